@@ -1,0 +1,19 @@
+//! Blocks, front matter, tags and inline spans. Knows no checkpoint format.
+
+mod blocks;
+pub mod date;
+mod document;
+pub mod escape;
+mod front_matter;
+mod inline;
+mod names;
+pub mod secrets;
+mod skeleton;
+mod tags;
+
+pub use blocks::Parser;
+pub use document::{Document, Heading, Item, Line, LineKind};
+pub use front_matter::{Field, FrontMatter, yaml_scalar};
+pub use inline::{InlineKind, table_cells, word_around};
+pub use names::{Label, bold_line, heading_keys, label, name_key};
+pub use tags::{Tag, is_html_element};

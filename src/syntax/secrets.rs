@@ -1,0 +1,283 @@
+//! Finds credentials in text, so that they can be reported and masked wherever text is shown.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use aho_corasick::{AhoCorasick, MatchKind};
+
+use crate::text::{Span, is_blank};
+
+const MAX_VALUE_BYTES: usize = 8192;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Secret {
+    pub span: Span,
+    /// What it looks like, with its article.
+    pub kind: &'static str,
+}
+
+#[derive(Clone, Copy)]
+enum Clue {
+    /// A well-known prefix, the least length of what follows it, and whose token that makes.
+    Prefix(usize, &'static str),
+    PrivateKey,
+    Url,
+    CurlUser,
+    Bearer,
+    Password,
+    Key,
+}
+
+const PREFIXES: &[(&str, usize, &str)] = &[
+    ("ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", 30, "a GitHub token"),
+    ("glpat-", 20, "a GitLab token"),
+    ("sk-", 20, "an API key"),
+    ("sk_live_ rk_live_ sk_test_ whsec_", 20, "a Stripe key"),
+    ("xoxb- xoxp- xoxa- xoxs- xapp- hooks.slack.com/services/", 20, "a Slack token"),
+    ("AKIA ASIA", 16, "an AWS access key"),
+    ("AIza GOCSPX- ya29.", 28, "a Google credential"),
+    ("npm_ pypi- dckr_pat_", 27, "a package registry token"),
+    ("hf_ gsk_ xai- sbp_ sb_secret_ dop_v1_ shpat_ lin_api_ ntn_ SG.", 30, "an API token"),
+    ("eyJ", 40, "a JSON web token"),
+];
+const PASSWORD_LABELS: &str = "password passwd passphrase pwd passwort kennwort contraseña senha wachtwoord hasło lösenord пароль Пароль 密码 密碼 パスワード 비밀번호";
+const KEY_LABELS: &str = "key token secret credential credentials schlüssel clé clave chave jeton ключ Ключ токен Токен 密钥 令牌 トークン キー 토큰";
+
+static CLUES: LazyLock<(Option<AhoCorasick>, Vec<(&str, Clue)>)> = LazyLock::new(|| {
+    let mut clues = vec![
+        ("-----BEGIN ", Clue::PrivateKey),
+        ("://", Clue::Url),
+        (" -u", Clue::CurlUser),
+        (" --user", Clue::CurlUser),
+    ];
+    clues.extend([
+        ("bearer ", Clue::Bearer),
+        ("authorization: basic ", Clue::Bearer),
+        ("mot de passe", Clue::Password),
+    ]);
+    clues.extend(PREFIXES.iter().flat_map(|&(prefixes, least, kind)| {
+        prefixes.split(' ').map(move |prefix| (prefix, Clue::Prefix(least, kind)))
+    }));
+    clues.extend(PASSWORD_LABELS.split(' ').map(|label| (label, Clue::Password)));
+    clues.extend(KEY_LABELS.split(' ').map(|label| (label, Clue::Key)));
+    let searcher = AhoCorasick::builder()
+        .ascii_case_insensitive(true)
+        .match_kind(MatchKind::LeftmostLongest)
+        .build(clues.iter().map(|clue| clue.0));
+    (searcher.ok(), clues)
+});
+
+/// Every credential in `text`, in order.
+pub fn find(text: &str) -> Vec<Secret> {
+    let (searcher, clues) = &*CLUES;
+    let mut secrets: Vec<Secret> = Vec::new();
+    for found in searcher.iter().flat_map(|searcher| searcher.find_iter(text)) {
+        let Some(&(needle, clue)) = clues.get(found.pattern().as_usize()) else { continue };
+        if secrets.last().is_some_and(|last| found.start() < last.span.end) {
+            continue;
+        }
+        let before = Span::new(0, found.start()).of(text);
+        let after = Span::new(found.end(), text.floor_char_boundary(found.end() + MAX_VALUE_BYTES)).of(text);
+        let (value, kind) = match clue {
+            Clue::Prefix(least, kind) => {
+                let is_exact = Span::new(found.start(), found.end()).of(text) == needle
+                    && !before.ends_with(|c: char| c.is_ascii_alphanumeric());
+                let body = is_exact.then(|| token_body(needle, after, least)).flatten();
+                (body.map(|body| Span::new(found.start(), found.end() + body.len()).of(text)), kind)
+            }
+            Clue::PrivateKey => (private_key(after), "a private key"),
+            Clue::Url => (password_in_url(after), "a password in a URL"),
+            Clue::CurlUser => (curl_password(before, after), "a password"),
+            Clue::Bearer => {
+                (Some(leading(after, is_token_char)).filter(|value| is_random_key(value)), "an access token")
+            }
+            Clue::Password => (labelled_value(after).filter(|value| is_random_password(value)), "a password"),
+            Clue::Key => (
+                labelled_value(after).filter(|value| is_random_key(value) && !names_harmless_key(before)),
+                "a key or token",
+            ),
+        };
+        secrets.extend(value.map(|value| Secret { span: Span::locate(text, value), kind }));
+    }
+    secrets
+}
+
+/// `text` with a `*` for each byte of each secret, so that offsets still hold.
+pub fn mask_found<'a>(text: &'a str, secrets: &[Secret]) -> Cow<'a, str> {
+    if secrets.is_empty() {
+        return Cow::Borrowed(text);
+    }
+    let mut bytes = text.as_bytes().to_vec();
+    // A value that is repeated without its label is the same secret.
+    let values = secrets.iter().map(|secret| secret.span.of(text)).filter(|value| value.len() >= 8).take(1000);
+    let repeats: Vec<Span> = AhoCorasick::new(values)
+        .iter()
+        .flat_map(|searcher| searcher.find_iter(text))
+        .map(|found| Span::new(found.start(), found.end()))
+        .collect();
+    for span in secrets.iter().map(|secret| secret.span).chain(repeats) {
+        let hidden = bytes.get_mut(span.start..span.end).unwrap_or_default();
+        hidden.iter_mut().filter(|byte| !matches!(byte, b'\n' | b'\r')).for_each(|byte| *byte = b'*');
+    }
+    Cow::Owned(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+pub fn mask(text: &str) -> Cow<'_, str> {
+    mask_found(text, &find(text))
+}
+
+fn leading(text: &str, wanted: impl Fn(char) -> bool) -> &str {
+    text.split(|c| !wanted(c)).next().unwrap_or_default()
+}
+
+fn is_token_char(c: char) -> bool {
+    c.is_ascii_alphanumeric() || "_-+/=.".contains(c)
+}
+
+fn token_body<'a>(prefix: &str, after: &'a str, least: usize) -> Option<&'a str> {
+    let extra = match prefix {
+        "eyJ" | "SG." | "ya29." => "_-.",
+        "hooks.slack.com/services/" => "/",
+        _ => "_-",
+    };
+    let body = leading(after, |c| c.is_ascii_alphanumeric() || extra.contains(c)).trim_end_matches('.');
+    let has_shape = match prefix {
+        "AKIA" | "ASIA" => body.len() == least && !body.contains(char::is_lowercase),
+        "eyJ" => body.contains(".eyJ") && body.split('.').nth(2).is_some_and(|signature| signature.len() >= 16),
+        "sk-" | "npm_" | "pypi-" | "hf_" | "xai-" | "SG." => !is_words(body),
+        _ => true,
+    };
+    (body.len() >= least && has_shape && !is_stand_in(body)).then_some(body)
+}
+
+fn private_key(after: &str) -> Option<&str> {
+    let (kind, rest) = after.split_once("-----").filter(|(kind, _)| kind.len() < 40)?;
+    let body = rest.split("-----END").next()?;
+    let is_base64 = |word: &str| {
+        word.len() >= 20 && word.chars().all(|c| c.is_ascii_alphanumeric() || "+/=".contains(c)) && !is_repetitive(word)
+    };
+    let mut words = body.split(|c| is_blank(c) || c == '\\');
+    let first = words.by_ref().take(24).find(|word| is_base64(word)).filter(|_| kind.contains("PRIVATE KEY"))?;
+    // Without an END line, the key stops where the prose goes on.
+    let last = if body.len() < rest.len() {
+        body.trim_end()
+    } else {
+        words
+            .take_while(|word| word.is_empty() || is_base64(word))
+            .filter(|word| !word.is_empty())
+            .last()
+            .unwrap_or(first)
+    };
+    body.get(Span::locate(body, first).start..Span::locate(body, last).end)
+}
+
+fn password_in_url(after: &str) -> Option<&str> {
+    let authority = leading(after, |c| !is_blank(c) && !"/`\"<>".contains(c));
+    let (user, password) = authority.rsplit_once('@')?.0.split_once(':')?;
+    is_real_password(user, password).then_some(password)
+}
+
+fn curl_password<'a>(before: &str, after: &'a str) -> Option<&'a str> {
+    let command = before.get(before.floor_char_boundary(before.len().saturating_sub(300))..)?;
+    let in_curl = command
+        .rsplit_once("curl")
+        .is_some_and(|(_, options)| !options.replace("\\\r\n", "").replace("\\\n", "").contains(['\n', '|']));
+    let argument = leading(after.trim_start_matches([' ', '=', '"', '\'']), |c| !is_blank(c) && !"\"'`".contains(c));
+    let (user, password) = argument.split_once(':').filter(|_| in_curl)?;
+    is_real_password(user, password).then_some(password)
+}
+
+/// Not a variable, a slot, or the default that every local database has.
+fn is_real_password(user: &str, password: &str) -> bool {
+    const DEFAULTS: &str = "pass passwd pwd pw secret postgres root admin guest test dev user mysql redis token key";
+    let lower = password.to_lowercase();
+    let is_variable = password.chars().all(|c| c.is_ascii_uppercase() || c == '_');
+    password.len() >= 3
+        && password != user
+        && !is_variable
+        && !is_stand_in(password)
+        && !DEFAULTS.split(' ').any(|default| default == lower)
+        && !(lower.contains("password") && !lower.contains(|c: char| c.is_ascii_digit()))
+}
+
+/// The value behind a label: `: value`, `="value"`, `** `value``, ` is value`, ` | value`.
+fn labelled_value(after: &str) -> Option<&str> {
+    let is_decoration = |c: char| "*\"'`".contains(c) || (is_blank(c) && c != '\n' && c != '\r');
+    let mut rest = after.trim_start_matches(is_decoration);
+    if let Some((_, behind)) = rest.strip_prefix('(').and_then(|aside| {
+        aside.get(..aside.floor_char_boundary(40))?.find(')').and_then(|end| aside.split_at_checked(end + 1))
+    }) {
+        rest = behind.trim_start_matches(is_decoration);
+    }
+    let is_quoted = after.starts_with(" `") || after.starts_with("** `");
+    let rest = [":=", "=>", ":", "：", "=", "|", "is ", "— "]
+        .iter()
+        .find_map(|sign| rest.strip_prefix(sign))
+        .or(is_quoted.then_some(rest))?;
+    let value = leading(rest.trim_start_matches(is_decoration), |c| c.is_ascii_graphic() && !"\"'`,;|".contains(c));
+    let value = value.split("&").next().filter(|head| value.contains('=') && head.len() >= 16).unwrap_or(value);
+    Some(value.trim_end_matches(['.', ')', '*']))
+        .filter(|value| !is_stand_in(value) && !value.contains("://") && !value.contains('('))
+}
+
+fn names_harmless_key(before: &str) -> bool {
+    const HARMLESS: &str = "public pub publishable cache primary foreign sort partition idempotency storage object s3 row translation i18n project page hot mon";
+    let before = before.trim_end_matches([' ', '_', '-']);
+    HARMLESS.split(' ').any(|word| {
+        before.get(before.len().saturating_sub(word.len())..).is_some_and(|end| end.eq_ignore_ascii_case(word))
+    })
+}
+
+fn is_stand_in(value: &str) -> bool {
+    const TELLS: &[&str] =
+        &["...", "…", "***", "xxxx", "example", "your", "redacted", "placeholder", "changeme", "dummy", "${", "{{"];
+    let lower = value.to_lowercase();
+    value.starts_with(['$', '<', '{', '[', '%'])
+        || is_repetitive(value)
+        || TELLS.iter().any(|tell| lower.contains(tell))
+}
+
+fn is_repetitive(value: &str) -> bool {
+    let distinct = value.bytes().fold(0_u128, |seen, byte| seen | 1 << (byte % 128)).count_ones();
+    distinct <= if value.len() >= 16 { 3 } else { 1 }
+}
+
+/// Whether `value` is made of words and numbers, as names, paths and identifiers are.
+fn is_words(value: &str) -> bool {
+    value.split(|c: char| !c.is_ascii_alphanumeric()).all(|part| {
+        let bytes = part.as_bytes();
+        // A word ends where a digit meets a letter, or a capital follows a small letter.
+        let pieces = bytes.chunk_by(|a, b| {
+            a.is_ascii_digit() == b.is_ascii_digit() && !(a.is_ascii_lowercase() && b.is_ascii_uppercase())
+        });
+        let (count, longest) = pieces.fold((0, 0), |(count, longest), piece| (count + 1, piece.len().max(longest)));
+        longest < 20
+            && (count <= 2
+                || bytes.len() <= 4
+                || bytes.len() * 2 >= count * 7 && bytes.iter().filter(|byte| byte.is_ascii_digit()).count() <= 3)
+    })
+}
+
+fn is_random_key(value: &str) -> bool {
+    let is_file =
+        value.starts_with(['/', '.', '~']) || value.rsplit_once('.').is_some_and(|(_, extension)| extension.len() <= 4);
+    let is_public = ["pk_", "pk.", "phc_", "sb_publishable_", "0x"].iter().any(|prefix| value.starts_with(prefix))
+        && value.len() < 64;
+    value.len() >= 16
+        && value.chars().all(|c| is_token_char(c) || "!@#$%^&*~".contains(c))
+        && !is_file
+        && !is_public
+        && !is_stand_in(value)
+        && !is_words(value)
+}
+
+fn is_random_password(value: &str) -> bool {
+    let has = |wanted: fn(char) -> bool| value.contains(wanted);
+    let (digit, symbol) = (has(|c| c.is_ascii_digit()), has(|c| "!@#$%^&*?+".contains(c)));
+    let is_mixed = digit && has(char::is_alphabetic) && (symbol || !is_words(value));
+    let is_address = value.split_once('@').is_some_and(|(_, host)| host.contains('.'));
+    value.len() >= 8
+        && !is_address
+        && (is_mixed || is_random_key(value))
+        && !["password", "test"].iter().any(|word| value.to_lowercase().contains(word))
+}

@@ -1,0 +1,17 @@
+//! Decoding, line ends, byte ranges and edits. Knows nothing of Markdown.
+
+mod buffer;
+mod display;
+mod edit;
+mod encoding;
+mod lines;
+mod span;
+mod spelling;
+
+pub use buffer::Buffer;
+pub use display::{count, printable, printable_lines, shorten};
+pub use edit::{Edit, apply_edits, with_line_ending};
+pub use encoding::{Encoding, EncodingError, decode};
+pub use lines::{LineIndex, Position, Unit, line_ending, line_spans, next_line_start, whole_lines};
+pub use span::{Span, is_blank};
+pub use spelling::nearest;
