@@ -1,2 +1,4 @@
+mod checkpoint;
+mod formats;
 mod syntax;
 mod text;

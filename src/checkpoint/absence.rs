@@ -1,0 +1,157 @@
+//! Whether the words around a path say that the file is yet to come, or gone.
+
+use super::{Checkpoint, PathMention};
+use crate::syntax::{Line, LineKind, bold_line};
+use crate::text::Span;
+
+/// How far from a path its item is read, and how many lines above it a lead-in is looked for.
+const REACH_BYTES: usize = 400;
+const REACH_LINES: usize = 40;
+
+const WORDS: &str = "planned proposed future upcoming create delete deleted deletes deleting remove removed removes removing removal \
+    rename renamed renames renaming moved formerly previously replaced replaces superseded obsolete dropped missing absent nonexistent \
+    gone reverted merged split extracted relocated untracked gitignored uncommitted todo";
+const PHRASES: &[&str] = &[
+    " to be ",
+    " will ",
+    " would ",
+    " should ",
+    " not yet ",
+    " no longer ",
+    " not exist",
+    " doesnt exist",
+    " didnt exist",
+    " not found ",
+    " not created ",
+    " not present ",
+    " there is no ",
+    " instead of ",
+    " to add ",
+    " to write ",
+    " needs ",
+    " need to ",
+    " was at ",
+    " was in ",
+    " used to ",
+    " e g ",
+    " for example ",
+    " such as ",
+    " if present ",
+    " if it exists ",
+    " generates ",
+    " outputs ",
+    " writes to ",
+];
+const IN_OTHER_SCRIPTS: &[&str] = &[
+    "删除",
+    "移除",
+    "新增",
+    "新建",
+    "重命名",
+    "计划",
+    "不存在",
+    "削除",
+    "新規",
+    "予定",
+    "삭제",
+    "удал",
+    "переимен",
+    "новый",
+    "elimina",
+    "removid",
+    "gelöscht",
+    "supprim",
+];
+
+impl Checkpoint {
+    pub fn calls_absent(&self, mention: &PathMention) -> bool {
+        let document = &self.document;
+        let Some(line) = document.line_at(mention.span.start) else { return false };
+        let index = document.line_range(line.span).start;
+        let above = || document.lines.get(index.saturating_sub(REACH_LINES)..index).unwrap_or_default().iter().rev();
+        let is_same_block =
+            |other: &&Line| other.item == line.item && other.is_prose() && other.kind != LineKind::Heading;
+        let first = above().take_while(is_same_block).last().unwrap_or(line);
+        let last = document
+            .lines
+            .get(index + 1..)
+            .unwrap_or_default()
+            .iter()
+            .take(REACH_LINES)
+            .take_while(is_same_block)
+            .last()
+            .unwrap_or(line);
+        let near = Span::new(
+            first.content.start.max(mention.span.start.saturating_sub(REACH_BYTES)),
+            last.content.end.min(mention.span.end + REACH_BYTES),
+        );
+        let own = if line.item.is_some() { near } else { self.sentence(near, mention.span) };
+        let (before, after) = (self.words(own.until(mention.span.start)), self.words(own.from(mention.span.end)));
+        let is_moved_from = self.raw(own.from(mention.span.end)).trim_start_matches(['`', ' ']).starts_with(['→', '⇒'])
+            || self.raw(own.from(mention.span.end)).trim_start_matches(['`', ' ']).starts_with("->");
+        // "New" is about the path only right beside it, or as a remark of its own.
+        let is_new = before
+            .split_whitespace()
+            .rev()
+            .take(2)
+            .chain(after.split_whitespace().take(2))
+            .chain(before.split_whitespace().take(1))
+            .chain(after.split_whitespace().rev().take(2))
+            .any(|word| word == "new");
+        let parents = std::iter::successors(document.item_of(line), |item| document.items.get(item.parent?))
+            .skip(1)
+            .map(|item| item.content);
+        let is_lead_in = |other: &&Line| {
+            other.kind == LineKind::Heading
+                || (other.item.is_none()
+                    && (self.raw(other.content).trim_end_matches('*').ends_with(':')
+                        || bold_line(self.raw(other.content)).is_some()))
+        };
+        let lead_in = above().find(is_lead_in).filter(|other| {
+            line.item.is_some()
+                && self
+                    .section_at(other.content.start)
+                    .is_none_or(|section| section.spec.is_none() || !section.head.contains(other.content.start))
+        });
+        let mut headings = parents
+            .chain(lead_in.map(|other| other.content))
+            .map(|span| self.words(span.until(span.end.min(span.start + REACH_BYTES))));
+        let is_unticked = document.item_of(line).is_some_and(|item| item.checked == Some(false));
+        is_new
+            || is_moved_from
+            || is_unticked
+            || self.raw(own).contains("~~")
+            || says_absent(&before)
+            || says_absent(&after)
+            || headings.any(|words| says_absent(&words) || words.starts_with(" new file"))
+    }
+
+    fn sentence(&self, paragraph: Span, path: Span) -> Span {
+        let paragraph =
+            Span::new(self.text.ceil_char_boundary(paragraph.start), self.text.floor_char_boundary(paragraph.end));
+        let ends = [". ", ".\n", ".\r", "。"];
+        let start =
+            ends.iter().filter_map(|end| Some(self.raw(paragraph.until(path.start)).rfind(end)? + end.len())).max();
+        let end = ends.iter().filter_map(|end| self.raw(paragraph.from(path.end)).find(end)).min();
+        Span::new(paragraph.start + start.unwrap_or(0), end.map_or(paragraph.end, |end| path.end + end))
+    }
+
+    /// The words of `span` in lower case, each with a space on both sides; none that is part of a path.
+    fn words(&self, span: Span) -> String {
+        let span = Span::new(self.text.ceil_char_boundary(span.start), self.text.floor_char_boundary(span.end));
+        let is_path = |word: &&str| {
+            word.is_ascii() && word.contains('/') && (word.contains('.') || word.matches('/').count() > 1)
+        };
+        let prose: Vec<&str> = self.raw(span).split_whitespace().filter(|word| !is_path(word)).collect();
+        let lower = prose.join(" ").to_lowercase().replace(['\'', '’'], "");
+        format!(
+            " {} ",
+            lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+        )
+    }
+}
+
+fn says_absent(words: &str) -> bool {
+    words.split(' ').any(|word| !word.is_empty() && WORDS.split(' ').any(|known| known == word))
+        || PHRASES.iter().chain(IN_OTHER_SCRIPTS).any(|phrase| words.contains(phrase))
+}

@@ -1,0 +1,186 @@
+//! Debt carries forward until it is resolved; and whether one text accounts for another.
+
+use std::collections::{HashMap, HashSet};
+
+use rust_stemmers::{Algorithm, Stemmer};
+
+use super::{Checkpoint, Entry};
+use crate::formats::Role;
+use crate::syntax::{LineKind, name_key};
+
+const FILLERS: &str = "a an the to of in on for and or with is are be it its this that we todo fixme done resolved new revised should need needs must still";
+/// Verbs that say only that something is to be done, so that any of them may stand for another.
+const PLAIN_VERBS: &str = "ad implement fix writ creat mak build handl finish complet";
+const IRREGULAR: &[(&str, &str)] = &[
+    ("wrote", "write"),
+    ("written", "write"),
+    ("built", "build"),
+    ("made", "make"),
+    ("ran", "run"),
+    ("sent", "send"),
+    ("kept", "keep"),
+    ("took", "take"),
+    ("rewrote", "rewrite"),
+    ("found", "find"),
+    ("chose", "choose"),
+];
+
+/// An item's text without `TODO:` and the marks that resolve it.
+pub fn bare_text(text: &str) -> String {
+    let unmarked = text.replace("~~", "").replace(['✓', '✔', '✅'], "");
+    let mut rest = unmarked.trim();
+    for mark in ["**TODO:**", "**TODO**:", "TODO:", "DONE:", "TODO:"] {
+        rest = rest.strip_prefix(mark).unwrap_or(rest).trim_start();
+    }
+    rest.to_owned()
+}
+
+/// The words that carry a text's meaning, without case or inflection.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Gist(Vec<String>);
+
+impl Gist {
+    pub fn of(text: &str) -> Self {
+        let stemmer = Stemmer::create(Algorithm::English);
+        let lower = text.to_lowercase();
+        let mut stems = Vec::new();
+        for word in lower
+            .split(|c: char| !c.is_alphanumeric())
+            .filter(|word| !word.is_empty() && word.len() < 200 && !FILLERS.split(' ').any(|filler| filler == *word))
+        {
+            if word.contains(|c| c >= '\u{2e80}') {
+                // Scripts without spaces are compared by pairs of characters.
+                stems.extend(word.chars().zip(word.chars().skip(1)).map(|(a, b)| String::from_iter([a, b])));
+                continue;
+            }
+            let word = IRREGULAR.iter().find(|(form, _)| *form == word).map_or(word, |(_, base)| base);
+            let mut stem = stemmer.stem(word).trim_end_matches('e').to_owned();
+            // The stemmer turns "added" into "ad", and leaves "add".
+            if matches!(stem.as_bytes(), [.., a, b] if a == b && a.is_ascii_alphabetic()) {
+                stem.pop();
+            }
+            stems.push(stem);
+        }
+        stems.sort();
+        stems.dedup();
+        Self(stems)
+    }
+
+    /// Without plain verbs, as long as enough is left to tell what is meant.
+    fn essence(&self) -> Vec<&String> {
+        let specific: Vec<&String> =
+            self.0.iter().filter(|stem| !PLAIN_VERBS.split(' ').any(|verb| verb == *stem)).collect();
+        if specific.len() >= 2 { specific } else { self.0.iter().collect() }
+    }
+
+    /// Whether `other` says what this says: all of a short text's words, most of a long one's, and every number.
+    pub fn is_covered_by(&self, other: &Self) -> bool {
+        let essence = self.essence();
+        let absent: Vec<&&String> = essence.iter().filter(|stem| other.0.binary_search(stem).is_err()).collect();
+        !essence.is_empty()
+            && absent.len() <= tolerance(essence.len())
+            && absent.iter().all(|stem| !stem.contains(|c: char| c.is_ascii_digit()))
+    }
+}
+
+fn tolerance(words: usize) -> usize {
+    words.saturating_sub(2) / 3
+}
+
+/// Texts that can be searched for one that covers a gist, without comparing it with each.
+pub struct Statements {
+    gists: Vec<Gist>,
+    by_stem: HashMap<String, Vec<usize>>,
+}
+
+impl Statements {
+    pub fn new(texts: impl Iterator<Item = impl AsRef<str>>) -> Self {
+        let gists: Vec<Gist> = texts.map(|text| Gist::of(text.as_ref())).collect();
+        let mut by_stem: HashMap<String, Vec<usize>> = HashMap::new();
+        for (index, gist) in gists.iter().enumerate() {
+            gist.0.iter().for_each(|stem| by_stem.entry(stem.clone()).or_default().push(index));
+        }
+        Self { gists, by_stem }
+    }
+
+    /// The indices of the texts that cover `gist`.
+    pub fn covering<'a>(&'a self, gist: &'a Gist) -> impl Iterator<Item = (usize, &'a Gist)> {
+        const MAX_COMPARISONS: usize = 500;
+        let essence = gist.essence();
+        let mut holders: Vec<&[usize]> =
+            essence.iter().map(|stem| self.by_stem.get(*stem).map_or(&[][..], Vec::as_slice)).collect();
+        holders.sort_by_key(|holders| holders.len());
+        // A text that covers it lacks only so many of its words, so it has one of the rarest.
+        let candidates = holders.into_iter().take(tolerance(essence.len()) + 1).flatten().take(MAX_COMPARISONS);
+        candidates
+            .filter_map(|&index| Some((index, self.gists.get(index)?)))
+            .filter(|(_, other)| gist.is_covered_by(other))
+    }
+}
+
+impl Checkpoint {
+    /// Debt is kept as a list; a sentence about it is not an item to carry forward.
+    pub fn debt(&self) -> Vec<Entry> {
+        self.entries(Role::Debt).into_iter().filter(|entry| entry.is_item || entry.text.starts_with("TODO:")).collect()
+    }
+
+    pub fn open_debt(&self) -> Vec<Entry> {
+        self.debt().into_iter().filter(|entry| !entry.is_resolved).collect()
+    }
+
+    /// Those of `items` that this checkpoint mentions nowhere.
+    pub fn unmentioned(&self, mut items: Vec<Entry>) -> Vec<Entry> {
+        let key = |entry: &Entry| {
+            if entry.text.len() < 300 { name_key(&bare_text(&entry.text)) } else { bare_text(&entry.text) }
+        };
+        let carried: HashSet<String> = self.debt().iter().map(key).collect();
+        items.retain(|item| !carried.contains(&key(item)));
+        if items.is_empty() {
+            return items;
+        }
+        let lines = self.document.lines_in(self.own_text());
+        let paragraphs = lines
+            .chunk_by(|above, line| line.kind == LineKind::Text && above.is_prose() && above.kind != LineKind::Heading);
+        let spans = paragraphs.filter_map(|lines| {
+            Some(lines.first().filter(|line| line.is_prose())?.content.until(lines.last()?.content.end))
+        });
+        let statements = Statements::new(spans.map(|span| self.shown(span)));
+        items.retain(|item| statements.covering(&Gist::of(&item.text)).next().is_none());
+        items
+    }
+
+    /// An entry's lines as written, ready to stand in another file's list.
+    pub fn as_item(&self, entry: &Entry) -> String {
+        let written = crate::text::with_line_ending(self.raw(entry.span), "\n");
+        let indent = written.len() - written.trim_start_matches(' ').len();
+        let lines = written.split('\n').map(|line| line.strip_prefix(" ".repeat(indent).as_str()).unwrap_or(line));
+        match self.document.line_at(entry.content.start).map(|line| line.kind) {
+            Some(LineKind::Item) => lines.collect::<Vec<_>>().join("\n"),
+            _ => crate::syntax::escape::item("-", &entry.text),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn covers(later: &str, item: &str) -> bool {
+        Statements::new([later].iter()).covering(&Gist::of(item)).next().is_some()
+    }
+
+    #[test]
+    fn inflection_and_plain_verbs_do_not_matter() {
+        assert!(covers("Added refresh token rotation", "TODO: Add refresh token rotation"));
+        assert!(covers("Refresh tokens now rotate", "TODO: Add refresh token rotation"));
+        assert!(covers("Wrote tests", "Write tests"));
+        assert!(covers("再試行の上限を追加した", "再試行の上限を追加"));
+    }
+
+    #[test]
+    fn shared_words_are_not_enough() {
+        assert!(!covers("Add refresh button", "TODO: Add refresh token rotation"));
+        assert!(!covers("Add refresh token expiry", "TODO: Add refresh token rotation"));
+        assert!(!covers("Remove the legacy export flag from worker 2", "Remove the legacy export flag from worker 1"));
+    }
+}

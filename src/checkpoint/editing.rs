@@ -1,0 +1,243 @@
+//! Edits that change one part of a checkpoint and leave the rest byte for byte.
+
+use super::{Checkpoint, Section, Stamp, Style};
+use crate::formats::{Convention, Layout, Standing};
+use crate::syntax::date::rfc3339;
+use crate::syntax::{Field, LineKind, name_key, yaml_scalar};
+use crate::text::{Edit, Span, apply_edits, is_blank, line_spans, next_line_start, whole_lines};
+
+impl Checkpoint {
+    pub fn edited(&self, edits: &[Edit]) -> Self {
+        Self::read(apply_edits(&self.text, edits), &self.format)
+    }
+
+    /// Inserts `block` at `offset`, with a blank line between it and its neighbours.
+    pub fn insert_block(&self, offset: usize, block: &str) -> Edit {
+        let (before, after) = (Span::new(0, offset).of(&self.text), Span::all(&self.text).from(offset).of(&self.text));
+        let breaks = |gap: &str| line_spans(gap).count() - 1;
+        let gap_before = before.strip_prefix(before.trim_end_matches(is_blank)).unwrap_or_default();
+        let gap_after = after.strip_suffix(after.trim_start_matches(is_blank)).unwrap_or_default();
+        let lead = if gap_before.len() == before.len() { 0 } else { 2_usize.saturating_sub(breaks(gap_before)) };
+        let trail = (if gap_after.len() == after.len() { 1_usize } else { 2 }).saturating_sub(breaks(gap_after));
+        Edit::insert(
+            offset,
+            format!("{}{}{block}{}", self.fence_to_close(offset), "\n".repeat(lead), "\n".repeat(trail)),
+        )
+    }
+
+    /// What must be written at `offset` first, if it lies in a code block that was left open.
+    pub fn fence_to_close(&self, offset: usize) -> String {
+        let is_open_here =
+            |fence: &&Span| fence.start < offset && Span::new(fence.end, offset).trim(&self.text).is_empty();
+        let Some(fence) = self.document.unclosed_fences.iter().find(is_open_here) else { return String::new() };
+        let marks = self.raw(fence.trim(&self.text)).split(|c| c != '`' && c != '~').next().unwrap_or_default();
+        if Span::new(0, offset).of(&self.text).ends_with(['\n', '\r']) {
+            format!("{marks}\n\n")
+        } else {
+            format!("\n{marks}")
+        }
+    }
+
+    /// The level that this file gives its section headings.
+    pub fn section_level(&self) -> Option<usize> {
+        self.sections.iter().filter(|section| section.spec.is_some()).find_map(|section| match section.style {
+            Style::Heading(level) => Some(level),
+            _ => None,
+        })
+    }
+
+    /// A section in the manner of this file's others.
+    pub fn section_text(&self, name: &str, body: &str) -> String {
+        let tags = &self.document.tags;
+        match (self.format.layout, self.section_level()) {
+            (Layout::Tags, Some(level)) if tags.is_empty() => {
+                format!("{} {name}\n\n{body}", "#".repeat(level)).trim_end().to_owned()
+            }
+            (Layout::Tags, _) if tags.len() > 1 && !self.closes_tags() => {
+                format!("<{name}>\n{body}").trim_end().to_owned()
+            }
+            (_, level) => self.format.section_text(name, level.unwrap_or(2), body),
+        }
+    }
+
+    /// Whether any tag has a closing of its own.
+    pub fn closes_tags(&self) -> bool {
+        self.document.tags.iter().any(|tag| tag.closing.is_some_and(|closing| closing != tag.opening))
+    }
+
+    /// Where a section that belongs nowhere in particular goes: last, but before notes, a quotation and a closing stamp.
+    fn end_of_sections(&self) -> usize {
+        let stays_last =
+            |section: &&Section| self.spec(section).is_some_and(|spec| spec.is_private || spec.is_quotation);
+        let closing_stamp = self.stamp_comment().map(|(span, _)| span).filter(|span| {
+            self.format.is(Convention::Briefing) && Span::all(&self.text).from(span.end).trim(&self.text).is_empty()
+        });
+        self.sections
+            .last()
+            .filter(stays_last)
+            .map(|section| section.head.start)
+            .or(closing_stamp.map(|span| span.start))
+            .unwrap_or(self.text.len())
+    }
+
+    /// Adds the format's section number `spec` in its place, or else one called `name` at the end.
+    pub fn insert_section(&self, spec: Option<usize>, name: &str, body: &str) -> Edit {
+        let declared = |index: usize| self.format.sections.get(index).filter(|spec| spec.standing != Standing::Extra);
+        let goes_last = spec.and_then(declared).is_some_and(|spec| spec.is_private);
+        let follows = |section: &&Section| {
+            section.style != Style::Continued
+                && spec.is_some_and(|new| {
+                    declared(new).is_some()
+                        && section.spec.is_some_and(|other| other > new && declared(other).is_some())
+                })
+        };
+        let offset = match self.sections.iter().find(follows) {
+            Some(section) => section.head.start,
+            None if goes_last => self.text.len(),
+            None => self.end_of_sections(),
+        };
+        self.insert_block(offset, &self.section_text(name, body))
+    }
+
+    /// A section's text without the blank lines, rules and stamp that end it.
+    pub fn written_body(&self, section: &Section) -> Span {
+        let stamp = self.stamp_comment().map(|(span, _)| span);
+        let lines = self.document.lines_in(section.body);
+        let says_something = |line: &&crate::syntax::Line| {
+            !line.span.trim(&self.text).is_empty()
+                && line.kind != LineKind::Rule
+                && stamp.is_none_or(|stamp| stamp != line.content)
+        };
+        match (lines.iter().find(says_something), lines.iter().rev().find(says_something)) {
+            (Some(first), Some(last)) => {
+                Span::new(first.span.start.max(section.body.start), last.span.end.min(section.body.end))
+            }
+            _ => Span::at(section.body.start),
+        }
+    }
+
+    pub fn replace_body(&self, section: &Section, body: &str) -> Edit {
+        let written = self.written_body(section);
+        let name = self.raw(section.name);
+        match section.style {
+            Style::Tag { .. } if section.end == section.head.end && self.raw(section.head).ends_with("/>") => {
+                Edit::replace(section.head, self.format.section_text(name, 0, body))
+            }
+            Style::Tag { closed: true } if section.end > section.body.end => {
+                Edit::replace(section.body, if body.is_empty() { "\n".to_owned() } else { format!("\n{body}\n") })
+            }
+            Style::Tag { .. } => Edit::replace(Span::new(section.body.start, written.end), format!("\n{body}")),
+            _ if written.is_empty() => self.insert_block(section.body.start, body),
+            _ => Edit::replace(written, body),
+        }
+    }
+
+    /// Adds `block` below what a section says, or in place of a "None".
+    pub fn append_to(&self, section: &Section, block: &str) -> Edit {
+        let written = self.written_body(section);
+        if ["", "none", "n a"].contains(&name_key(self.raw(written)).as_str()) && written.len() < 10 {
+            return self.replace_body(section, block);
+        }
+        let continues_list = self
+            .document
+            .line_at(written.end)
+            .is_some_and(|line| line.item.is_some() && line.kind != LineKind::TableRow)
+            && block.starts_with("- ");
+        let closing = if written.end == section.body.end && section.end > section.body.end { "\n" } else { "" };
+        Edit::insert(
+            written.end,
+            format!(
+                "{}{}{block}{closing}",
+                self.fence_to_close(written.end),
+                if continues_list { "\n" } else { "\n\n" }
+            ),
+        )
+    }
+
+    pub fn replace_value(&self, field: &Field, value: &str) -> Edit {
+        let in_front_matter = self
+            .document
+            .front_matter
+            .as_ref()
+            .is_some_and(|front_matter| front_matter.span.contains(field.name.start));
+        let written = if in_front_matter { yaml_scalar(value) } else { value.to_owned() };
+        let is_spaced = Span::new(0, field.span.start).of(&self.text).ends_with(is_blank);
+        Edit::replace(field.span, if is_spaced { written } else { format!(" {written}") })
+    }
+
+    /// The start of the line below the title and the fields.
+    pub fn end_of_header(&self) -> usize {
+        let first_section = self.sections.first().map_or(self.text.len(), |section| section.head.start);
+        let fields = self
+            .fields
+            .iter()
+            .map(|field| field.span.end)
+            .filter(|&end| end <= first_section && self.format.labelled_fields);
+        let title = self
+            .title()
+            .filter(|title| title.end <= first_section)
+            .and_then(|_| self.document.headings.first())
+            .map(|heading| heading.span.end);
+        let front_matter = self.document.front_matter.as_ref().map_or(0, |front_matter| front_matter.span.end);
+        fields.chain(title).max().map_or(front_matter, |end| next_line_start(&self.text, end))
+    }
+
+    /// Gives a field this value, and adds it if it is absent.
+    pub fn set_field(&self, name: &str, value: &str) -> Edit {
+        let spec = self.format.fields.iter().find(|spec| spec.name == name);
+        if let Some(field) = spec.map_or_else(|| self.field_by_key(&name_key(name)), |spec| self.field(spec)) {
+            return self.replace_value(field, value);
+        }
+        let line = self.format.field_line(name, value);
+        let own_line = |offset: usize| {
+            Edit::insert(
+                offset,
+                if Span::new(0, offset).of(&self.text).ends_with(['\n', '\r']) {
+                    format!("{line}\n")
+                } else {
+                    format!("\n{line}")
+                },
+            )
+        };
+        match &self.document.front_matter {
+            _ if self.format.labelled_fields && self.fields.is_empty() => {
+                self.insert_block(self.end_of_header(), &line)
+            }
+            _ if self.format.labelled_fields => own_line(self.end_of_header()),
+            Some(front_matter) => own_line(front_matter.inner.end),
+            None => self.insert_block(0, &format!("---\n{line}\n---")),
+        }
+    }
+
+    /// This checkpoint with `stamp` in place of any earlier one.
+    pub fn stamped(self, stamp: &Stamp) -> Self {
+        if self.format.labelled_fields || self.format.layout == Layout::Tags {
+            let edit = match self.stamp_comment() {
+                Some((span, _))
+                    if self.format.labelled_fields
+                        || Span::all(&self.text).from(span.end).trim(&self.text).is_empty() =>
+                {
+                    Edit::replace(span, stamp.comment())
+                }
+                Some((span, _)) => {
+                    return self.edited(&[Edit::delete(span), self.insert_block(self.text.len(), &stamp.comment())]);
+                }
+                None => self.insert_block(
+                    if self.format.labelled_fields { self.end_of_header() } else { self.text.len() },
+                    &stamp.comment(),
+                ),
+            };
+            return self.edited(&[edit]);
+        }
+        let values =
+            [("saved", Some(rfc3339(stamp.time))), ("branch", stamp.branch.clone()), ("commit", stamp.commit.clone())];
+        values.into_iter().fold(self, |checkpoint, (key, value)| {
+            let outdated = || {
+                checkpoint
+                    .field_by_key(key)
+                    .map(|field| Edit::delete(whole_lines(&checkpoint.text, field.name.until(field.span.end))))
+            };
+            checkpoint.edited(value.map(|value| checkpoint.set_field(key, &value)).or_else(outdated).as_slice())
+        })
+    }
+}

@@ -1,0 +1,285 @@
+//! What a section says, as a list of entries: its items, or else its paragraphs.
+
+use super::{Checkpoint, Section, Style};
+use crate::formats::{DEBT_LABELS, Role, is_generic_word};
+use crate::syntax::escape::unescape;
+use crate::syntax::{Item, Line, LineKind, bold_line, label, name_key, table_cells};
+use crate::text::{Span, is_blank, shorten};
+
+const MAX_GOAL_CHARS: usize = 100;
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    /// On one line, with secrets masked.
+    pub text: String,
+    /// Its first line's text.
+    pub content: Span,
+    /// All of it, markers and nested lines included.
+    pub span: Span,
+    /// Ticked, struck through or marked as done.
+    pub is_resolved: bool,
+    pub is_item: bool,
+}
+
+/// "None", "N/A", "—" or a sentence to that effect.
+fn says_nothing(text: &str, is_item: bool) -> bool {
+    const ABSENT: &str = "open blocker blockers thread threads remaining pending outstanding debt plans plan steps next further decisions items issues breaking";
+    let key = name_key(text);
+    let mut words = key.split(' ');
+    match words.next() {
+        Some("" | "na" | "nil" | "无" | "暂无" | "なし" | "нет" | "keine" | "ninguno" | "nenhum" | "aucun") => {
+            words.next().is_none()
+        }
+        Some("n") => words.next() == Some("a"),
+        Some("none") => words.next() != Some("of"),
+        Some("nothing") => key.split(' ').count() <= 3 || !is_item,
+        Some("no") => {
+            words.clone().next().is_none()
+                || (words.clone().take(3).any(|word| ABSENT.split(' ').any(|absent| absent == word))
+                    && (!is_item || words.count() <= 4))
+        }
+        _ => false,
+    }
+}
+
+fn is_marked_done(text: &str) -> bool {
+    let mut words = text.split(|c: char| is_blank(c) || "*_:()[].,".contains(c)).filter(|word| !word.is_empty());
+    let (first, last) = (words.next(), words.next_back());
+    let is_mark = |word: Option<&str>| matches!(word, Some("DONE" | "RESOLVED"));
+    let is_negated = text.contains("NOT DONE") || text.contains("not DONE");
+    let bare = text.trim_start_matches(['*', '_']).trim_start_matches("TODO:").trim_start();
+    let is_tagged =
+        ["(DONE", "[DONE", "— DONE", "- DONE", ": DONE", "(done)", "[done]"].iter().any(|mark| text.contains(mark));
+    (bare.starts_with("~~") && bare.matches("~~").count() > 1)
+        || text.contains(['✓', '✔', '✅'])
+        || (!is_negated && (is_mark(first) || is_mark(last) || is_tagged))
+}
+
+impl Checkpoint {
+    /// A line's text within `section`, masked and without its comments.
+    fn line_text(&self, line: &Line, from: usize) -> String {
+        let mut span = line.content.from(from);
+        if line.kind == LineKind::TableRow {
+            let cells = table_cells(&self.text, span).into_iter().map(|cell| self.shown(cell));
+            return cells.filter(|cell| cell.contains(char::is_alphabetic)).collect::<Vec<_>>().join(" — ");
+        }
+        let mut text = String::new();
+        for comment in
+            self.document.inlines_in(span).iter().filter(|inline| inline.kind == crate::syntax::InlineKind::Comment)
+        {
+            text.push_str(self.shown(span.until(comment.span.start)));
+            span = span.from(comment.span.end);
+        }
+        unescape((text + self.shown(span)).trim_matches(is_blank)).replace('\u{a0}', " ")
+    }
+
+    fn joined<'a>(&self, lines: impl Iterator<Item = &'a Line>, from: usize) -> String {
+        lines.map(|line| self.line_text(line, from)).filter(|text| !text.is_empty()).collect::<Vec<_>>().join(" ")
+    }
+
+    pub fn item_entry(&self, item: &Item) -> Entry {
+        let text = self.joined(self.document.own_lines(item), 0);
+        let is_resolved = item.checked == Some(true) || is_marked_done(&text);
+        Entry { text, content: item.content, span: item.span, is_resolved, is_item: true }
+    }
+
+    /// The items of `section` that are not nested in another of its items.
+    pub fn top_items(&self, section: &Section) -> impl Iterator<Item = &Item> {
+        let start = section.body.start;
+        let is_top = move |item: &&Item| {
+            item.parent
+                .and_then(|parent| self.document.items.get(parent))
+                .is_none_or(|parent| parent.span.start < start)
+        };
+        self.document.items_in(section.body).iter().filter(is_top)
+    }
+
+    fn paragraphs(&self, section: &Section) -> Vec<Entry> {
+        let start = section.body.start;
+        let is_text = |line: &Line| {
+            matches!(line.kind, LineKind::Text | LineKind::Item)
+                && self.document.item_of(line).is_none_or(|item| item.span.start < start)
+        };
+        // Lines that each end a sentence, or are each a field, are separate statements.
+        let wraps = |above: &Line, line: &Line| {
+            is_text(above)
+                && is_text(line)
+                && !self.raw(above.content).ends_with(['.', '。'])
+                && label(&self.text, line.content).is_none()
+        };
+        let paragraphs = self.document.lines_in(section.body).chunk_by(wraps).filter_map(|lines| {
+            let (first, last) = (lines.first().filter(|line| is_text(line))?, lines.last()?);
+            let text = self.joined(lines.iter(), start);
+            Some(Entry {
+                is_resolved: is_marked_done(&text),
+                text,
+                content: first.content.from(start),
+                span: first.span.until(last.span.end).from(start),
+                is_item: false,
+            })
+        });
+        paragraphs.collect()
+    }
+
+    /// An item such as "Backend:" only heads the items below it, which then stand for it.
+    fn push_item(&self, item: &Item, role: Option<Role>, entries: &mut Vec<Entry>) {
+        let entry = self.item_entry(item);
+        let nested = self.document.items_in(item.span.from(item.content.start));
+        let is_group = entry.text.trim_end_matches('*').ends_with(':') || self.is_debt_label(&entry.text);
+        if is_group && role == Some(Role::Debt) && !entry.is_resolved && !nested.is_empty() {
+            let parent = nested.first().and_then(|child| child.parent);
+            return entries
+                .extend(nested.iter().filter(|child| child.parent == parent).map(|child| self.item_entry(child)));
+        }
+        let first_open =
+            nested.iter().map(|child| self.item_entry(child)).find(|child| !child.is_resolved).filter(|_| is_group);
+        entries.push(match first_open {
+            Some(child) => Entry { text: format!("{} {}", entry.text, child.text), ..entry },
+            None => entry,
+        });
+    }
+
+    fn is_debt_label(&self, text: &str) -> bool {
+        text.trim_matches(['*', '_']).starts_with('[') && DEBT_LABELS.contains(&name_key(text).as_str())
+    }
+
+    pub fn section_entries(&self, section: &Section) -> Vec<Entry> {
+        let mut entries = Vec::new();
+        self.top_items(section).for_each(|item| self.push_item(item, section.role, &mut entries));
+        let leads = self.spec(section).is_some_and(|spec| spec.is_prose)
+            || (section.style == Style::Label && section.head.end == section.body.start);
+        if entries.is_empty() || leads {
+            let first_item = entries.first().map_or(usize::MAX, |entry| entry.span.start);
+            let is_statement = |entry: &Entry| {
+                entry.span.start < first_item
+                    && !(first_item < usize::MAX && entry.text.trim_end_matches('*').ends_with(':'))
+            };
+            entries.splice(
+                ..0,
+                self.paragraphs(section)
+                    .into_iter()
+                    .filter(is_statement)
+                    .map(|entry| self.with_command(entry, section)),
+            );
+        }
+        entries.retain(|entry| !says_nothing(&entry.text, entry.is_item) && !self.is_debt_label(&entry.text));
+        entries
+    }
+
+    /// "Run this:" says little without the code below it.
+    fn with_command(&self, entry: Entry, section: &Section) -> Entry {
+        let below = self
+            .document
+            .lines_in(section.body.from(entry.span.end + 1))
+            .iter()
+            .filter(|line| !line.content.is_empty());
+        let mut code = below
+            .take_while(|line| line.kind == LineKind::Code)
+            .map(|line| self.shown(line.content))
+            .filter(|code| !code.starts_with(['`', '~', '#']));
+        match entry.text.trim_end_matches('*').ends_with(':').then(|| code.next()).flatten() {
+            Some(command) => Entry { text: format!("{} `{command}`", entry.text), ..entry },
+            None => entry,
+        }
+    }
+
+    /// The entries of every section of this role, without placeholders.
+    pub fn entries(&self, role: Role) -> Vec<Entry> {
+        let entries = self.sections_of(role).into_iter().flat_map(|section| self.section_entries(section));
+        entries.filter(|entry| !super::placeholders::is_only_placeholder(self, entry.content)).collect()
+    }
+
+    pub fn open_entries(&self, role: Role) -> Vec<Entry> {
+        self.entries(role).into_iter().filter(|entry| !entry.is_resolved).collect()
+    }
+
+    /// The text of the first heading, if it is not a section's.
+    pub fn title(&self) -> Option<Span> {
+        let heading = self.document.headings.first()?;
+        self.section_at(heading.span.start).is_none_or(|section| section.spec.is_none()).then_some(heading.title)
+    }
+
+    fn first_statement(&self, body: Span) -> Option<(String, Span)> {
+        let lines = self.document.lines_in(body);
+        let is_statement = |line: &&Line| {
+            matches!(line.kind, LineKind::Text | LineKind::Item | LineKind::TableRow)
+                && !line.content.from(body.start).is_empty()
+        };
+        let is_lead_in = |line: &Line| {
+            let content = self.raw(line.content.from(body.start));
+            let is_field =
+                self.fields.iter().any(|field| line.span.contains(field.name.start) && field.span.start > body.start);
+            self.format.is_lenient
+                && (is_field
+                    || content.trim_end_matches('*').ends_with(':') && content.split(' ').count() < 8
+                    || bold_line(content).is_some_and(|bold| bold.split(' ').count() < 3))
+        };
+        let line = lines.iter().filter(is_statement).find(|line| !is_lead_in(line))?;
+        Some((self.line_text(line, body.start), line.content.from(body.start)))
+    }
+
+    /// What the work is about, in a line, and where it says so.
+    pub fn goal(&self) -> Option<(String, Span)> {
+        let of_role = |role| self.sections_of(role).into_iter().find_map(|section| self.first_statement(section.body));
+        let title = |least_words: usize| {
+            let title = self.title()?;
+            let named = label(&self.text, title)
+                .filter(|label| name_key(self.raw(label.name)).split(' ').all(is_generic_word))
+                .map_or(title, |label| label.value);
+            let words =
+                name_key(self.raw(named)).split(' ').filter(|word| !word.is_empty() && !is_generic_word(word)).count();
+            (words >= least_words).then(|| (self.shown(named).to_owned(), named))
+        };
+        let opening = || {
+            self.first_statement(Span::new(
+                0,
+                self.sections
+                    .iter()
+                    .find(|section| section.role.is_some())
+                    .map_or(self.text.len(), |section| section.head.start),
+            ))
+        };
+        let fallback = || {
+            title(3)
+                .or_else(|| of_role(Role::State))
+                .or_else(|| title(1))
+                .or_else(opening)
+                .or_else(|| of_role(Role::Done))
+        };
+        let (text, span) = of_role(Role::Goal).or_else(|| self.format.convention.is_none().then(fallback).flatten())?;
+        Some((shorten(&text, MAX_GOAL_CHARS), span))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn saying_that_there_is_nothing_is_no_entry() {
+        for text in ["None", "_N/A_", "—", "No open thread.", "None — all clear", "Nothing yet."] {
+            assert!(says_nothing(text, true), "{text}");
+        }
+        for text in
+            ["None of the tests pass", "No retries on timeouts", "Notify the team", "Nothing handles a full disk yet"]
+        {
+            assert!(!says_nothing(text, true), "{text}");
+        }
+    }
+
+    #[test]
+    fn done_is_a_mark_and_not_a_word() {
+        for text in [
+            "~~Add retries~~",
+            "DONE: add retries",
+            "Add retries (DONE)",
+            "Add retries ✅",
+            "TODO: ~~Add retries~~ in a1b2",
+        ] {
+            assert!(is_marked_done(text), "{text}");
+        }
+        for text in ["Add retries, not done", "Handle the DONE event", "Retries NOT DONE"] {
+            assert!(!is_marked_done(text), "{text}");
+        }
+    }
+}

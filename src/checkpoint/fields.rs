@@ -1,0 +1,209 @@
+//! A checkpoint's fields, its stamp, and when it was written.
+
+use super::{Checkpoint, Section};
+use crate::formats::{Convention, FieldKind, FieldSpec, Format, Role};
+use crate::syntax::date::{self, Instant, Timestamp};
+use crate::syntax::{Document, Field, LineKind, label, name_key};
+use crate::text::Span;
+
+const STAMP_PREFIX: &str = "checkpoint-lsp: saved ";
+/// Fields stand near the top; further down, `Status:` is about something else.
+const MAX_HEADER_LINES: usize = 40;
+
+pub(super) fn find(text: &str, document: &Document, format: &Format, sections: &[Section]) -> Vec<Field> {
+    let mut fields = document.front_matter.as_ref().map(|front_matter| front_matter.fields.clone()).unwrap_or_default();
+    if !format.labelled_fields {
+        return fields;
+    }
+    for line in
+        document.lines.iter().take(MAX_HEADER_LINES).filter(|line| matches!(line.kind, LineKind::Text | LineKind::Item))
+    {
+        let section = sections
+            .iter()
+            .take_while(|section| section.head.start < line.span.start)
+            .last()
+            .filter(|section| line.span.start < section.end);
+        let in_header =
+            section.is_none_or(|section| section.role.is_none_or(|role| format.is_free_form && role == Role::State));
+        let is_nested = document.item_of(line).is_some_and(|item| item.parent.is_some());
+        if let Some(label) = label(text, line.content).filter(|_| in_header && !is_nested) {
+            let comment = document
+                .inlines_in(label.value)
+                .iter()
+                .find(|inline| inline.kind == crate::syntax::InlineKind::Comment);
+            let span = label.value.until(comment.map_or(label.value.end, |comment| comment.span.start)).trim(text);
+            let value = span.of(text).trim_matches(['`', '"', '\'']).to_owned();
+            fields.push(Field { key: name_key(label.name.of(text)), name: label.name, value, span });
+        }
+    }
+    fields
+}
+
+/// What `save` records, and drift is measured from.
+#[derive(Clone, Debug)]
+pub struct Stamp {
+    pub time: Instant,
+    pub branch: Option<String>,
+    pub commit: Option<String>,
+}
+
+impl Stamp {
+    pub fn comment(&self) -> String {
+        let part = |key: &str, value: &Option<String>| {
+            value.as_ref().map(|value| format!(" {key}={}", value.replace("-->", "--%3E"))).unwrap_or_default()
+        };
+        format!(
+            "<!-- {STAMP_PREFIX}{}{}{} -->",
+            date::rfc3339(self.time),
+            part("branch", &self.branch),
+            part("commit", &self.commit)
+        )
+    }
+}
+
+/// What a file's name tells. A briefing is named by its folder.
+#[derive(Clone, Debug)]
+pub struct FileName {
+    pub time: Option<Timestamp>,
+    /// The name without `.md`.
+    pub stem: String,
+    /// The name without its date.
+    pub slug: String,
+}
+
+impl FileName {
+    pub fn parse(name: &str, format: &Format) -> Self {
+        let stem = name
+            .rsplit_once('.')
+            .filter(|(_, extension)| extension.eq_ignore_ascii_case("md"))
+            .map_or(name, |(stem, _)| stem);
+        let parsed = date::parse_name(stem, !format.is(Convention::Context) && !format.is(Convention::Briefing));
+        Self {
+            time: parsed.map(|(time, _)| time),
+            stem: stem.to_owned(),
+            slug: parsed.map_or(stem, |(_, slug)| slug).to_owned(),
+        }
+    }
+}
+
+impl Checkpoint {
+    pub fn field_by_key(&self, key: &str) -> Option<&Field> {
+        self.fields.iter().find(|field| field.key == key)
+    }
+
+    pub fn field(&self, spec: &FieldSpec) -> Option<&Field> {
+        spec.keys().find_map(|key| self.field_by_key(&key))
+    }
+
+    /// The first field of this kind that has a value.
+    pub fn field_of(&self, kind: FieldKind) -> Option<&Field> {
+        let specs = self
+            .format
+            .fields
+            .iter()
+            .filter(|spec| std::mem::discriminant(&spec.kind) == std::mem::discriminant(&kind));
+        specs.filter_map(|spec| self.field(spec)).find(|field| !field.value.is_empty())
+    }
+
+    /// A field's value, fit to be shown.
+    pub fn value_of(&self, kind: FieldKind) -> Option<String> {
+        self.field_of(kind).map(|field| self.shown_value(field))
+    }
+
+    fn shown_value(&self, field: &Field) -> String {
+        if self.shown(field.span) == self.raw(field.span) {
+            field.value.clone()
+        } else {
+            self.shown(field.span).to_owned()
+        }
+    }
+
+    /// The name of the file before this one, as `previous` gives it.
+    pub fn previous(&self) -> Option<String> {
+        previous_name(&self.field_of(FieldKind::Previous)?.value)
+    }
+
+    /// The date in the file, with the time that a field of its own may add.
+    pub fn written_time(&self) -> Option<Timestamp> {
+        let written = date::parse_timestamp(&self.field_of(FieldKind::Updated)?.value).ok()?;
+        Some(match self.field_of(FieldKind::Time).and_then(|field| date::parse_time(&field.value)) {
+            Some((time, zone)) => Timestamp { time: Some(time), zone: zone.or(written.zone), ..written },
+            None => written,
+        })
+    }
+
+    /// The comment that holds the stamp.
+    pub fn stamp_comment(&self) -> Option<(Span, &str)> {
+        let mut stamps = self
+            .document
+            .comments()
+            .filter(|comment| !self.is_private(comment.span.start))
+            .filter_map(|comment| Some((comment.span, self.shown(comment.inner).strip_prefix(STAMP_PREFIX)?)));
+        if self.format.is(Convention::Briefing) { stamps.last() } else { stamps.next() }
+    }
+
+    /// The stamp as written, and where its time stands.
+    pub fn written_stamp(&self) -> Option<(Stamp, Span)> {
+        let time = |text: &str| date::parse_timestamp(text).ok().map(Timestamp::instant);
+        if let Some(saved) = self.field_by_key("saved").filter(|_| !self.format.labelled_fields) {
+            let value =
+                |key| self.field_by_key(key).map(|field| self.shown_value(field)).filter(|value| !value.is_empty());
+            return Some((
+                Stamp { time: time(&saved.value)?, branch: value("branch"), commit: value("commit") },
+                saved.span,
+            ));
+        }
+        let (_, words) = self.stamp_comment()?;
+        let value = |key| {
+            words
+                .split_whitespace()
+                .find_map(|word| word.strip_prefix(key))
+                .filter(|value| !value.is_empty())
+                .map(|value| value.replace("--%3E", "-->"))
+        };
+        let first = words.split_whitespace().next()?;
+        Some((
+            Stamp { time: time(first)?, branch: value("branch="), commit: value("commit=") },
+            Span::locate(self.masked(), first),
+        ))
+    }
+
+    /// The stamp, unless another writer has dated the file later without touching it.
+    pub fn stamp(&self) -> Option<Stamp> {
+        let (stamp, _) = self.written_stamp()?;
+        let is_outdated = self.written_time().is_some_and(|own| match own.zone {
+            Some(_) => stamp.time < own.instant(),
+            None => stamp.time.naive_local() < own.naive(),
+        });
+        (!is_outdated).then_some(stamp)
+    }
+
+    /// The state of the repository when this was written, from the stamp or else the format's own fields.
+    pub fn branch_and_commit(&self) -> (Option<String>, Option<String>) {
+        let first_word = |kind| {
+            self.value_of(kind)
+                .and_then(|value| Some(value.split_whitespace().next()?.trim_matches(['`', '*', ',']).to_owned()))
+        };
+        self.stamp().map_or_else(
+            || (first_word(FieldKind::Branch), first_word(FieldKind::Commit)),
+            |stamp| (stamp.branch, stamp.commit),
+        )
+    }
+
+    /// When this was written, if the text or the name tells.
+    pub fn updated(&self, name: &FileName) -> Option<Instant> {
+        let from_name = name.time.filter(|_| !self.format.is(Convention::Briefing));
+        let written = match (self.written_time(), from_name) {
+            (Some(written), Some(named)) if written.time.is_none() && written.date == named.date => Some(named),
+            (written, named) => written.or(named),
+        };
+        self.stamp().map(|stamp| stamp.time).or(written.map(Timestamp::instant))
+    }
+}
+
+/// The file name in a `previous` field, which may be a path, lack `.md`, or say that there is none.
+pub fn previous_name(value: &str) -> Option<String> {
+    let name = value.rsplit(['/', '\\']).next()?.trim();
+    let is_none = ["", "none", "null", "n a"].contains(&name_key(value).as_str());
+    (!is_none).then(|| if name.ends_with(".md") { name.to_owned() } else { format!("{name}.md") })
+}

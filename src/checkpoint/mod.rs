@@ -1,0 +1,156 @@
+//! One typed model of a checkpoint in any format: fields, sections by role, entries and references.
+
+mod absence;
+pub mod debt;
+mod dev_server;
+mod editing;
+mod entries;
+mod fields;
+mod mentions;
+pub mod migration;
+mod path_shape;
+pub mod placeholders;
+mod recognition;
+mod sections;
+pub mod silencing;
+pub mod suspicious;
+
+use std::sync::{Arc, OnceLock};
+
+pub use dev_server::DevServer;
+pub use entries::Entry;
+pub use fields::{FileName, Stamp, previous_name};
+pub use mentions::{Id, Mentions, PathMention, plan_number};
+pub use path_shape::is_absolute;
+pub use recognition::{Candidate, Schema};
+pub use sections::{Section, Style};
+
+use crate::formats::{Format, Role, SectionSpec};
+use crate::syntax::secrets::{self, Secret};
+use crate::syntax::{Document, Field, Parser};
+use crate::text::{Span, line_spans, printable, shorten};
+
+const MAX_QUOTE_CHARS: usize = 80;
+
+pub struct Checkpoint {
+    pub text: String,
+    pub format: Arc<Format>,
+    pub schema: Schema,
+    pub document: Document,
+    pub sections: Vec<Section>,
+    pub fields: Vec<Field>,
+    secrets: OnceLock<(Vec<Secret>, Option<String>)>,
+    mentions: OnceLock<Mentions>,
+}
+
+impl Checkpoint {
+    /// Reads `text` as `format`, whatever it looks like.
+    pub fn parse(text: String, format: Arc<Format>, parser: &mut Parser) -> Self {
+        let document = Document::parse(&text, &format.tag_names().collect::<Vec<_>>(), parser);
+        let sections = sections::find(&text, &document, &format);
+        let fields = fields::find(&text, &document, &format, &sections);
+        let mut checkpoint = Self {
+            text,
+            format,
+            schema: Schema::Current,
+            document,
+            sections,
+            fields,
+            secrets: OnceLock::new(),
+            mentions: OnceLock::new(),
+        };
+        checkpoint.schema = checkpoint.detect_schema();
+        checkpoint
+    }
+
+    pub fn read(text: impl Into<String>, format: &Arc<Format>) -> Self {
+        Self::parse(text.into(), Arc::clone(format), &mut Parser::default())
+    }
+
+    /// The text as written. Anything that is shown goes through `shown` or `quote` instead.
+    pub fn raw(&self, span: Span) -> &str {
+        span.of(&self.text)
+    }
+
+    fn found_secrets(&self) -> &(Vec<Secret>, Option<String>) {
+        self.secrets.get_or_init(|| {
+            let found = secrets::find(&self.text);
+            let masked = (!found.is_empty()).then(|| secrets::mask_found(&self.text, &found).into_owned());
+            (found, masked)
+        })
+    }
+
+    pub fn secrets(&self) -> &[Secret] {
+        &self.found_secrets().0
+    }
+
+    /// The whole text with its secrets masked. Offsets are the same as in `text`.
+    pub fn masked(&self) -> &str {
+        self.found_secrets().1.as_deref().unwrap_or(&self.text)
+    }
+
+    pub fn shown(&self, span: Span) -> &str {
+        span.of(self.masked())
+    }
+
+    /// A short, masked excerpt for a message.
+    pub fn quote(&self, span: Span) -> String {
+        printable(&shorten(self.shown(span), MAX_QUOTE_CHARS))
+    }
+
+    pub fn mentions(&self) -> &Mentions {
+        self.mentions.get_or_init(|| mentions::find(self))
+    }
+
+    pub fn spec(&self, section: &Section) -> Option<&SectionSpec> {
+        self.format.sections.get(section.spec?)
+    }
+
+    pub fn section_at(&self, offset: usize) -> Option<&Section> {
+        let index = self.sections.partition_point(|section| section.head.start <= offset).checked_sub(1)?;
+        self.sections.get(index).filter(|section| offset <= section.end)
+    }
+
+    pub fn role_at(&self, offset: usize) -> Option<Role> {
+        self.section_at(offset)?.role
+    }
+
+    pub fn has_section(&self, spec: usize) -> bool {
+        self.sections.iter().any(|section| section.spec == Some(spec))
+    }
+
+    /// The sections of a role, the most telling first.
+    pub fn sections_of(&self, role: Role) -> Vec<&Section> {
+        let mut sections: Vec<&Section> = self.sections.iter().filter(|section| section.role == Some(role)).collect();
+        sections.sort_by_key(|section| {
+            (!self.spec(section).is_some_and(|spec| spec.is_prose), section.spec, section.alias)
+        });
+        sections
+    }
+
+    /// In a scratchpad, whose text is never shown.
+    pub fn is_private(&self, offset: usize) -> bool {
+        self.section_at(offset).is_some_and(|section| {
+            offset >= section.body.start && self.spec(section).is_some_and(|spec| spec.is_private)
+        })
+    }
+
+    /// The text without the quotation of an earlier checkpoint that may end it.
+    pub fn own_text(&self) -> Span {
+        let quotation = self.sections.last().filter(|section| self.spec(section).is_some_and(|spec| spec.is_quotation));
+        Span::new(0, quotation.map_or(self.text.len(), |section| section.head.start))
+    }
+
+    /// Where a finding about something absent goes.
+    pub fn first_line(&self) -> Span {
+        line_spans(&self.text).map(|line| line.trim(&self.text)).find(|line| !line.is_empty()).unwrap_or_default()
+    }
+
+    /// The lines of a section that say something: no blanks, rules or comments.
+    pub fn has_text(&self, section: &Section) -> bool {
+        self.document.lines_in(section.body).iter().any(|line| {
+            (line.is_prose() || line.kind == crate::syntax::LineKind::Code)
+                && !line.content.from(section.body.start).is_empty()
+        })
+    }
+}

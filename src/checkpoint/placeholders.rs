@@ -1,0 +1,197 @@
+//! Template slots that were never filled in.
+
+use super::Checkpoint;
+use crate::formats::{DEBT_LABELS, FieldKind};
+use crate::syntax::{Field, Line, LineKind, is_html_element, label, name_key, table_cells};
+use crate::text::{Span, is_blank, line_spans};
+
+const MAX_SLOT_BYTES: usize = 600;
+
+/// Every placeholder outside code, in order.
+pub fn find(checkpoint: &Checkpoint) -> Vec<Span> {
+    let mut found = marked(checkpoint);
+    let mut status_column = None;
+    for line in checkpoint.document.lines_in(checkpoint.own_text()).iter().filter(|line| line.is_prose()) {
+        let cells = || table_cells(&checkpoint.text, line.content).into_iter();
+        match line.kind {
+            LineKind::TableHeader => {
+                status_column =
+                    cells().position(|cell| matches!(name_key(checkpoint.raw(cell)).as_str(), "status" | "state"))
+            }
+            // In a column of statuses, TODO is one.
+            LineKind::TableRow => found.extend(
+                cells()
+                    .enumerate()
+                    .filter(|&(column, cell)| Some(column) != status_column || checkpoint.raw(cell) != "TODO")
+                    .filter_map(|(_, cell)| in_slot(checkpoint, cell, false)),
+            ),
+            _ => on_line(checkpoint, line, &mut found),
+        }
+    }
+    found.extend(
+        checkpoint
+            .fields
+            .iter()
+            .filter(|field| is_unfilled(checkpoint, field))
+            .map(|field| field.span.trim_by(&checkpoint.text, |c| c == '"' || c == '\'')),
+    );
+    found.sort_by_key(|span| (span.start, std::cmp::Reverse(span.end)));
+    found.dedup_by(|later, earlier| later.start < earlier.end);
+    found
+}
+
+/// Whether `content` is a placeholder and nothing else.
+pub fn is_only_placeholder(checkpoint: &Checkpoint, content: Span) -> bool {
+    in_slot(checkpoint, content, false).is_some()
+}
+
+pub fn is_unfilled(checkpoint: &Checkpoint, field: &Field) -> bool {
+    let value = field.value.as_str();
+    let kind =
+        checkpoint.format.fields.iter().find(|spec| spec.keys().any(|key| key == field.key)).map(|spec| spec.kind);
+    let is_bare_list = checkpoint.raw(field.span).starts_with('[')
+        && (value.contains([',', '"', '\'']) || kind.is_none() && field.key.ends_with('s'));
+    let is_choice = value.contains('|')
+        && value.split('|').all(|choice| {
+            !choice.trim().is_empty() && choice.trim().chars().all(|c| c.is_alphanumeric() || "_-".contains(c))
+        });
+    let is_unexpanded = value.starts_with("$(") && value.ends_with(')');
+    let is_status = matches!(kind, Some(FieldKind::Status(&[]))) && value == "TODO";
+    !is_bare_list
+        && !is_status
+        && (is_choice || is_unexpanded || is_pattern(value) || is_stand_in(checkpoint, value, true))
+}
+
+/// `[TODO: words]`, `[AI: words]` and the slots of a team's template, wherever they stand.
+fn marked(checkpoint: &Checkpoint) -> Vec<Span> {
+    let text = checkpoint.own_text().of(&checkpoint.text);
+    let mut found = Vec::new();
+    for start in memchr::memchr_iter(b'[', text.as_bytes()) {
+        let rest = Span::new(start, text.floor_char_boundary(start + MAX_SLOT_BYTES)).of(text);
+        let Some(words) = rest.strip_prefix("[TODO:").or_else(|| rest.strip_prefix("[AI:")) else { continue };
+        let Some((words, after)) = words.split_once(']') else { continue };
+        let is_one_paragraph = line_spans(words).skip(1).all(|line| !line.trim(words).is_empty());
+        if words.contains(char::is_alphanumeric) && !after.starts_with('(') && is_one_paragraph {
+            found.push(Span::new(start, Span::locate(text, after).start));
+        }
+    }
+    for slot in checkpoint.format.template.iter().flat_map(|(_, slots)| slots) {
+        let survivors = memchr::memmem::find_iter(text.as_bytes(), slot).map(|start| Span::sized(start, slot.len()));
+        found.extend(survivors.filter(|span| text.as_bytes().get(span.end) != Some(&b'(')));
+    }
+    found.retain(|span| checkpoint.document.is_prose(span.start));
+    found
+}
+
+fn on_line(checkpoint: &Checkpoint, line: &Line, found: &mut Vec<Span>) {
+    let text = &checkpoint.text;
+    let comment = checkpoint
+        .document
+        .inlines_in(line.content)
+        .last()
+        .filter(|inline| inline.kind == crate::syntax::InlineKind::Comment && inline.span.end >= line.content.end);
+    let content = line.content.until(comment.map_or(line.content.end, |comment| comment.span.start)).trim(text);
+    let is_heading = line.kind == LineKind::Heading;
+    // "## TODO" is a section, and "## [Unreleased work]" may be one.
+    if let Some(whole) = in_slot(checkpoint, content, false).filter(|_| !is_heading) {
+        return found.push(whole);
+    }
+    if let Some(label) = label(text, content).filter(|label| !label.value.is_empty()) {
+        let describes_format = || {
+            name_key(checkpoint.raw(label.name))
+                .split(' ')
+                .any(|word| matches!(word, "format" | "formats" | "pattern" | "syntax" | "shape" | "usage" | "example"))
+        };
+        let is_status = || {
+            checkpoint.format.is_lenient
+                && checkpoint.raw(label.value) == "TODO"
+                && name_key(checkpoint.raw(label.name)) == "status"
+        };
+        found.extend(in_slot(checkpoint, label.value, true).filter(|_| !describes_format() && !is_status()));
+    }
+    if line.kind == LineKind::Item {
+        let written = content.of(text);
+        let sides = written
+            .match_indices('—')
+            .find(|&(dash, _)| written.get(..dash).is_some_and(|left| left.ends_with(is_blank)));
+        if let Some(dash) = sides.map(|(dash, _)| content.start + dash) {
+            let (left, right) = (content.until(dash), content.from(dash + '—'.len_utf8()));
+            // "TODO — add retries" is a task.
+            found.extend(
+                in_slot(checkpoint, left.trim(text), false)
+                    .filter(|left| !checkpoint.raw(*left).starts_with(char::is_alphabetic)),
+            );
+            found.extend(in_slot(checkpoint, right.trim(text), false));
+        }
+    }
+}
+
+fn in_slot(checkpoint: &Checkpoint, slot: Span, is_labelled: bool) -> Option<Span> {
+    let span = slot.trim_by(&checkpoint.text, |c| c == '*' || c == '_');
+    let value = checkpoint.raw(span);
+    (value.len() <= MAX_SLOT_BYTES
+        && (is_stand_in(checkpoint, value, is_labelled) || is_pattern(value))
+        && checkpoint.document.is_prose(span.start))
+    .then_some(span)
+}
+
+/// `YYYY-MM-DD`, `HH:MM`, `Xh Ym` and their combinations.
+fn is_pattern(value: &str) -> bool {
+    let is_timestamp = (value.starts_with("YYYY-MM-DD") || value.starts_with("HH:MM"))
+        && value.chars().all(|c| "YMDHSTZms:-_".contains(c) || is_blank(c));
+    is_timestamp || value.split(is_blank).eq(["Xh", "Ym"])
+}
+
+fn is_stand_in(checkpoint: &Checkpoint, value: &str, is_labelled: bool) -> bool {
+    if matches!(value, "TODO" | "FIXME" | "XXX" | "..." | "…") {
+        return true;
+    }
+    let Some((open, close)) = [('[', ']'), ('{', '}'), ('<', '>')]
+        .into_iter()
+        .find(|&(open, close)| value.starts_with(open) && value.ends_with(close))
+    else {
+        return false;
+    };
+    let inner = value.get(1..value.len() - 1).unwrap_or_default();
+    if let Some(variable) = inner.strip_prefix('{').and_then(|inner| inner.strip_suffix('}')).filter(|_| open == '{') {
+        return !variable.contains("}}");
+    }
+    let mut words = inner.split(is_blank).filter(|word| !word.is_empty());
+    let first = words.next().unwrap_or_default();
+    if words.next().is_none() {
+        return checkpoint.format.slot_words.split(' ').any(|slot| slot == value);
+    }
+    let is_list = inner.contains(',')
+        && inner.split(',').all(|part| part.split_whitespace().count() <= if is_labelled { 2 } else { 1 });
+    let is_other_syntax = match open {
+        '[' => {
+            inner.starts_with(['"', '\'', '{', '^', '!'])
+                || DEBT_LABELS.contains(&name_key(inner).as_str())
+                || is_defined_link(checkpoint, value)
+        }
+        '{' => inner.starts_with(is_blank) || inner.starts_with(['"', '\'', '%', '/']) || first.ends_with(':'),
+        _ => {
+            inner.starts_with(['!', '?', '/', '%', '-'])
+                || inner.contains('=')
+                || inner.ends_with('/')
+                || (is_html_element(first)
+                    && inner.split_whitespace().count() == 2
+                    && first.len() > 1
+                    && inner.ends_with("open"))
+        }
+    };
+    let is_one_bracket = !inner.contains([open, close]);
+    is_one_bracket
+        && inner.split(is_blank).filter(|word| word.contains(char::is_alphabetic)).count() > 1
+        && !is_list
+        && !is_other_syntax
+}
+
+fn is_defined_link(checkpoint: &Checkpoint, value: &str) -> bool {
+    const MAX_SEARCHED_BYTES: usize = 128 * 1024;
+    checkpoint.text.len() <= MAX_SEARCHED_BYTES
+        && checkpoint
+            .text
+            .split(['\n', '\r'])
+            .any(|line| line.strip_prefix(value).is_some_and(|rest| rest.starts_with(": ")))
+}

@@ -1,0 +1,348 @@
+//! The vocabulary in which a format is declared.
+
+use std::collections::HashMap;
+use std::sync::OnceLock;
+
+use serde::Deserialize;
+
+use super::Place;
+use crate::syntax::{heading_keys, name_key};
+
+/// What a section is for. Rules, completion, `save` and `resume` work on roles alone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    Goal,
+    State,
+    Done,
+    Next,
+    Blocked,
+    Decisions,
+    Debt,
+    Files,
+    Plans,
+    Tests,
+    Servers,
+    Notes,
+}
+
+impl Role {
+    /// What belongs in a section of this role.
+    pub fn purpose(self) -> &'static str {
+        match self {
+            Self::Goal => "what the work is meant to achieve",
+            Self::State => "where the work stands now",
+            Self::Done => "what was finished, a line each",
+            Self::Next => "the next steps, most urgent first",
+            Self::Blocked => "what cannot proceed, and why",
+            Self::Decisions => "each decision, with its reason",
+            Self::Debt => "shortcuts that still need repair",
+            Self::Files => "the files that matter, and why",
+            Self::Plans => "the plans being followed",
+            Self::Tests => "what was tested, and the result",
+            Self::Servers => "port, folder and command of each dev server",
+            Self::Notes => "anything else worth keeping",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Level {
+    Info,
+    Warning,
+    Error,
+}
+
+impl Level {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Info => "info",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+}
+
+/// The four conventions that `save` writes, each with habits beyond its structure.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Convention {
+    /// One private file, rewritten in place.
+    Session,
+    /// Kept outside its project and read by someone who knows nothing else.
+    Briefing,
+    /// An append-only chain with `LATEST.md`.
+    Timestamped,
+    /// One file a topic, updated in place.
+    Context,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Layout {
+    #[default]
+    Headings,
+    Tags,
+}
+
+/// How a file in one of a format's places shows that it is in that format.
+#[derive(Clone, Copy, Debug)]
+pub enum Recognition {
+    /// Its name begins with a date and a time.
+    TimedName,
+    /// Front matter has all of these keys.
+    Fields(&'static [&'static str]),
+    /// Front matter has this key with this value.
+    FieldValue(&'static str, &'static str),
+    /// It has this many of the declared sections.
+    Sections(usize),
+    /// It has this section.
+    Section(&'static str),
+    /// It has one of the declared tags.
+    AnyTag,
+    /// It lies under `$HANDOFFS`.
+    InHandoffs,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SizeLimit {
+    Bytes(usize),
+    Lines(usize),
+}
+
+impl Default for SizeLimit {
+    fn default() -> Self {
+        Self::Bytes(32 * 1024)
+    }
+}
+
+/// How a section relates to its format.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Standing {
+    /// Part of the template; its absence is reported at this level.
+    Expected(Level),
+    /// Part of the format, but may be left out.
+    Optional,
+    /// Not part of the format. Read when it is there, and no rule objects to it.
+    Extra,
+}
+
+#[derive(Clone, Debug)]
+pub struct SectionSpec {
+    /// As it is written in a new file.
+    pub name: String,
+    /// Other names, the most telling first, separated by commas. In one that begins or ends
+    /// with `*`, any words may stand there.
+    pub aliases: &'static str,
+    pub role: Option<Role>,
+    pub standing: Standing,
+    pub needs_text: bool,
+    /// Holds running text even if it has a list.
+    pub is_prose: bool,
+    /// Has no inner structure, and its text is never shown.
+    pub is_private: bool,
+    /// Quotes an earlier checkpoint, to the end of the file.
+    pub is_quotation: bool,
+}
+
+impl SectionSpec {
+    pub fn new(name: &str, role: impl Into<Option<Role>>, standing: Standing) -> Self {
+        Self {
+            name: name.to_owned(),
+            aliases: "",
+            role: role.into(),
+            standing,
+            needs_text: false,
+            is_prose: false,
+            is_private: false,
+            is_quotation: false,
+        }
+    }
+
+    pub fn or(self, aliases: &'static str) -> Self {
+        Self { aliases, ..self }
+    }
+
+    pub fn not_empty(self) -> Self {
+        Self { needs_text: true, ..self }
+    }
+
+    pub fn absence(&self) -> Option<Level> {
+        match self.standing {
+            Standing::Expected(level) => Some(level),
+            Standing::Optional | Standing::Extra => None,
+        }
+    }
+
+    pub fn purpose(&self) -> String {
+        self.role.map_or_else(|| format!("what belongs under {}", self.name), |role| role.purpose().to_owned())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FieldKind {
+    /// When the file was last written. A `Time` field completes it.
+    Updated,
+    Time,
+    Created,
+    /// One of these values; any value if there are none.
+    Status(&'static [&'static str]),
+    Slug,
+    Agent,
+    Branch,
+    Commit,
+    SessionId,
+    Previous,
+    Text,
+}
+
+#[derive(Clone, Debug)]
+pub struct FieldSpec {
+    pub name: String,
+    /// Other `name_key`s, separated by commas.
+    pub aliases: &'static str,
+    pub kind: FieldKind,
+    pub absence: Option<Level>,
+}
+
+impl FieldSpec {
+    pub fn new(name: &str, kind: FieldKind, absence: impl Into<Option<Level>>) -> Self {
+        Self { name: name.to_owned(), aliases: "", kind, absence: absence.into() }
+    }
+
+    pub fn or(self, aliases: &'static str) -> Self {
+        Self { aliases, ..self }
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = String> {
+        std::iter::once(name_key(&self.name)).chain(list(self.aliases).map(str::to_owned))
+    }
+}
+
+fn list(names: &'static str) -> impl Iterator<Item = &'static str> {
+    names.split(',').map(str::trim).filter(|name| !name.is_empty())
+}
+
+/// A section of the format, and which of its names was used (0 for its own).
+pub type SectionMatch = (usize, usize);
+
+/// The lookup tables for a format's section names, built on first use.
+#[derive(Debug, Default)]
+pub struct Names {
+    whole: HashMap<String, SectionMatch>,
+    partial: Vec<(&'static str, SectionMatch)>,
+    tags: Vec<String>,
+}
+
+#[derive(Debug, Default)]
+pub struct Format {
+    pub id: String,
+    pub convention: Option<Convention>,
+    pub places: Vec<Place>,
+    /// Any one suffices. With none, the place does.
+    pub recognition: &'static [Recognition],
+    pub layout: Layout,
+    /// The first line of a new file.
+    pub title: &'static str,
+    pub fields: Vec<FieldSpec>,
+    /// Fields are `Label: value` lines, not front matter.
+    pub labelled_fields: bool,
+    pub sections: Vec<SectionSpec>,
+    /// Each file in a folder supersedes the one before it.
+    pub is_series: bool,
+    /// Others own it and real files drift from it: structure is never an error, and paths may be another machine's.
+    pub is_lenient: bool,
+    /// Nothing is expected, and `Label:` lines name sections too.
+    pub is_free_form: bool,
+    /// The pattern of a file's name, for people.
+    pub name_pattern: Option<&'static str>,
+    pub size_limit: SizeLimit,
+    /// Single bracketed words of its template, which are placeholders where they fill a slot.
+    pub slot_words: &'static str,
+    /// A team's template as written, and its slots, which are placeholders wherever they survive.
+    pub template: Option<(String, Vec<String>)>,
+    pub(super) names: OnceLock<Names>,
+}
+
+impl Format {
+    pub fn is(&self, convention: Convention) -> bool {
+        self.convention == Some(convention)
+    }
+
+    fn names(&self) -> &Names {
+        self.names.get_or_init(|| {
+            let mut names = Names::default();
+            for (index, spec) in self.sections.iter().enumerate() {
+                let key = name_key(&spec.name);
+                names.whole.entry(key.clone()).or_insert((index, 0));
+                names.tags.extend((self.layout == Layout::Tags && spec.standing != Standing::Extra).then_some(key));
+                for (alias, rank) in list(spec.aliases).zip(1..) {
+                    if alias.contains('*') {
+                        names.partial.push((alias, (index, rank)));
+                    } else {
+                        names.whole.entry(alias.to_owned()).or_insert((index, rank));
+                    }
+                }
+            }
+            names
+        })
+    }
+
+    pub fn tag_names(&self) -> impl Iterator<Item = &str> {
+        self.names().tags.iter().map(String::as_str)
+    }
+
+    pub fn section_by_key(&self, key: &str) -> Option<SectionMatch> {
+        self.names().whole.get(key).copied()
+    }
+
+    pub fn section_by_heading(&self, title: &str) -> Option<SectionMatch> {
+        let keys = heading_keys(title);
+        let partly = || {
+            let before_colon = title
+                .split_once(':')
+                .filter(|_| self.is_lenient)
+                .map(|(head, _)| heading_keys(head))
+                .unwrap_or_default();
+            let matches = |pattern: &str| keys.last().is_some_and(|key| matches_words(pattern, key));
+            before_colon
+                .iter()
+                .find_map(|key| self.section_by_key(key))
+                .or_else(|| self.names().partial.iter().find(|(pattern, _)| matches(pattern)).map(|entry| entry.1))
+        };
+        keys.iter().find_map(|key| self.section_by_key(key)).or_else(partly)
+    }
+
+    /// The section in which content of this role is written.
+    pub fn section_for(&self, role: Role) -> Option<(usize, &SectionSpec)> {
+        self.sections.iter().enumerate().find(|(_, spec)| spec.role == Some(role))
+    }
+
+    pub fn field(&self, kind: FieldKind) -> Option<&FieldSpec> {
+        self.fields.iter().find(|spec| spec.kind == kind)
+    }
+
+    /// This format with the common section names added, for reading a caller's Markdown.
+    pub fn with_common_names(&self) -> Self {
+        let own = self.sections.iter().map(|spec| SectionSpec { is_private: false, ..spec.clone() });
+        let tagged = super::built_in()
+            .iter()
+            .filter(|format| format.is(Convention::Briefing))
+            .flat_map(|format| format.sections.clone());
+        Self {
+            layout: Layout::Tags,
+            fields: self.fields.clone(),
+            labelled_fields: self.labelled_fields,
+            sections: own.chain(tagged).chain(super::vocabulary::common_sections()).collect(),
+            ..Self::default()
+        }
+    }
+}
+
+fn matches_words(pattern: &str, key: &str) -> bool {
+    let words = pattern.trim_matches(['*', ' ']);
+    key.match_indices(words).any(|(start, _)| {
+        let (before, after) =
+            (key.get(..start).unwrap_or_default(), key.get(start + words.len()..).unwrap_or_default());
+        (before.is_empty() || pattern.starts_with('*') && before.ends_with(' '))
+            && (after.is_empty() || pattern.ends_with('*') && after.starts_with(' '))
+    })
+}

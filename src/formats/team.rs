@@ -1,0 +1,96 @@
+//! A team's own format, read from its template.
+
+use std::collections::BTreeMap;
+
+use super::vocabulary::common_fields;
+use super::{FieldKind, FieldSpec, Format, Layout, Level, Role, SectionSpec, Standing};
+use crate::syntax::{Document, Parser, heading_keys, is_html_element, name_key};
+use crate::text::Span;
+
+/// The template is the schema: its keys and sections are expected, and its slots must not survive.
+pub fn from_template(id: &str, text: &str, roles: &BTreeMap<String, Role>) -> Result<Format, String> {
+    // Any name turns the scan on; tags that are closed are found whatever they are called.
+    let document = Document::parse(text, &[""], &mut Parser::default());
+    let slots = slots(text, &document);
+    let (layout, names) = section_names(text, &document);
+    let mut sections: Vec<SectionSpec> = Vec::new();
+    for name in names.into_iter().filter(|name| !slots.iter().any(|slot| name.contains(slot.as_str()))) {
+        let keys = heading_keys(name);
+        let given = roles.iter().find(|(named, _)| keys.contains(&name_key(named))).map(|(_, role)| *role);
+        let common = super::free_form();
+        let role = given.or_else(|| common.sections.get(common.section_by_heading(name)?.0)?.role);
+        if !keys.iter().all(String::is_empty)
+            && sections.iter().all(|spec| heading_keys(&spec.name).last() != keys.last())
+        {
+            sections.push(SectionSpec::new(name, role, Standing::Expected(Level::Error)));
+        }
+    }
+    if sections.is_empty() {
+        return Err("it has no sections; add headings below its title, or tags".to_owned());
+    }
+    if let Some(name) =
+        roles.keys().find(|name| sections.iter().all(|spec| !heading_keys(&spec.name).contains(&name_key(name))))
+    {
+        return Err(format!("it has no section \"{name}\", which `roles` names"));
+    }
+    let fields = document.front_matter.iter().flat_map(|front_matter| &front_matter.fields).map(|field| {
+        let common = common_fields().into_iter().find(|spec| spec.keys().any(|key| key == field.key));
+        let kind = if field.key == "time" { FieldKind::Time } else { common.map_or(FieldKind::Text, |spec| spec.kind) };
+        FieldSpec::new(field.name.of(text), kind, Level::Error)
+    });
+    Ok(Format {
+        id: id.to_owned(),
+        layout,
+        fields: fields.collect(),
+        sections,
+        template: Some((text.to_owned(), slots)),
+        ..Format::default()
+    })
+}
+
+fn section_names<'a>(text: &'a str, document: &Document) -> (Layout, Vec<&'a str>) {
+    if !document.tags.is_empty() {
+        return (Layout::Tags, document.tags.iter().map(|tag| tag.name.of(text)).collect());
+    }
+    let headings = || document.headings.iter().filter(|heading| !heading.contained);
+    let has_title =
+        headings().next().is_some_and(|first| first.level == 1 && headings().skip(1).all(|other| other.level > 1));
+    (Layout::Headings, headings().skip(usize::from(has_title)).map(|heading| heading.title.of(text)).collect())
+}
+
+fn slots(text: &str, document: &Document) -> Vec<String> {
+    const MAX_SLOT_BYTES: usize = 300;
+    let mut slots = Vec::new();
+    let mut scanned = 0;
+    for (start, opener) in text.match_indices(['[', '{', '<']) {
+        let rest = Span::new(start, text.floor_char_boundary(start + MAX_SLOT_BYTES)).of(text);
+        let closer = match opener {
+            "[" => "]",
+            "<" => ">",
+            _ if rest.starts_with("{{") => "}}",
+            _ => "}",
+        };
+        let Some((head, after)) = rest.split_once(closer).filter(|_| start >= scanned && document.is_prose(start))
+        else {
+            continue;
+        };
+        let inner = head.trim_start_matches(['[', '{', '<']).trim();
+        let is_markup = after.starts_with(['(', '['])
+            || head.starts_with("[[")
+            || inner.contains("://")
+            || (opener == "<" && inner.trim_matches(['/', ' ']).split(' ').next().is_some_and(is_html_element));
+        let is_list = opener == "[" && inner.contains(',') && document.line_at(start).is_none();
+        scanned = start + head.len();
+        if inner.chars().nth(1).is_some()
+            && inner.contains(char::is_alphabetic)
+            && !head.contains(['\n', '\r'])
+            && !is_markup
+            && !is_list
+        {
+            slots.push(format!("{head}{closer}"));
+        }
+    }
+    slots.sort();
+    slots.dedup();
+    slots
+}
