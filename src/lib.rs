@@ -1,4 +1,6 @@
 mod checkpoint;
 mod formats;
+mod rules;
 mod syntax;
 mod text;
+mod workspace;

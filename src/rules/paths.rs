@@ -1,0 +1,284 @@
+//! Paths that lead nowhere, or that a briefing's reader cannot follow.
+
+use std::collections::HashMap;
+
+use super::{Context, Fix, Report, Rule, Scope};
+use crate::checkpoint::{Checkpoint, DevServer, PathMention, is_absolute, placeholders};
+use crate::formats::{Convention, Level, Role};
+use crate::text::{Edit, count};
+use crate::workspace::{Resolution, Resolver};
+
+pub const MISSING_PATH: Rule = Rule {
+    id: "missing-path",
+    level: Level::Warning,
+    levels: "warning; an error for a briefing's plan-ref",
+    what: "A path does not exist: not from the root, not from the file's folder, and not as the tail of any file. Checked are text with a `/` and a known extension, local links, and a bare name that begins an item of a files section. Left alone are paths that their item calls new, planned, deleted, removed or renamed, paths in a next or debt section, another machine's paths, and build output that was never built here. Several misses under one missing folder are one finding.",
+    why: "The next session trusts it, and searches or recreates the file.",
+    remedy: "Correct the path (the unsafe fix takes the moved or misspelt file), or say what became of it: \"(deleted)\".",
+    scope: Scope::Workspace,
+    check: missing_path,
+};
+
+/// Whether a mention's own words, or its section, say that the file need not exist.
+pub fn is_excused(checkpoint: &Checkpoint, mention: &PathMention) -> bool {
+    matches!(mention.role, Some(Role::Next | Role::Debt)) || checkpoint.calls_absent(mention)
+}
+
+fn is_plan_ref(checkpoint: &Checkpoint, mention: &PathMention) -> bool {
+    checkpoint.format.is(Convention::Briefing) && mention.role == Some(Role::Plans) && mention.leads
+}
+
+fn missing_path(context: &Context, report: &mut Report) {
+    let checkpoint = context.checkpoint;
+    let resolver = Resolver::new(context.workspace, context.file);
+    let mut verdicts: HashMap<&str, bool> = HashMap::new();
+    let mut groups: Vec<(Option<String>, Vec<&PathMention>)> = Vec::new();
+    let checked = checkpoint.mentions().paths.iter().filter(|mention| {
+        !matches!(mention.role, Some(Role::Next | Role::Debt)) && !checkpoint.is_private(mention.span.start)
+    });
+    for mention in checked {
+        if is_plan_ref(checkpoint, mention) && is_absolute(&mention.path) {
+            missing_plan_ref(context, &resolver, mention, report);
+            continue;
+        }
+        let is_missing = *verdicts.entry(&mention.path).or_insert_with(|| {
+            resolver.resolve(mention) == Resolution::Missing && !is_unbuilt(context, &resolver, mention)
+        });
+        if !is_missing
+            || context.has_placeholder(mention.span)
+            || is_excused(checkpoint, mention)
+            || context.is_silenced(report, mention.span)
+        {
+            continue;
+        }
+        let folder = resolver.missing_top_folder(&mention.path);
+        let has_room = groups.len() <= Report::LIMIT;
+        match groups.iter_mut().find(|(other, _)| folder.is_some() && *other == folder) {
+            Some((_, members)) => members.push(mention),
+            None if has_room => groups.push((folder, vec![mention])),
+            None => break,
+        }
+    }
+    for (folder, members) in groups {
+        let Some(first) = members.first() else { continue };
+        let path = checkpoint.quote(first.span);
+        let others: std::collections::HashSet<&String> =
+            members.iter().map(|member| &member.path).filter(|other| **other != first.path).collect();
+        let (remedy, fix) = remedy(context, &resolver, first);
+        let message =
+            match folder.filter(|_| !others.is_empty() && checkpoint.shown(first.span) == checkpoint.raw(first.span)) {
+                Some(folder) => format!(
+                    "`{path}` and {} under `{folder}` do not exist, nor does that folder; {remedy}",
+                    count(others.len(), "more path")
+                ),
+                None => format!("`{path}` does not exist; {remedy}"),
+            };
+        report.add(first.span, message).with_fix(fix);
+    }
+}
+
+fn missing_plan_ref(context: &Context, resolver: &Resolver, mention: &PathMention, report: &mut Report) {
+    if !report.is_full()
+        && !matches!(resolver.resolve(mention), Resolution::Found(_))
+        && !context.has_placeholder(mention.span)
+    {
+        let (remedy, fix) = remedy(context, resolver, mention);
+        report
+            .add(
+                mention.span,
+                format!("The plan `{}` does not exist; {remedy}", context.checkpoint.quote(mention.span)),
+            )
+            .at_level(Level::Error)
+            .with_fix(fix);
+    }
+}
+
+fn remedy(context: &Context, resolver: &Resolver, mention: &PathMention) -> (String, Option<Fix>) {
+    let Some(near) = resolver.suggestion(&mention.path) else {
+        return ("correct the path, or say that it is new or deleted".to_owned(), None);
+    };
+    let from_folder = context.file.folder().strip_prefix(&context.file.root).ok().filter(|_| {
+        mention.is_link && !is_absolute(&near) && !near.starts_with('.') && !context.file.folder().join(&near).exists()
+    });
+    let written = match from_folder {
+        Some(folder) => "../".repeat(folder.components().count()) + &near,
+        None => near,
+    };
+    let written = if mention.is_link { written.replace(' ', "%20") } else { written };
+    (
+        format!("did you mean `{written}`?"),
+        Some(Fix::guess(format!("Change to {written}"), Edit::replace(mention.span, written))),
+    )
+}
+
+/// A path that git ignores is made by a build or by hand, and a fresh checkout rightly lacks it.
+fn is_unbuilt(context: &Context, resolver: &Resolver, mention: &PathMention) -> bool {
+    let expected = resolver.expected(&mention.path);
+    let ignored = context.workspace.ignored_part(&context.file.root, &expected);
+    ignored.is_some_and(|part| context.checkpoint.format.is_lenient || (part != expected && !part.exists()))
+}
+
+pub const RELATIVE_PATH: Rule = Rule {
+    id: "relative-path",
+    level: Level::Warning,
+    levels: "",
+    what: "A briefing's plan-ref, or the path that begins one of its files items, is relative.",
+    why: "A briefing lies outside its project, and its reader may start anywhere.",
+    remedy: "Write the absolute path.",
+    scope: Scope::Content,
+    check: relative_path,
+};
+
+fn relative_path(context: &Context, report: &mut Report) {
+    let checkpoint = context.checkpoint;
+    if !checkpoint.format.is(Convention::Briefing) {
+        return;
+    }
+    let is_relative = |mention: &&PathMention| {
+        mention.leads && matches!(mention.role, Some(Role::Plans | Role::Files)) && !is_absolute(&mention.path)
+    };
+    for mention in checkpoint.mentions().paths.iter().filter(is_relative).take(Report::LIMIT + 1) {
+        report.add(
+            mention.span,
+            format!(
+                "`{}` is relative, and a briefing is read from elsewhere; write the absolute path",
+                checkpoint.quote(mention.span)
+            ),
+        );
+    }
+}
+
+pub const INVALID_DEV_SERVER: Rule = Rule {
+    id: "invalid-dev-server",
+    level: Level::Error,
+    levels: "",
+    what: "A line of `<dev-servers>` is not `port | cwd | command`, with ports from 1 to 65535 and an absolute folder.",
+    why: "`resume --start-servers` cannot start it.",
+    remedy: "Write it as `5173 | /srv/shop/web | npm run dev`, or let `checkpoint-lsp save` record it.",
+    scope: Scope::Content,
+    check: invalid_dev_server,
+};
+
+fn invalid_dev_server(context: &Context, report: &mut Report) {
+    let checkpoint = context.checkpoint;
+    for line in
+        checkpoint.dev_server_lines().into_iter().filter(|line| !placeholders::is_only_placeholder(checkpoint, *line))
+    {
+        if let Some(cause) = DevServer::parse(checkpoint.raw(line)).err().filter(|_| !report.is_full()) {
+            report.add(line, format!("This is not `port | cwd | command`: {cause}"));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::rules::fixture::*;
+
+    fn project() -> Project {
+        [
+            "src/auth/session.ts",
+            "src/auth/token.ts",
+            "app/[id]/(shop)/page.tsx",
+            "docs/My Notes/a b.md",
+            "build/out.js",
+            "Cargo.toml",
+        ]
+        .into_iter()
+        .fold(Project::new().with(".gitignore", "build/\ndist/\n"), |project, path| project.with(path, ""))
+    }
+
+    #[test]
+    fn paths_that_exist_in_any_spelling() {
+        let project = project();
+        for line in [
+            "`src/auth/session.ts:12-40`, src/auth/token.ts:12,30-44. (src/auth/token.ts#L3) `src/auth/token.ts:refresh`",
+            "`auth/session.ts`, `src\\auth\\token.ts`, ./src/auth/token.ts, **src/auth/token.ts**",
+            "`src/**/*.ts`, `auth/*.ts`, `src/auth/{session,token}.ts`, `src/auth/token.{ts,tsx}`",
+            "`app/[id]/(shop)/page.tsx`, app/[id]/(shop)/page.tsx",
+            "`docs/My Notes/a b.md`, [notes](docs/My%20Notes/a%20b.md#top), [root](/Cargo.toml)",
+            "`build/out.js` and $ROOT/src/auth/token.ts",
+            "修正したsrc/auth/token.tsを確認",
+        ] {
+            project.check(".checkpoint", &session(line));
+        }
+    }
+
+    #[test]
+    fn what_only_looks_like_a_path() {
+        let project = project();
+        for line in [
+            "CI/CD and/or feature/export-queue, `@scope/pkg`, `@/lib/a.ts`, /api/users, /gsd:plan, Next.js, React/Next.js",
+            "https://example.com/a/b.md, example.com/a/b.md, `net/http.Client`, req/res.body, a.ts/b.ts, .ts/.tsx",
+            "`node scripts/run.js`, `src/.../a.ts`, `path/to/file.ts`, `src/<name>.ts`, `logs/{port}.log`, gone.ts",
+            "```\nsrc/gone.ts\n```",
+            "`/Users/someone/shop/a.ts`, `C:\\shop\\a.ts`, `dist/app.js`",
+            "- `src/gone.ts` (new)\n- Deleted `src/old.ts`\n- `src/a.ts` was renamed",
+            "Removed:\n- `src/old.ts`",
+        ] {
+            project.check(".checkpoint", &session(line));
+        }
+        project.check(".checkpoint", &session("Export").replace("Add retries", "Write `src/retry.ts`"));
+    }
+
+    #[test]
+    fn dead_paths_are_reported() {
+        let project = project();
+        for line in [
+            "See `⟦missing-path|src/gone.ts⟧:12`.",
+            "See (⟦missing-path|src/new/gone.ts⟧).",
+            "[plan](⟦missing-path|gone.md⟧)",
+            "`⟦missing-path|src/*.rb⟧` and `⟦missing-path|src/auth/{token,gone}.ts⟧`",
+            "⟦missing-path|$ROOT/src/gone.ts⟧",
+            "`⟦missing-path|lib/a.ts⟧`, `lib/b.ts` and `lib/c/d.ts`",
+            "`⟦missing-path|build/gone.js⟧`",
+        ] {
+            project.check(".checkpoint", &session(line));
+        }
+    }
+
+    #[test]
+    fn a_bare_name_counts_where_it_begins_a_files_item() {
+        let text = context("Runs.").replace(
+            "## Relevant Files\n\nNone",
+            "## Relevant Files\n\n- `⟦missing-path|gone.rb⟧` — like other.rb\n- token.ts — rotation",
+        );
+        project().check(CONTEXT, &text);
+    }
+
+    #[test]
+    fn the_moved_or_misspelt_file_is_offered() {
+        for wrong in ["src/session.ts", "src/auth/sesion.ts"] {
+            assert_eq!(
+                project().check(".checkpoint", &session(&format!("`⟦missing-path|{wrong}⟧:3`"))),
+                session("`src/auth/session.ts:3`")
+            );
+        }
+    }
+
+    #[test]
+    fn a_briefing_needs_absolute_paths_that_exist() {
+        let with_files = |files: &str| briefing("- a").replace("<files>\nNone", &format!("<files>\n{files}"));
+        project().check(BRIEFING, &with_files("- $ROOT/src/auth — the module\n- $ROOT/docs/My Notes/a b.md\n- branch export/queue, see src/auth/token.ts"));
+        project().check(
+            BRIEFING,
+            &with_files("- ⟦missing-path|$ROOT/src/gone⟧ — the module\n- `⟦relative-path|src/auth/token.ts⟧`"),
+        );
+        let with_plan = |plan: &str| briefing("- a").replace("Queue first, then retries.", plan);
+        project().check(BRIEFING, &with_plan("https://example.com/issues/4"));
+        project().check(BRIEFING, &with_plan("⟦relative-path|Cargo.toml⟧"));
+        let findings = project().findings(BRIEFING, &with_plan("/Users/someone/plan.md"));
+        assert_eq!((findings[0].rule, findings[0].level.name()), ("missing-path", "error"));
+    }
+
+    #[test]
+    fn dev_servers_have_three_parts() {
+        let with_servers =
+            |lines: &str| briefing("- a").replace("<dev-servers>\n", &format!("<dev-servers>\n{lines}\n"));
+        for lines in ["None", "80, 443 | /srv/shop | serve | tee log", "- `5173 | /srv/shop | npm run dev`"] {
+            check(BRIEFING, &with_servers(lines));
+        }
+        for line in ["5173 | web | npm run dev", "70000 | /srv/shop | serve", "npm run dev", "5173 | /srv/shop |"] {
+            check(BRIEFING, &with_servers(&format!("⟦invalid-dev-server|{line}⟧")));
+        }
+    }
+}

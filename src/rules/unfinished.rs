@@ -1,0 +1,228 @@
+//! Text that was never written, or never decided.
+
+use std::sync::LazyLock;
+
+use aho_corasick::AhoCorasick;
+
+use super::{Context, Report, Rule, Scope};
+use crate::formats::{Convention, Level};
+use crate::syntax::word_around;
+use crate::text::{Span, is_blank};
+
+pub const PLACEHOLDER: Rule = Rule {
+    id: "placeholder",
+    level: Level::Error,
+    levels: "",
+    what: "A slot of a template was never filled in. A slot is a whole line, item, table cell or field value, the text after a `Label:`, or one side of an item's ` — `. It is a placeholder if it is only a bracketed phrase (`[what was done]`, `<short title>`, `{{name}}`), a bracketed word of the format's template, `TODO`, `FIXME`, `XXX`, an ellipsis, or a pattern such as `YYYY-MM-DD`. `[TODO: words]` and `[AI: words]` count anywhere. Code, links, checkboxes, HTML and `Vec<T>` never do.",
+    why: "The file looks complete, and the reader learns nothing.",
+    remedy: "Write the real text, or \"None\".",
+    scope: Scope::Wording,
+    check: placeholder,
+};
+
+fn placeholder(context: &Context, report: &mut Report) {
+    for &span in context.placeholders().iter().take(Report::LIMIT + 1) {
+        report
+            .add(span, format!("{} is a placeholder; replace it with the real text", context.quoted_or(span, "This")));
+    }
+}
+
+pub const TBD: Rule = Rule {
+    id: "tbd",
+    level: Level::Warning,
+    levels: "warning; an error in a briefing",
+    what: "The text says `TBD`, `TBC`, \"to be determined\", \"to be decided\" or `???`, outside code, paths and URLs.",
+    why: "The next session cannot ask what was meant, and will guess.",
+    remedy: "Decide it, or write down the open question and who can answer it.",
+    scope: Scope::Wording,
+    check: tbd,
+};
+
+fn tbd(context: &Context, report: &mut Report) {
+    static WORDS: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
+        AhoCorasick::builder().ascii_case_insensitive(true).build(["tbd", "tbc", "???", "determined", "decided"]).ok()
+    });
+    let checkpoint = context.checkpoint;
+    let text = checkpoint.own_text().of(&checkpoint.text);
+    let level = if checkpoint.format.is(Convention::Briefing) { Level::Error } else { Level::Warning };
+    let mut reported = 0;
+    for found in WORDS.iter().flat_map(|words| words.find_iter(text)) {
+        if report.is_full() {
+            break;
+        }
+        let span =
+            (found.start() >= reported).then(|| undecided(text, Span::new(found.start(), found.end()))).flatten();
+        if let Some(span) =
+            span.filter(|span| checkpoint.document.is_prose(span.start) && !context.has_placeholder(*span))
+        {
+            reported = span.end;
+            report
+                .add(
+                    span,
+                    format!(
+                        "{} leaves a question open; decide it, or say who will and how",
+                        context.quoted_or(span, "This")
+                    ),
+                )
+                .at_level(level);
+        }
+    }
+}
+
+/// The whole phrase, if `word` is one of them and not part of a longer word, a path or a URL.
+fn undecided(text: &str, word: Span) -> Option<Span> {
+    let (before, after) = (Span::new(0, word.start).of(text), Span::all(text).from(word.end).of(text));
+    let span = match word.of(text) {
+        "???" => word.until(text.len() - after.trim_start_matches('?').len()),
+        short if short.len() == 3 => word,
+        _ => {
+            let strip = |text: &'_ str, word: &str| {
+                let rest = text.trim_end_matches(is_blank);
+                let start = rest.len().checked_sub(word.len()).filter(|_| rest.len() < text.len())?;
+                rest.get(start..)?.eq_ignore_ascii_case(word).then_some(start)
+            };
+            Span::new(strip(before.get(..strip(before, "be")?)?, "to")?, word.end)
+        }
+    };
+    let around = word_around(text, span);
+    let (lead, trail) = (around.until(span.start).of(text), around.from(span.end).of(text));
+    let is_letter = |c: char| c.is_alphanumeric() && c < '\u{2e80}';
+    let is_in_word =
+        lead.trim_end_matches(['_', '-']).ends_with(is_letter) || trail.trim_start_matches('_').starts_with(is_letter);
+    let has_extension = trail.split('.').nth(1).is_some_and(|extension| extension.starts_with(char::is_alphabetic));
+    let slashes = around.of(text).matches(['/', '\\']).count();
+    // "TBD/TBC" and "yes/TBD" are alternatives; more slashes, or an extension, make a path.
+    let is_in_path = has_extension
+        || slashes > 1
+        || (slashes == 1 && (!span.of(text).contains(char::is_uppercase) || lead.ends_with('/') && lead.len() == 1))
+        || lead.ends_with(['#', '@', '=']);
+    (!is_in_path && (!is_in_word || span.of(text).starts_with('?'))).then_some(span)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::rules::fixture::*;
+
+    #[test]
+    fn leftover_slots_are_placeholders() {
+        for line in [
+            "⟦placeholder|[What was done, and why]⟧",
+            "- [ ] ⟦placeholder|<short title>⟧",
+            "**Owner:** ⟦placeholder|{who did it}⟧",
+            "⟦placeholder|{{focus}}⟧",
+            "- ⟦placeholder|TODO⟧",
+            "1. ⟦placeholder|…⟧",
+            "Due: ⟦placeholder|YYYY-MM-DD⟧",
+            "- `Cargo` — ⟦placeholder|<why it matters>⟧",
+            "| a | b |\n|---|---|\n| x | ⟦placeholder|[its purpose]⟧ |",
+            "We did ⟦placeholder|[AI: describe it]⟧ today.",
+            "### Part: ⟦placeholder|[name of part]⟧",
+        ] {
+            check(".checkpoint", &session(line));
+        }
+    }
+
+    #[test]
+    fn other_brackets_are_not() {
+        for line in [
+            "Use Vec<T>, app/[id] and argv[0].",
+            "[the design doc](https://example.com)",
+            "[the design doc]\n\n[the design doc]: https://example.com",
+            "[[Export notes]]",
+            "- [x] Done",
+            "- TODO: add retries",
+            "- TODO — add retries",
+            "`[what was done]`",
+            "```\n[what was done]\n```",
+            "Fill each [TODO: ...] in.",
+            "<img src=\"a\" alt=\"b\">",
+            "Tags: [export, job queue]",
+            "Shape: { id, name }",
+            "[draft]",
+            "<decision>",
+            "Date format: YYYY-MM-DD",
+            "### TODO",
+            "| Task | Status |\n|---|---|\n| Retries | TODO |",
+        ] {
+            check(".checkpoint", &session(line));
+        }
+    }
+
+    #[test]
+    fn a_template_adds_its_own_words_and_patterns() {
+        check(CONTEXT, &context("- ⟦placeholder|<decision>⟧ — ⟦placeholder|<one-line rationale>⟧"));
+        for (field, slot) in [
+            ("IN_PROGRESS", "IN_PROGRESS|DONE"),
+            ("17:45", "HH:MM"),
+            ("kit", "$(whoami)"),
+            ("export\n", "[feature name]"),
+        ] {
+            check(
+                TIMESTAMPED,
+                &timestamped("None").replacen(
+                    field,
+                    &format!("⟦placeholder|{slot}⟧{}", if field.ends_with('\n') { "\n" } else { "" }),
+                    1,
+                ),
+            );
+        }
+        check(
+            TIMESTAMPED,
+            &timestamped("[Carried forward from previous checkpoint]\n- TODO: add retries")
+                .replace("agent: kit", "agent: kit\ntags: [a, b c]"),
+        );
+    }
+
+    #[test]
+    fn a_quoted_checkpoint_is_not_checked() {
+        check(
+            TIMESTAMPED,
+            &format!(
+                "{}\n## Previous Context (Iteration)\n\n## Next Steps\n\nTBD [AI: fill in] `a/b.rs`\n",
+                timestamped("None")
+            ),
+        );
+    }
+
+    #[test]
+    fn open_questions_are_found_in_prose() {
+        for line in [
+            "Owner ⟦tbd|TBD⟧.",
+            "(⟦tbd|tbc⟧)",
+            "Still ⟦tbd|to be\u{a0}decided⟧",
+            "Why ⟦tbd|????⟧",
+            "_⟦tbd|TBD⟧_",
+            "担当は⟦tbd|TBD⟧です",
+            "⟦tbd|TBD⟧/⟦tbd|TBC⟧",
+        ] {
+            check(".checkpoint", &session(line));
+        }
+        for line in [
+            "`TBD`",
+            "https://example.com/tbd",
+            "the tbd.md file",
+            "STATE_TBD",
+            "outbd",
+            "We decided",
+            "Export <!-- TBD -->",
+            "[a](https://example.com/?q=TBD)",
+            "feat/tbd-list",
+        ] {
+            check(".checkpoint", &session(line));
+        }
+    }
+
+    #[test]
+    fn a_briefing_may_hold_none() {
+        let findings = Project::new().findings(BRIEFING, &briefing("- Retries TBD"));
+        assert_eq!(findings[0].level.name(), "error");
+    }
+
+    #[test]
+    fn findings_in_notes_do_not_quote_them() {
+        let findings = Project::new()
+            .findings(".checkpoint", &format!("{}\n[my private worry]\n\n`gone/file.rs`\n", session("Export")));
+        assert_eq!(findings.len(), 1);
+        assert!(!findings[0].message.contains("worry"));
+    }
+}

@@ -1,0 +1,85 @@
+//! Our own folder under `$XDG_STATE_HOME`: backups, and marks about files.
+
+use std::fs::{self, DirBuilder};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::{Error, Result, Workspace, disk, write};
+
+const KEPT_BACKUPS: usize = 20;
+
+/// FNV-1a. Names made from it must stay the same across releases, which the standard hasher does not promise.
+fn fingerprint(bytes: &[u8]) -> String {
+    format!(
+        "{:016x}",
+        bytes
+            .iter()
+            .fold(0xcbf2_9ce4_8422_2325_u64, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3))
+    )
+}
+
+fn create_private(folder: &Path) -> io::Result<()> {
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder)
+}
+
+impl Workspace {
+    fn state_name(&self, kind: &str, file: &Path) -> Option<PathBuf> {
+        let real = write::real_path(file).unwrap_or_else(|_| file.to_owned());
+        let name: String = super::location::file_name(&real).trim_start_matches('.').chars().take(40).collect();
+        let key = format!("{name}-{}", fingerprint(real.as_os_str().as_encoded_bytes()));
+        Some(self.environment.state_home.as_ref()?.join("checkpoint-lsp").join(kind).join(key))
+    }
+
+    /// Where state of this kind about `file` is kept. The folder around it is created.
+    pub(super) fn state_path(&self, kind: &str, file: &Path) -> Result<PathBuf> {
+        let path = self
+            .state_name(kind, file)
+            .ok_or_else(|| Error::Refused("there is no folder for backups; set HOME or XDG_STATE_HOME".into()))?;
+        let folder = path.parent().unwrap_or(&path);
+        create_private(folder).map_err(|error| Error::io("create the backup folder", folder, &error))?;
+        Ok(path)
+    }
+
+    /// Copies `file` aside, and drops all but its last backups.
+    pub(super) fn back_up(&self, file: &Path) -> Result<PathBuf> {
+        let folder = self.state_path("backups", file)?;
+        let (mut source, _) = disk::open_regular(file)?;
+        let number = |name: &str| name.split('-').next()?.parse::<u64>().ok();
+        let earlier: Vec<String> =
+            disk::list(&folder).into_iter().map(|(name, _)| name).filter(|name| number(name).is_some()).collect();
+        // Numbered, because a clock that is set back must not make the newest backup look the oldest.
+        let next = earlier.iter().filter_map(|name| number(name)).max().map_or(1, |last| last + 1);
+        let path = folder.join(format!("{next:06}-{}.bak", chrono::Local::now().format("%Y%m%d-%H%M%S")));
+        let copied = create_private(&folder).and_then(|()| {
+            let mut copy = write::temporary().tempfile_in(&folder)?;
+            io::copy(&mut source, copy.as_file_mut())?;
+            copy.as_file().sync_all()?;
+            copy.persist(&path).map_err(|error| error.error)
+        });
+        copied.map_err(|error| Error::io("write the backup", &path, &error))?;
+        for name in earlier.iter().rev().skip(KEPT_BACKUPS - 1) {
+            _ = fs::remove_file(folder.join(name));
+        }
+        Ok(path)
+    }
+
+    /// Has the next save of `file` start blank, for as long as it holds `text`.
+    pub fn mark_discarded(&self, file: &Path, text: &str) -> Result<()> {
+        let mark = self.state_path("discarded", file)?;
+        fs::write(&mark, fingerprint(text.as_bytes())).map_err(|error| Error::io("write", &mark, &error))
+    }
+
+    pub fn is_discarded(&self, file: &Path, text: &str) -> bool {
+        self.state_name("discarded", file)
+            .and_then(|mark| fs::read_to_string(mark).ok())
+            .is_some_and(|marked| marked == fingerprint(text.as_bytes()))
+    }
+
+    pub fn unmark_discarded(&self, file: &Path) {
+        // There is usually no mark to remove.
+        _ = self.state_name("discarded", file).map(fs::remove_file);
+    }
+}

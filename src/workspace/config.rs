@@ -1,0 +1,343 @@
+//! `.checkpoint-lsp.toml`, over the user's own `config.toml`.
+
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use globset::{GlobBuilder, GlobSet};
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::memo::Sources;
+use super::{Error, Result, Workspace, disk};
+use crate::formats::{self, Format, Level, Role};
+use crate::text::LineIndex;
+
+pub const CONFIG_NAME: &str = ".checkpoint-lsp.toml";
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+struct Written {
+    default_format: Option<Spanned<String>>,
+    exclude: Vec<Spanned<String>>,
+    plan_dirs: Vec<Spanned<String>>,
+    docs_dir: Option<Spanned<String>>,
+    rules: BTreeMap<Spanned<String>, Setting>,
+    formats: Vec<WrittenFormat>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Setting {
+    Off,
+    Info,
+    Warning,
+    Error,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct WrittenFormat {
+    id: Spanned<String>,
+    files: Vec<Spanned<String>>,
+    template: Option<Spanned<String>>,
+    #[serde(default)]
+    roles: BTreeMap<String, Role>,
+}
+
+/// More places for a format, or a team's own format with its places.
+struct Placement {
+    format: Arc<Format>,
+    globs: GlobSet,
+    /// The folders that each glob begins with.
+    prefixes: Vec<PathBuf>,
+    template: Option<PathBuf>,
+}
+
+pub(super) struct ConfigFile {
+    /// Where its relative paths begin; for the user's own file, each project's root.
+    base: Option<PathBuf>,
+    default_format: Option<Arc<Format>>,
+    exclude: Gitignore,
+    plan_dirs: Vec<PathBuf>,
+    docs_dir: Option<Vec<String>>,
+    levels: HashMap<String, Option<Level>>,
+    placements: Vec<Placement>,
+}
+
+/// The settings in force in one folder.
+#[derive(Clone, Default)]
+pub struct Config {
+    /// The nearest first.
+    pub(super) files: Vec<Arc<ConfigFile>>,
+    pub(super) project: PathBuf,
+    /// What `.coding-friend/config.json` says, if anything.
+    pub(super) conventional_docs: Option<Vec<String>>,
+}
+
+impl Config {
+    fn below_base<'a>(&self, file: &ConfigFile, path: &'a Path) -> Option<&'a Path> {
+        path.strip_prefix(file.base.as_ref().unwrap_or(&self.project)).ok()
+    }
+
+    pub fn default_format(&self) -> Option<Arc<Format>> {
+        self.files.iter().find_map(|file| file.default_format.clone())
+    }
+
+    /// `Some(None)` for a rule that is switched off.
+    pub fn level(&self, rule: &str) -> Option<Option<Level>> {
+        self.files.iter().find_map(|file| file.levels.get(rule).copied())
+    }
+
+    pub fn docs(&self) -> Vec<&str> {
+        let configured = self.files.iter().find_map(|file| file.docs_dir.as_ref()).or(self.conventional_docs.as_ref());
+        configured.map_or_else(|| vec!["docs"], |parts| parts.iter().map(String::as_str).collect())
+    }
+
+    pub(super) fn plan_dirs(&self) -> impl Iterator<Item = PathBuf> {
+        self.files.iter().flat_map(|file| {
+            file.plan_dirs.iter().map(|folder| file.base.as_ref().unwrap_or(&self.project).join(folder))
+        })
+    }
+
+    pub fn excludes(&self, path: &Path, is_folder: bool) -> bool {
+        self.files.iter().any(|file| {
+            let rest = self.below_base(file, path).filter(|_| !file.exclude.is_empty());
+            rest.is_some_and(|rest| file.exclude.matched_path_or_any_parents(rest, is_folder).is_ignore())
+        })
+    }
+
+    fn placements(&self) -> impl Iterator<Item = (&ConfigFile, &Placement)> {
+        self.files.iter().flat_map(|file| file.placements.iter().map(move |placement| (&**file, placement)))
+    }
+
+    /// The format that the configuration gives to `path`, and the folder that it is configured from.
+    pub(super) fn format_at(&self, path: &Path) -> Option<(&Arc<Format>, &Path)> {
+        let holds = |(file, placement): &(&ConfigFile, &Placement)| {
+            self.below_base(file, path).is_some_and(|rest| placement.globs.is_match(rest))
+        };
+        let (file, placement) = self.placements().find(holds)?;
+        (placement.template.as_deref() != Some(path))
+            .then(|| (&placement.format, file.base.as_deref().unwrap_or(&self.project)))
+    }
+
+    /// Whether a configured place lies in or around `folder`.
+    pub(super) fn has_place_near(&self, folder: &Path) -> bool {
+        self.placements().any(|(file, placement)| {
+            let is_near = |rest: &Path| {
+                placement.prefixes.iter().any(|prefix| prefix.starts_with(rest) || rest.starts_with(prefix))
+            };
+            self.below_base(file, folder).is_some_and(is_near)
+        })
+    }
+
+    pub(super) fn has_places(&self) -> bool {
+        self.placements().next().is_some()
+    }
+
+    pub fn format(&self, id: &str) -> Result<Arc<Format>> {
+        let all = || {
+            formats::built_in().iter().chain(
+                self.placements().map(|(_, placement)| &placement.format).filter(|format| format.template.is_some()),
+            )
+        };
+        all().find(|format| format.id == id).cloned().ok_or_else(|| {
+            let ids: Vec<&str> = all().map(|format| format.id.as_str()).collect();
+            Error::Refused(format!("there is no format `{id}`; the formats are {}", ids.join(", ")))
+        })
+    }
+}
+
+/// The parts of a relative path that stays below where it begins.
+pub(super) fn inward_parts(path: &str) -> Option<Vec<String>> {
+    let part = |component| match component {
+        Component::Normal(name) if name != ".git" => Some(name.to_string_lossy().into_owned()),
+        _ => None,
+    };
+    Path::new(&path.replace('\\', "/"))
+        .components()
+        .filter(|component| *component != Component::CurDir)
+        .map(part)
+        .collect()
+}
+
+impl Workspace {
+    pub(super) fn config_file(
+        &self,
+        path: &Path,
+        is_users_own: bool,
+        sources: &mut Sources,
+    ) -> Result<Arc<ConfigFile>> {
+        let loaded = self.config_files.get_for(&mut Some(sources), path.to_owned(), self.is_frozen, |sources| {
+            sources.note(path);
+            let folder = path.parent().unwrap_or(path);
+            let (text, _) = if is_users_own {
+                disk::read_text(path)
+            } else {
+                self.read_within(&super::repository_of(folder).unwrap_or_else(|| folder.to_owned()), path)
+            }?;
+            Loader { workspace: self, path, folder, text: &text.replace('\u{a0}', "  "), is_users_own }
+                .load(sources)
+                .map(Arc::new)
+        });
+        (*loaded).clone()
+    }
+}
+
+struct Loader<'a> {
+    workspace: &'a Workspace,
+    path: &'a Path,
+    folder: &'a Path,
+    text: &'a str,
+    is_users_own: bool,
+}
+
+impl Loader<'_> {
+    fn error(&self, span: Range<usize>, cause: impl ToString) -> Error {
+        Error::Config {
+            path: self.path.to_owned(),
+            line: LineIndex::new(self.text).line_of(span.start) + 1,
+            cause: cause.to_string(),
+        }
+    }
+
+    fn load(&self, sources: &mut Sources) -> Result<ConfigFile> {
+        let written: Written = toml::from_str(self.text)
+            .map_err(|error| self.error(error.span().unwrap_or_default(), error.message().trim()))?;
+        let mut exclude = GitignoreBuilder::new("");
+        for pattern in &written.exclude {
+            exclude
+                .add_line(None, pattern.get_ref().trim_start_matches("./"))
+                .map_err(|error| self.error(pattern.span(), error))?;
+        }
+        let mut placements: Vec<Placement> = Vec::new();
+        for format in &written.formats {
+            if format.template.is_some() && placements.iter().any(|earlier| earlier.format.id == *format.id.get_ref()) {
+                return Err(
+                    self.error(format.id.span(), format!("the format `{}` is declared twice", format.id.get_ref()))
+                );
+            }
+            placements.push(self.placement(format, sources)?);
+        }
+        Ok(ConfigFile {
+            base: (!self.is_users_own).then(|| self.folder.to_owned()),
+            default_format: written.default_format.as_ref().map(|id| self.writable_format(id)).transpose()?,
+            exclude: exclude
+                .build()
+                .map_err(|error| self.error(written.exclude.first().map(Spanned::span).unwrap_or_default(), error))?,
+            plan_dirs: written.plan_dirs.iter().map(|folder| self.inward_path(folder)).collect::<Result<_>>()?,
+            docs_dir: written.docs_dir.as_ref().map(|folder| self.inward(folder)).transpose()?,
+            levels: written.rules.iter().map(|(id, setting)| self.level(id, *setting)).collect::<Result<_>>()?,
+            placements,
+        })
+    }
+
+    fn inward(&self, path: &Spanned<String>) -> Result<Vec<String>> {
+        inward_parts(path.get_ref()).ok_or_else(|| {
+            self.error(
+                path.span(),
+                format!("`{}` must be a relative path that stays inside the project", path.get_ref()),
+            )
+        })
+    }
+
+    /// Only the user's own file may point outside a project.
+    fn inward_path(&self, path: &Spanned<String>) -> Result<PathBuf> {
+        if self.is_users_own {
+            Ok(self.workspace.environment.expand_home(Path::new(path.get_ref())))
+        } else {
+            Ok(self.inward(path)?.iter().collect())
+        }
+    }
+
+    fn writable_format(&self, id: &Spanned<String>) -> Result<Arc<Format>> {
+        let found = formats::built_in().iter().find(|format| format.id == *id.get_ref() && format.convention.is_some());
+        found.cloned().ok_or_else(|| {
+            self.error(
+                id.span(),
+                format!("`default-format` must be session, briefing, timestamped or context, not `{}`", id.get_ref()),
+            )
+        })
+    }
+
+    fn level(&self, id: &Spanned<String>, setting: Setting) -> Result<(String, Option<Level>)> {
+        let name = id.get_ref();
+        if !self.workspace.rule_ids.contains(&name.as_str()) {
+            let hint = crate::text::nearest(name, self.workspace.rule_ids.iter().copied())
+                .map(|near| format!("did you mean `{near}`?"));
+            return Err(self.error(
+                id.span(),
+                format!(
+                    "there is no rule `{name}`; {}",
+                    hint.as_deref().unwrap_or("`checkpoint-lsp explain` lists them")
+                ),
+            ));
+        }
+        let level = match setting {
+            Setting::Off => None,
+            Setting::Info => Some(Level::Info),
+            Setting::Warning => Some(Level::Warning),
+            Setting::Error => Some(Level::Error),
+        };
+        Ok((name.clone(), level))
+    }
+
+    fn placement(&self, written: &WrittenFormat, sources: &mut Sources) -> Result<Placement> {
+        let id = written.id.get_ref();
+        let built_in = formats::built_in().iter().find(|format| format.id == *id);
+        let (format, template) = match (built_in, &written.template) {
+            (Some(format), None) => (Arc::clone(format), None),
+            (Some(_), Some(_)) => {
+                return Err(self.error(
+                    written.id.span(),
+                    format!("`{id}` is a built-in format; give a template an id of its own"),
+                ));
+            }
+            (None, None) => {
+                return Err(self
+                    .error(written.id.span(), format!("the format `{id}` is not built in, so it needs a `template`")));
+            }
+            (None, Some(template)) => {
+                let path = self.folder.join(self.inward_path(template)?);
+                sources.note(&path);
+                let read = if self.is_users_own {
+                    disk::read_text(&path)
+                } else {
+                    self.workspace.read_within(self.folder, &path)
+                };
+                let (text, _) = read.map_err(|error| {
+                    self.error(template.span(), format!("the template of `{id}` is missing or unreadable: {error}"))
+                })?;
+                let unusable = |cause| {
+                    self.error(template.span(), format!("the template {} cannot be used: {cause}", template.get_ref()))
+                };
+                (Arc::new(formats::from_template(id, &text, &written.roles).map_err(unusable)?), Some(path))
+            }
+        };
+        let mut globs = GlobSet::builder();
+        let mut prefixes = Vec::new();
+        for pattern in &written.files {
+            let parts = self.inward(pattern)?;
+            globs.add(
+                GlobBuilder::new(&parts.join("/"))
+                    .literal_separator(true)
+                    .build()
+                    .map_err(|error| self.error(pattern.span(), error))?,
+            );
+            let prefix: PathBuf = parts
+                .iter()
+                .take(parts.len().saturating_sub(1))
+                .take_while(|part| !part.contains(['*', '?', '[', '{']))
+                .collect();
+            prefixes.extend((prefix != Path::new("")).then_some(prefix));
+        }
+        Ok(Placement {
+            format,
+            globs: globs.build().map_err(|error| self.error(written.id.span(), error))?,
+            prefixes,
+            template,
+        })
+    }
+}

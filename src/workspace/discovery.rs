@@ -1,0 +1,136 @@
+//! Finds the files that may be checkpoints.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use super::location::names_project;
+use super::walk::{Step, walk};
+use super::{Error, LATEST, Location, Workspace, disk, project_name};
+use crate::formats::{is_checkpoint_name, leads_to_a_place, shelters_places};
+
+/// After this many entries, a search for what to resume enters only the formats' own folders.
+const QUICK_SEARCH_ENTRIES: usize = 20_000;
+
+#[derive(Clone, Copy, Default)]
+struct Ground {
+    /// In or below a folder that git ignores.
+    is_ignored: bool,
+    /// Below a folder that holds checkpoints at any depth.
+    is_sheltered: bool,
+    has_configured_places: bool,
+}
+
+impl Workspace {
+    /// Every candidate below `start`, each once, and the folders that could not be read.
+    pub fn discover(&self, start: &Path) -> (Vec<Location>, Vec<Error>) {
+        self.search(start, false)
+    }
+
+    fn search(&self, start: &Path, is_quick: bool) -> (Vec<Location>, Vec<Error>) {
+        let surroundings = self.surroundings(start);
+        let (config, docs) = (&surroundings.config, surroundings.config.docs());
+        let mut budget = match is_quick {
+            true if self.environment.is_too_wide(start) => 0,
+            true => QUICK_SEARCH_ENTRIES,
+            false => usize::MAX,
+        };
+        let (mut found, mut links, mut followed) = (Vec::new(), Vec::new(), HashSet::new());
+        let ground = Ground { has_configured_places: config.has_places(), ..Ground::default() };
+        let failures = walk(start, self.ignores_above(start), ground, |entry, ground| {
+            budget = budget.saturating_sub(usize::from(!ground.is_sheltered && !entry.folder.ends_with("checkpoints")));
+            if is_checkpoint_name(entry.name) || (ground.has_configured_places && !entry.kind.is_dir()) {
+                let location = self.locate(&entry.path());
+                if location.may_be_checkpoint() && !location.is_excluded() {
+                    if entry.kind.is_symlink() || entry.name == LATEST { &mut links } else { &mut found }
+                        .push(location);
+                    return Step::Pass;
+                }
+            }
+            if entry.kind.is_file() {
+                return Step::Pass;
+            }
+            let path = entry.path();
+            let is_own = ground.is_sheltered || leads_to_a_place(entry.name, &docs) || config.has_place_near(&path);
+            let is_safe_link = || {
+                is_own
+                    && path.is_dir()
+                    && self.confine(&surroundings.project, &path).is_ok()
+                    && dunce::canonicalize(&path).is_ok_and(|real| followed.insert(real))
+            };
+            let is_other_project =
+                || is_quick && (path.join(".git").exists() || Some(&path) == self.environment.handoffs.as_ref());
+            if !(entry.kind.is_dir() || { is_safe_link }())
+                || config.excludes(&path, true)
+                || (budget == 0 && !is_own)
+                || is_other_project()
+            {
+                return Step::Pass;
+            }
+            let is_ignored = ground.is_ignored || entry.is_ignored();
+            let has_configured_places = ground.has_configured_places || path.join(super::CONFIG_NAME).exists();
+            let next = Ground {
+                is_ignored,
+                is_sheltered: ground.is_sheltered || shelters_places(entry.name),
+                has_configured_places,
+            };
+            if is_own || !is_ignored { Step::Enter(next) } else { Step::Pass }
+        });
+        if !followed.is_empty() {
+            links.append(&mut found);
+        }
+        self.add_links(&mut found, links);
+        (found, failures.iter().map(|(folder, error)| Error::io("read", folder, error)).collect())
+    }
+
+    /// Adds those of `links` that are not another name for a file already found.
+    fn add_links(&self, found: &mut Vec<Location>, links: Vec<Location>) {
+        let real = |location: &Location| dunce::canonicalize(&location.path).unwrap_or_else(|_| location.path.clone());
+        let mut seen: Option<HashSet<PathBuf>> = None;
+        for link in links {
+            let is_pointer = link.file_name() == LATEST && self.is_pointer(&link);
+            if !is_pointer && seen.get_or_insert_with(|| found.iter().map(real).collect()).insert(real(&link)) {
+                found.push(link);
+            }
+        }
+    }
+
+    /// The candidates that belong to the project at `root`, those kept outside it included.
+    pub fn project_checkpoints(&self, root: &Path) -> Vec<Location> {
+        let (mut found, _) = self.search(root, true);
+        // A `.checkpoint` or a history further down is another project's, such as an example.
+        found.retain(|location| location.fixed_root().is_none_or(|fixed| fixed == root));
+        let project = project_name(root);
+        found.extend(self.briefings(Some(&project)));
+        let projects = self.environment.home.iter().map(|home| home.join(".gstack/projects"));
+        for folder in projects
+            .flat_map(|projects| children(&projects))
+            .filter(|folder| names_project(super::location::file_name(folder), &project))
+        {
+            found.extend(
+                children(&folder.join("checkpoints"))
+                    .map(|path| self.locate(&path))
+                    .filter(Location::may_be_checkpoint),
+            );
+        }
+        found.sort_by(|a, b| a.path.cmp(&b.path));
+        found.dedup_by(|a, b| a.path == b.path);
+        found
+    }
+
+    /// The briefings under `$HANDOFFS`, of one project or of all.
+    pub fn briefings(&self, project: Option<&str>) -> Vec<Location> {
+        let Some(handoffs) = &self.environment.handoffs else { return Vec::new() };
+        let projects: Vec<PathBuf> =
+            project.map_or_else(|| children(handoffs).collect(), |project| vec![handoffs.join(project)]);
+        let paths = projects.iter().flat_map(|project| children(project)).map(|topic| topic.join("briefing.md"));
+        paths
+            .filter(|path| path.is_file() && self.confine(handoffs, path).is_ok())
+            .map(|path| self.locate(&path))
+            .collect()
+    }
+}
+
+fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let folder = folder.to_owned();
+    disk::list(&folder).into_iter().map(move |(name, _)| folder.join(name))
+}

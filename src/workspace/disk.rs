@@ -1,0 +1,100 @@
+//! Reading that cannot hang, exhaust memory or be led outside the project.
+
+use std::fs;
+use std::io::Read;
+use std::path::{Component, Path, PathBuf};
+
+use chrono::{DateTime, Local};
+
+use super::{Error, Result, Workspace};
+use crate::syntax::date::Instant;
+use crate::text::{Encoding, decode};
+
+pub const MAX_FILE_BYTES: usize = 4 * 1024 * 1024;
+
+/// `path` from `base`, without `.` and `..`. Symbolic links stay as they are.
+pub fn absolute(base: &Path, path: &Path) -> PathBuf {
+    let mut result = PathBuf::new();
+    for component in base.join(path).components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir => _ = result.pop(),
+            other => result.push(other),
+        }
+    }
+    result
+}
+
+/// `path` below `base`, with `/` as its separator.
+pub fn relative(base: &Path, path: &Path) -> Option<String> {
+    let rest = path.strip_prefix(base).ok()?.to_string_lossy();
+    Some(if cfg!(windows) { rest.replace('\\', "/") } else { rest.into_owned() })
+}
+
+pub fn modified(path: &Path) -> Option<Instant> {
+    Some(DateTime::<Local>::from(fs::metadata(path).ok()?.modified().ok()?).fixed_offset())
+}
+
+/// Checks before opening, since opening a pipe would wait for ever.
+pub(super) fn open_regular(path: &Path) -> Result<(fs::File, u64)> {
+    let failed = |error| Error::io("read", path, &error);
+    let metadata = fs::metadata(path).map_err(failed)?;
+    if metadata.is_dir() {
+        return Err(Error::file("read", path, "it is a folder, not a file"));
+    } else if !metadata.is_file() {
+        return Err(Error::file("read", path, "it is a pipe, socket or device, not a regular file"));
+    }
+    Ok((fs::File::open(path).map_err(failed)?, metadata.len()))
+}
+
+/// Decodes all of `source`, which `path` names in errors.
+pub fn read_limited(source: impl Read, expected: usize, path: &Path) -> Result<(String, Encoding)> {
+    let mut bytes = Vec::with_capacity(expected + 1);
+    source.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(|error| Error::io("read", path, &error))?;
+    if bytes.len() > MAX_FILE_BYTES {
+        return Err(Error::TooLarge(path.to_owned()));
+    }
+    decode(bytes).map_err(|cause| Error::NotText(path.to_owned(), cause))
+}
+
+pub(super) fn read_text(path: &Path) -> Result<(String, Encoding)> {
+    let (file, size) = open_regular(path)?;
+    let size = usize::try_from(size)
+        .ok()
+        .filter(|&size| size <= MAX_FILE_BYTES)
+        .ok_or_else(|| Error::TooLarge(path.to_owned()))?;
+    read_limited(file, size, path)
+}
+
+/// The names in a folder, sorted; none if it cannot be read.
+pub(super) fn list(folder: &Path) -> Vec<(String, fs::FileType)> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut names: Vec<_> =
+        entries.filter_map(|entry| Some((entry.file_name().into_string().ok()?, entry.file_type().ok()?))).collect();
+    names.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+    names
+}
+
+impl Workspace {
+    /// Whether `real`, a path without symbolic links, lies in `root` or `$HANDOFFS`, and not in git's own files.
+    pub(super) fn holds(&self, root: &Path, real: &Path) -> bool {
+        let bounds = [Some(root), self.environment.handoffs.as_deref()].into_iter().flatten();
+        let mut rests = bounds.filter_map(|bound| real.strip_prefix(super::write::real_path(bound).ok()?).ok());
+        rests.any(|rest| rest.components().all(|part| !part.as_os_str().eq_ignore_ascii_case(".git")))
+    }
+
+    /// Refuses a path that a symbolic link leads out of `root`: a cloned repository may hold any link.
+    pub fn confine(&self, root: &Path, path: &Path) -> Result<()> {
+        let mut below_root = path.ancestors().take_while(|ancestor| *ancestor != root);
+        if path.starts_with(root) && !below_root.any(Path::is_symlink) {
+            return Ok(());
+        }
+        let real = dunce::canonicalize(path).map_err(|error| Error::io("read", path, &error))?;
+        if self.holds(root, &real) { Ok(()) } else { Err(Error::file("read", path, "it leads outside the workspace")) }
+    }
+
+    pub fn read_within(&self, root: &Path, path: &Path) -> Result<(String, Encoding)> {
+        self.confine(root, path)?;
+        read_text(path)
+    }
+}

@@ -1,0 +1,74 @@
+//! The environment, read once and passed in.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use super::absolute;
+
+#[derive(Clone, Debug)]
+pub struct Environment {
+    pub current_folder: PathBuf,
+    pub home: Option<PathBuf>,
+    /// Where briefings live.
+    pub handoffs: Option<PathBuf>,
+    pub config_home: Option<PathBuf>,
+    pub state_home: Option<PathBuf>,
+    /// What tells this terminal from others, if anything does.
+    pub terminal: Option<String>,
+}
+
+impl Environment {
+    pub fn from_process() -> Self {
+        let real = env::current_dir().unwrap_or_default();
+        let variable = |name: &str| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+        let home = env::home_dir().filter(|home| home.is_absolute());
+        let under_home = |path: &str| home.as_ref().map(|home| home.join(path));
+        let xdg = |name: &str, default: &str| {
+            variable(name).filter(|path| path.is_absolute()).or_else(|| under_home(default))
+        };
+        let terminals = ["CMUX_SURFACE_ID", "TERM_SESSION_ID", "TMUX_PANE", "WT_SESSION"];
+        let mut environment = Self {
+            handoffs: under_home(".claude/handoffs"),
+            config_home: xdg("XDG_CONFIG_HOME", ".config"),
+            state_home: xdg("XDG_STATE_HOME", ".local/state"),
+            terminal: terminals.into_iter().find_map(|name| env::var(name).ok().filter(|value| !value.is_empty())),
+            current_folder: real,
+            home,
+        };
+        if let Some(handoffs) = variable("HANDOFFS") {
+            environment.handoffs = Some(environment.resolve(&handoffs));
+        }
+        environment
+    }
+
+    /// A path that the user gave, made absolute.
+    pub fn resolve(&self, path: &Path) -> PathBuf {
+        absolute(&self.current_folder, &self.expand_home(path))
+    }
+
+    pub fn expand_home(&self, path: &Path) -> PathBuf {
+        match (path.strip_prefix("~"), &self.home) {
+            (Ok(rest), Some(home)) => home.join(rest),
+            _ => path.to_owned(),
+        }
+    }
+
+    /// The home folder, `/`, or one between them: too big to scan, and no project.
+    pub fn is_too_wide(&self, folder: &Path) -> bool {
+        folder.parent().is_none() || self.home.as_ref().is_some_and(|home| home.starts_with(folder))
+    }
+
+    pub fn is_in_handoffs(&self, path: &Path) -> bool {
+        let holds = |handoffs: &PathBuf| {
+            path.starts_with(handoffs) || dunce::canonicalize(handoffs).is_ok_and(|real| path.starts_with(real))
+        };
+        self.handoffs.as_ref().is_some_and(holds)
+    }
+
+    /// A path for people: from the current folder if it lies below it.
+    pub fn display(&self, path: &Path) -> String {
+        super::relative(&self.current_folder, path)
+            .filter(|short| !short.is_empty())
+            .unwrap_or_else(|| path.display().to_string())
+    }
+}

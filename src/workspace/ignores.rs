@@ -1,0 +1,101 @@
+//! What git ignores, worked out without running it.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use ignore::Match;
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+
+use super::roots::common_git_folder;
+use super::{Environment, Workspace, disk, repository_of};
+
+/// The ignore files in force in a folder, each with the folder it applies from; the nearest last.
+#[derive(Clone, Default)]
+pub struct Ignores(Vec<(PathBuf, Arc<Option<Gitignore>>)>);
+
+pub(super) fn load(path: &Path) -> Option<Gitignore> {
+    let (text, _) = disk::read_text(path).ok()?;
+    let mut builder = GitignoreBuilder::new("");
+    for line in text.lines() {
+        // Git, too, passes over a pattern that it cannot read.
+        _ = builder.add_line(None, line);
+    }
+    builder.build().ok().filter(|matcher| !matcher.is_empty())
+}
+
+impl Ignores {
+    pub(super) fn push(&mut self, base: &Path, matcher: Arc<Option<Gitignore>>) {
+        self.0.extend(matcher.is_some().then(|| (base.to_owned(), matcher)));
+    }
+
+    /// Whether a pattern matches `path` itself, whatever is said of its folders.
+    pub(super) fn matches(&self, path: &Path, is_folder: bool) -> bool {
+        let verdicts = self.0.iter().rev().filter_map(|(base, matcher)| {
+            Some(matcher.as_ref().as_ref()?.matched(path.strip_prefix(base).ok()?, is_folder))
+        });
+        verdicts
+            .into_iter()
+            .find(|verdict| !verdict.is_none())
+            .is_some_and(|verdict| matches!(verdict, Match::Ignore(_)))
+    }
+}
+
+/// `core.excludesFile`, or where git looks without it.
+fn global_file(environment: &Environment, git_folder: &Path) -> Option<PathBuf> {
+    let in_config_home = |name: &str| environment.config_home.as_ref().map(|home| home.join("git").join(name));
+    let configs = [
+        Some(git_folder.join("config")),
+        environment.home.as_ref().map(|home| home.join(".gitconfig")),
+        in_config_home("config"),
+    ];
+    let configured = configs.into_iter().flatten().find_map(|config| {
+        let (text, _) = disk::read_text(&config).ok()?;
+        let (_, value) = text
+            .lines()
+            .rev()
+            .filter_map(|line| line.split_once('='))
+            .find(|(key, _)| key.trim().eq_ignore_ascii_case("excludesfile"))?;
+        Some(environment.expand_home(Path::new(value.trim().trim_matches('"'))))
+    });
+    configured.or_else(|| in_config_home("ignore"))
+}
+
+impl Workspace {
+    fn ignore_file(&self, path: PathBuf) -> Arc<Option<Gitignore>> {
+        self.ignore_files
+            .get(path.clone(), self.is_frozen, |sources| sources.note(&path).then(|| load(&path)).flatten())
+    }
+
+    /// The ignore files above `folder`, without its own.
+    pub(super) fn ignores_above(&self, folder: &Path) -> Ignores {
+        let mut ignores = Ignores::default();
+        let Some(repository) = repository_of(folder) else { return ignores };
+        let git_folder = common_git_folder(&repository);
+        for path in global_file(&self.environment, &git_folder).into_iter().chain([git_folder.join("info/exclude")]) {
+            ignores.push(&repository, self.ignore_file(path));
+        }
+        let between: Vec<&Path> =
+            folder.ancestors().skip(1).take_while(|ancestor| ancestor.starts_with(&repository)).collect();
+        between
+            .into_iter()
+            .rev()
+            .for_each(|ancestor| ignores.push(ancestor, self.ignore_file(ancestor.join(".gitignore"))));
+        ignores
+    }
+
+    /// The outermost of `path` and its folders below `root` that git would ignore.
+    pub fn ignored_part(&self, root: &Path, path: &Path) -> Option<PathBuf> {
+        let mut ignores = self.ignores_above(root);
+        let mut reached = root.to_owned();
+        for part in path.strip_prefix(root).ok()? {
+            if reached.is_dir() {
+                ignores.push(&reached, self.ignore_file(reached.join(".gitignore")));
+            }
+            reached.push(part);
+            if ignores.matches(&reached, reached != path) {
+                return Some(reached);
+            }
+        }
+        None
+    }
+}

@@ -1,0 +1,83 @@
+//! `LATEST.md`: a link to the newest file of a history, or a copy of it, or its name on one line.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::{Error, History, Location, Result, Workspace, absolute, disk};
+use crate::checkpoint::previous_name;
+use crate::formats::Convention;
+use crate::text::with_line_ending;
+
+pub const LATEST: &str = "LATEST.md";
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Latest {
+    Absent,
+    /// It names a file that is not in the history.
+    Dangling,
+    Names(String),
+    /// It holds text that is found nowhere else.
+    OwnText,
+}
+
+impl Latest {
+    /// Whether `text` is just the name of a file, as git checks a link out where it cannot make one.
+    pub fn is_name(text: &str) -> bool {
+        text.trim().ends_with(".md") && !text.trim().contains(char::is_whitespace)
+    }
+}
+
+impl Workspace {
+    pub fn latest(&self, history: &History) -> Latest {
+        let path = history.folder.join(LATEST);
+        let named = |name: Option<String>| {
+            name.filter(|name| history.member(name).is_some()).map_or(Latest::Dangling, Latest::Names)
+        };
+        if let Ok(target) = fs::read_link(&path) {
+            let real = |path: &Path| dunce::canonicalize(path).ok();
+            let target = absolute(&history.folder, &target);
+            let is_sibling =
+                target.parent().is_some_and(|folder| folder == history.folder || real(folder) == real(&history.folder));
+            return named(is_sibling.then(|| super::location::file_name(&target).to_owned()));
+        } else if !path.exists() {
+            return Latest::Absent;
+        }
+        let plain = |path: &Path| disk::read_text(path).ok().map(|(text, _)| with_line_ending(text.trim_end(), "\n"));
+        let Some(text) = plain(&path) else { return Latest::OwnText };
+        if text.is_empty() || Latest::is_name(&text) {
+            return named(previous_name(text.trim()));
+        }
+        let original = history
+            .members
+            .iter()
+            .rev()
+            .find(|member| plain(&history.folder.join(&member.name)).is_some_and(|other| other == text));
+        original.map_or(Latest::OwnText, |member| Latest::Names(member.name.clone()))
+    }
+
+    /// Whether a `LATEST.md` only stands for another file.
+    pub(super) fn is_pointer(&self, location: &Location) -> bool {
+        let format = location.formats().find(|format| format.is(Convention::Timestamped));
+        let history =
+            format.zip(location.path.parent()).map(|(format, folder)| self.history(location.bound(), folder, format));
+        history.is_some_and(|history| self.latest(&history) != Latest::OwnText)
+    }
+
+    /// Replaces `LATEST.md` itself, never what it points to. Returns the backup of any text it held.
+    pub fn point_latest(&self, history: &History, name: &str) -> Result<Option<PathBuf>> {
+        let folder = self.writable(&history.bound, &history.folder)?;
+        let path = folder.join(LATEST);
+        let backup = (self.latest(history) == Latest::OwnText).then(|| self.back_up(&path)).transpose()?;
+        let failed = |error| Error::io("write", &path, &error);
+        #[cfg(unix)]
+        if let Ok(link) =
+            super::write::temporary().make_in(&folder, |temporary| std::os::unix::fs::symlink(name, temporary))
+        {
+            return link.persist(&path).map(|()| backup).map_err(|error| failed(error.error));
+        }
+        let copy = fs::read(folder.join(name))
+            .and_then(|bytes| super::write::staged(&folder, &bytes, None))
+            .map_err(failed)?;
+        copy.persist(&path).map(|_| backup).map_err(|error| failed(error.error))
+    }
+}

@@ -1,0 +1,270 @@
+//! From a path to the formats that it may be in, and from there to a parsed file.
+
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use super::roots::Surroundings;
+use super::{Config, Error, LATEST, Latest, Result, Workspace, disk, modified, project_name};
+use crate::checkpoint::{Candidate, Checkpoint, FileName};
+use crate::formats::{self, Convention, Format};
+use crate::syntax::Parser;
+use crate::syntax::date::Instant;
+use crate::text::Encoding;
+
+/// Where a candidate format would have a file's paths begin.
+#[derive(Clone)]
+enum Root {
+    At(PathBuf),
+    /// The file lies outside its project, whose name is that of a folder above it.
+    Detached,
+}
+
+/// A path, and what can be told about it without reading it.
+#[derive(Clone)]
+pub struct Location {
+    pub path: PathBuf,
+    surroundings: Arc<Surroundings>,
+    candidates: Vec<Candidate>,
+    roots: Vec<Root>,
+    is_usual_place: bool,
+}
+
+impl Location {
+    pub fn may_be_checkpoint(&self) -> bool {
+        !self.candidates.is_empty()
+    }
+
+    pub fn formats(&self) -> impl Iterator<Item = &Arc<Format>> {
+        self.candidates.iter().map(|candidate| &candidate.format)
+    }
+
+    pub fn config(&self) -> &Config {
+        &self.surroundings.config
+    }
+
+    pub fn config_error(&self) -> Option<&Error> {
+        self.surroundings.config_error.as_ref()
+    }
+
+    /// False where a format was imposed on a file from elsewhere, whose name and neighbours are then its own affair.
+    pub fn is_usual_place(&self) -> bool {
+        self.is_usual_place
+    }
+
+    pub fn is_excluded(&self) -> bool {
+        self.config().excludes(&self.path, false)
+    }
+
+    pub fn file_name(&self) -> &str {
+        file_name(&self.path)
+    }
+
+    /// The root that its likeliest format fixes, if it fixes one.
+    pub(super) fn fixed_root(&self) -> Option<&Path> {
+        match (self.roots.first()?, self.candidates.first()?) {
+            (Root::At(root), candidate)
+                if candidate.format.convention.is_some() && !candidate.format.is(Convention::Briefing) =>
+            {
+                Some(root)
+            }
+            _ => None,
+        }
+    }
+
+    /// The folder that it must not lead out of.
+    pub fn bound(&self) -> &Path {
+        let project = self.surroundings.project.as_path();
+        self.fixed_root().filter(|root| project.starts_with(root)).unwrap_or(project)
+    }
+
+    /// A file whose own name is fixed goes by its folder's.
+    pub fn name(&self, format: &Format) -> FileName {
+        let own = self.file_name();
+        let is_fixed = own == "briefing.md" || own == ".continue-here.md";
+        FileName::parse(self.path.parent().filter(|_| is_fixed).map_or(own, file_name), format)
+    }
+}
+
+pub(super) fn file_name(path: &Path) -> &str {
+    path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+}
+
+/// A checkpoint, and where it stands.
+pub struct File {
+    pub location: Location,
+    /// Where its relative paths and plans begin.
+    pub root: PathBuf,
+    /// False for a briefing of another project than the open one: its paths cannot be judged.
+    pub knows_project: bool,
+    pub name: FileName,
+    pub checkpoint: Checkpoint,
+    pub encoding: Encoding,
+}
+
+impl File {
+    pub fn path(&self) -> &Path {
+        &self.location.path
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.path().parent().unwrap_or(self.path())
+    }
+
+    pub fn format(&self) -> &Arc<Format> {
+        &self.checkpoint.format
+    }
+
+    pub fn repository(&self) -> Option<&Path> {
+        self.location.surroundings.repository.as_deref()
+    }
+
+    /// The file's time counts only where neither its text nor its name tells.
+    pub fn updated(&self) -> Option<Instant> {
+        self.checkpoint.updated(&self.name).or_else(|| modified(self.path()))
+    }
+
+    /// The same file with other text.
+    pub fn with_text(&self, text: String) -> Self {
+        let checkpoint = Checkpoint::read(text, self.format());
+        Self { location: self.location.clone(), root: self.root.clone(), name: self.name.clone(), checkpoint, ..*self }
+    }
+}
+
+impl Workspace {
+    /// `path` must be absolute.
+    pub fn locate(&self, path: &Path) -> Location {
+        let folder = path.parent().unwrap_or(path);
+        let surroundings = self.surroundings(folder);
+        let name = file_name(path);
+        let mut found: Vec<(Candidate, Root)> = Vec::new();
+        if let Some((format, base)) = surroundings.config.format_at(path).filter(|_| !formats::is_skipped_name(name)) {
+            let root = if format.is(Convention::Session) { folder } else { base };
+            found.push((Candidate { format: Arc::clone(format), is_certain: true }, Root::At(root.to_owned())));
+        } else if formats::is_checkpoint_name(name) && !formats::is_skipped_name(name) {
+            let folders: Vec<&str> = folder
+                .components()
+                .filter(|part| matches!(part, Component::Normal(_)))
+                .map(|part| part.as_os_str().to_str().unwrap_or_default())
+                .collect();
+            // A repository's own name says nothing about its files; outside one, the project's may.
+            let inside = folder.strip_prefix(&surroundings.project).map_or(0, |rest| rest.components().count())
+                + usize::from(surroundings.repository.as_ref() != Some(&surroundings.project));
+            let inside = if surroundings.project == folder && surroundings.repository.as_deref() != Some(folder) {
+                inside + 2
+            } else {
+                inside
+            };
+            let docs = surroundings.config.docs();
+            for format in formats::built_in() {
+                let Some((place, depth)) =
+                    format.places.iter().find_map(|place| Some((place, place.holds(&folders, inside, name, &docs)?)))
+                else {
+                    continue;
+                };
+                let root = match depth.and_then(|depth| folder.ancestors().nth(depth)) {
+                    Some(root) => Root::At(root.to_owned()),
+                    None if place.is_detached
+                        && (!format.is(Convention::Briefing) || self.environment.is_in_handoffs(path)) =>
+                    {
+                        Root::Detached
+                    }
+                    None => Root::At(surroundings.project.clone()),
+                };
+                found.push((Candidate { format: Arc::clone(format), is_certain: false }, root));
+            }
+        }
+        let is_usual_place = found.iter().all(|(candidate, _)| !candidate.is_certain);
+        let (candidates, roots) = found.into_iter().unzip();
+        Location { path: path.to_owned(), surroundings, candidates, roots, is_usual_place }
+    }
+
+    /// `path` as a file of `format`, wherever it lies.
+    pub fn locate_as(&self, path: &Path, format: Arc<Format>) -> Location {
+        let location = self.locate(path);
+        let usual = location
+            .formats()
+            .position(|candidate| candidate.id == format.id)
+            .and_then(|index| location.roots.get(index).cloned());
+        let is_usual_place = usual.is_some() && location.is_usual_place;
+        let root = usual.unwrap_or_else(|| Root::At(location.surroundings.project.clone()));
+        Location {
+            candidates: vec![Candidate { format, is_certain: true }],
+            roots: vec![root],
+            is_usual_place,
+            ..location
+        }
+    }
+
+    /// Like `locate`, but `LATEST.md` is its target.
+    pub fn locate_target(&self, path: &Path) -> Location {
+        let location = self.locate(path);
+        let history = location
+            .formats()
+            .find(|format| format.is(Convention::Timestamped))
+            .filter(|_| location.file_name() == LATEST)
+            .zip(path.parent());
+        match history.map(|(format, folder)| (self.latest(&self.history(location.bound(), folder, format)), folder)) {
+            Some((Latest::Names(name), folder)) => self.locate(&folder.join(name)),
+            _ => location,
+        }
+    }
+
+    /// `None` if the text is in none of the location's formats.
+    pub fn parse(&self, location: &Location, text: String, parser: &mut Parser) -> Option<File> {
+        let in_handoffs = matches!(location.roots.first(), Some(Root::Detached));
+        let (index, checkpoint) =
+            Checkpoint::recognise(text, location.file_name(), in_handoffs, &location.candidates, parser)?;
+        let (root, knows_project) = match location.roots.get(index)? {
+            Root::At(root) => (root.clone(), !self.environment.is_in_handoffs(root) || !checkpoint.format.is_lenient),
+            Root::Detached => self.open_project(&location.path),
+        };
+        Some(File {
+            location: location.clone(),
+            root,
+            knows_project,
+            name: location.name(&checkpoint.format),
+            checkpoint,
+            encoding: Encoding::default(),
+        })
+    }
+
+    /// The open folder that a detached file is about; else any, which is good enough for completion.
+    fn open_project(&self, path: &Path) -> (PathBuf, bool) {
+        let named = path.ancestors().nth(2).map_or("", file_name);
+        let folders = self.folders();
+        match folders.iter().find(|folder| names_project(named, &project_name(folder))) {
+            Some(folder) => (folder.clone(), true),
+            None => (folders.first().map_or(path.parent().unwrap_or(path), PathBuf::as_path).to_owned(), false),
+        }
+    }
+
+    pub fn read(&self, location: &Location) -> Result<(String, Encoding)> {
+        // The folders on the way were named by the user, or vetted by the walk.
+        if location.path.is_symlink() {
+            self.read_within(location.bound(), &location.path)
+        } else {
+            disk::read_text(&location.path)
+        }
+    }
+
+    pub fn open(&self, location: &Location, parser: &mut Parser) -> Result<Option<File>> {
+        let (text, encoding) = self.read(location)?;
+        Ok(self.parse(location, text, parser).map(|file| File { encoding, ..file }))
+    }
+
+    /// Another file of the project that a checkpoint leans on, parsed once for as long as it stays the same.
+    pub fn neighbour(&self, root: &Path, path: &Path, format: &Arc<Format>) -> Arc<Option<Checkpoint>> {
+        self.neighbours.get(path.to_owned(), self.is_frozen, |sources| {
+            sources.note(path);
+            self.read_within(root, path).ok().map(|(text, _)| Checkpoint::read(text, format))
+        })
+    }
+}
+
+/// Some conventions put the repository's owner before its name.
+pub(super) fn names_project(folder: &str, project: &str) -> bool {
+    folder
+        .to_lowercase()
+        .strip_suffix(&project.to_lowercase())
+        .is_some_and(|owner| owner.is_empty() || owner.ends_with('-'))
+}

@@ -1,0 +1,106 @@
+//! Everything on disk: roots, configuration, discovery, plans, paths, history, git and safe writes.
+
+mod adrs;
+mod backup;
+mod config;
+mod discovery;
+mod disk;
+mod environment;
+mod error;
+pub mod git;
+mod history;
+mod ignores;
+mod index;
+mod latest;
+mod location;
+mod memo;
+mod paths;
+mod plans;
+mod roots;
+mod walk;
+mod write;
+
+use std::path::PathBuf;
+use std::sync::{Arc, RwLock};
+
+pub use adrs::Adr;
+pub use config::{CONFIG_NAME, Config};
+pub use disk::{MAX_FILE_BYTES, absolute, modified, read_limited, relative};
+pub use environment::Environment;
+pub use error::{Error, Result};
+pub use history::{History, Member};
+pub use index::Index;
+pub use latest::{LATEST, Latest};
+pub use location::{File, Location};
+pub use memo::locked;
+pub use paths::{Resolution, Resolver};
+pub use plans::{Plan, PlanDetails};
+pub use roots::{project_name, repository_of};
+pub use write::Replaced;
+
+use memo::Memo;
+
+/// What is known about the disk. Answers are remembered, and checked against the disk before reuse.
+pub struct Workspace {
+    pub environment: Environment,
+    /// For validating the configuration; the rules themselves are a later layer.
+    rule_ids: Vec<&'static str>,
+    /// The folders that the user has open, or works in.
+    folders: RwLock<Vec<PathBuf>>,
+    is_frozen: bool,
+    surroundings: Memo<PathBuf, roots::Surroundings>,
+    config_files: Memo<PathBuf, Result<Arc<config::ConfigFile>>>,
+    ignore_files: Memo<PathBuf, Option<ignore::gitignore::Gitignore>>,
+    plan_lists: Memo<(PathBuf, Vec<PathBuf>), plans::Plans>,
+    plan_details: Memo<PathBuf, PlanDetails>,
+    adrs: Memo<PathBuf, Vec<Adr>>,
+    histories: Memo<(PathBuf, String), History>,
+    neighbours: Memo<PathBuf, Option<crate::checkpoint::Checkpoint>>,
+    indexes: index::Indexes,
+}
+
+impl Workspace {
+    pub fn new(environment: Environment, rule_ids: Vec<&'static str>) -> Self {
+        Self {
+            environment,
+            rule_ids,
+            folders: RwLock::default(),
+            is_frozen: false,
+            surroundings: Memo::default(),
+            config_files: Memo::default(),
+            ignore_files: Memo::default(),
+            plan_lists: Memo::default(),
+            plan_details: Memo::default(),
+            adrs: Memo::default(),
+            histories: Memo::default(),
+            neighbours: Memo::default(),
+            indexes: index::Indexes::default(),
+        }
+    }
+
+    /// For one run that writes nothing: an answer, once found, is not checked again.
+    pub fn frozen(self) -> Self {
+        Self { is_frozen: true, ..self }
+    }
+
+    /// For an editor: nothing waits for the index of files, and `on_ready` is called when it has changed.
+    pub fn in_background(self, on_ready: impl Fn() + Send + Sync + 'static) -> Self {
+        Self { indexes: index::Indexes::in_background(Arc::new(on_ready)), ..self }
+    }
+
+    pub fn folders(&self) -> Vec<PathBuf> {
+        self.folders.read().map(|folders| folders.clone()).unwrap_or_default()
+    }
+
+    pub fn set_folders(&self, folders: Vec<PathBuf>) {
+        if let Ok(mut current) = self.folders.write() {
+            *current = folders;
+        }
+        self.surroundings.clear();
+    }
+
+    /// Forgets the order of each history, which an edit in place can change without a trace in its folder.
+    pub fn forget_histories(&self) {
+        self.histories.clear();
+    }
+}

@@ -1,0 +1,266 @@
+//! Whether a path that a checkpoint names exists, and where.
+
+use std::cell::{Cell, OnceCell};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use wildmatch::WildMatch;
+
+use super::{File, Index, Workspace, absolute, disk, relative};
+use crate::checkpoint::{PathMention, is_absolute};
+use crate::text::nearest;
+
+const MAX_BRACE_EXPANSIONS: usize = 64;
+/// Names that all the globs and suggestions of one file may visit. Past it they go unjudged.
+const SEARCH_BUDGET: usize = 400_000;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Resolution {
+    Found(PathBuf),
+    Missing,
+    /// It cannot be told from here: another machine's path, a limit, an index still being built.
+    Unknown,
+}
+
+/// Resolves the paths of one file.
+pub struct Resolver<'a> {
+    workspace: &'a Workspace,
+    file: &'a File,
+    index: OnceCell<Option<Arc<Index>>>,
+    budget: Cell<usize>,
+}
+
+impl<'a> Resolver<'a> {
+    pub fn new(workspace: &'a Workspace, file: &'a File) -> Self {
+        Self { workspace, file, index: OnceCell::new(), budget: Cell::new(SEARCH_BUDGET) }
+    }
+
+    fn index(&self) -> Option<&Index> {
+        self.index.get_or_init(|| self.workspace.index(&self.file.root)).as_deref()
+    }
+
+    fn spend(&self, names: usize) -> bool {
+        self.budget.set(self.budget.get().saturating_sub(names));
+        self.budget.get() > 0
+    }
+
+    /// Where `path` would be from the root.
+    pub fn expected(&self, path: &str) -> PathBuf {
+        absolute(&self.file.root, &self.workspace.environment.expand_home(Path::new(path)))
+    }
+
+    pub fn resolve(&self, mention: &PathMention) -> Resolution {
+        // A link's `/docs/a.md` begins at the root.
+        let rooted = mention
+            .path
+            .strip_prefix('/')
+            .map(|rest| self.file.root.join(rest))
+            .filter(|path| self.file.knows_project && path.is_file());
+        let resolution = rooted.map_or_else(|| self.resolve_set(&mention.path), Resolution::Found);
+        if matches!(resolution, Resolution::Found(_)) {
+            return resolution;
+        }
+        let readings = self.file.checkpoint.other_readings(mention);
+        let mut others = readings.iter().map(|reading| self.resolve_one(reading, false));
+        others.find(|other| matches!(other, Resolution::Found(_))).unwrap_or(resolution)
+    }
+
+    fn resolve_set(&self, path: &str) -> Resolution {
+        let literal = self.resolve_one(path, true);
+        if literal != Resolution::Missing || !path.contains('{') {
+            return literal;
+        }
+        let Some(members) = expand_braces(path) else { return Resolution::Unknown };
+        let mut results: Vec<Resolution> = members.iter().map(|member| self.resolve_one(member, true)).collect();
+        // `a.{ts,tsx}` and `*.{js,css}` offer alternatives; `{a,b}.ts` lists files.
+        let is_list = !path.contains('*') && !path.contains(".{");
+        results.sort_by_key(|result| match result {
+            Resolution::Found(_) => 1,
+            Resolution::Unknown => 2,
+            Resolution::Missing => {
+                if is_list {
+                    0
+                } else {
+                    3
+                }
+            }
+        });
+        results.into_iter().next().unwrap_or(Resolution::Unknown)
+    }
+
+    fn resolve_one(&self, path: &str, may_be_glob: bool) -> Resolution {
+        let file = self.file;
+        if is_absolute(path) {
+            let full = self.workspace.environment.expand_home(Path::new(path));
+            return match self.on_disk(&full, may_be_glob) {
+                Resolution::Missing if !self.is_on_this_machine(path, &full) => Resolution::Unknown,
+                found => found,
+            };
+        }
+        for base in [file.root.as_path(), file.folder()] {
+            match self.on_disk(&base.join(path), may_be_glob) {
+                Resolution::Missing => {}
+                found => return found,
+            }
+        }
+        let is_elsewhere = path.starts_with("../")
+            && ![file.root.as_path(), file.folder()].iter().any(|base| {
+                absolute(base, Path::new(path)).starts_with(&file.root)
+                    || base.join(path).parent().is_some_and(Path::is_dir)
+            });
+        if !file.knows_project || is_elsewhere { Resolution::Unknown } else { self.as_tail(path, may_be_glob) }
+    }
+
+    fn is_on_this_machine(&self, written: &str, full: &Path) -> bool {
+        let Some(folder) = full.parent().filter(|_| full.is_absolute()) else { return false };
+        // A file that is shared through the repository means its author's home, not ours.
+        if self.file.format().is_lenient && !full.starts_with(&self.file.root) {
+            return !written.starts_with('~') && folder.components().count() > 3 && folder.is_dir();
+        }
+        let first_two: PathBuf = full.components().take(3).collect();
+        full.starts_with(&self.file.root) || (folder.starts_with(&first_two) && first_two.is_dir())
+    }
+
+    fn on_disk(&self, path: &Path, may_be_glob: bool) -> Resolution {
+        match path.try_exists() {
+            Ok(true) => Resolution::Found(absolute(Path::new(""), path)),
+            Err(error) if error.kind() == std::io::ErrorKind::PermissionDenied => Resolution::Unknown,
+            _ if may_be_glob && path.as_os_str().as_encoded_bytes().contains(&b'*') => {
+                let parts: Vec<String> = path.iter().map(|part| part.to_string_lossy().into_owned()).collect();
+                self.glob(PathBuf::new(), &parts)
+            }
+            _ => Resolution::Missing,
+        }
+    }
+
+    fn glob(&self, reached: PathBuf, parts: &[String]) -> Resolution {
+        let Some((part, rest)) = parts.split_first() else {
+            return if reached.exists() { Resolution::Found(reached) } else { Resolution::Missing };
+        };
+        if !part.contains('*') {
+            return self.glob(reached.join(part), rest);
+        }
+        // Listing a folder costs what matching a hundred names does.
+        let entries = if self.spend(100) { disk::list(&reached) } else { Vec::new() };
+        if !self.spend(entries.len() * 10) {
+            return Resolution::Unknown;
+        }
+        let pattern = WildMatch::new(part);
+        let here = (part == "**").then(|| (reached.clone(), rest));
+        let below = entries.iter().filter(|(name, kind)| {
+            if part == "**" { kind.is_dir() && name != ".git" && name != "node_modules" } else { pattern.matches(name) }
+        });
+        let mut ways = here
+            .into_iter()
+            .chain(below.map(|(name, _)| (reached.join(name), if part == "**" { parts } else { rest })));
+        ways.find_map(|(reached, parts)| Some(self.glob(reached, parts)).filter(|found| *found != Resolution::Missing))
+            .unwrap_or(Resolution::Missing)
+    }
+
+    fn as_tail(&self, path: &str, may_be_glob: bool) -> Resolution {
+        let root = &self.file.root;
+        let mut tail = path;
+        while let Some(rest) = tail.strip_prefix("./").or_else(|| tail.strip_prefix("../")) {
+            tail = rest;
+        }
+        let Some(index) = self.index() else {
+            return if self.workspace.environment.is_too_wide(root) {
+                Resolution::Missing
+            } else {
+                Resolution::Unknown
+            };
+        };
+        let found = if may_be_glob && tail.contains('*') {
+            let pattern = WildMatch::new(&format!("*{}", tail.replace("**/", "*")));
+            index
+                .paths()
+                .take_while(|_| self.spend(1))
+                .find(|other| pattern.matches(other))
+                .map(|other| root.join(other))
+        } else {
+            let ends_in_tail =
+                |other: &&str| other.strip_suffix(tail).is_some_and(|head| head.is_empty() || head.ends_with('/'));
+            index
+                .namesakes(tail)
+                .take_while(|_| self.spend(1))
+                .filter(ends_in_tail)
+                .map(|other| root.join(other))
+                .find(|other| other.exists())
+        };
+        let begins_at_root = || tail.split_once('/').is_some_and(|(top, _)| root.join(top).is_dir());
+        match found {
+            Some(found) => Resolution::Found(found),
+            None if self.spend(0) && (index.is_complete || begins_at_root()) => Resolution::Missing,
+            None => Resolution::Unknown,
+        }
+    }
+
+    /// The file that a missing path probably means, written the same way.
+    pub fn suggestion(&self, path: &str) -> Option<String> {
+        let (folder, name) = path.rsplit_once('/').map_or(("", path), |(folder, name)| (folder, name));
+        let expected = self.expected(path);
+        if path.contains(['*', '{']) || !self.spend(100) {
+            return None;
+        }
+        let moved = || {
+            let index = self.index().filter(|_| expected.starts_with(&self.file.root))?;
+            let mut namesakes = index.namesakes(name).filter(|other| self.file.root.join(other).exists());
+            let only = namesakes.next().filter(|_| namesakes.next().is_none())?;
+            if is_absolute(path) {
+                Some(self.file.root.join(only).display().to_string())
+            } else {
+                Some(only.to_owned())
+            }
+        };
+        let misspelt = || {
+            let parent = expected.parent().filter(|parent| {
+                parent.starts_with(&self.file.root)
+                    || !self.file.knows_project
+                    || self
+                        .file
+                        .location
+                        .path
+                        .starts_with(self.workspace.environment.handoffs.as_deref().unwrap_or(&self.file.root))
+            })?;
+            let siblings = disk::list(parent);
+            let near =
+                nearest(name, siblings.iter().take_while(|_| self.spend(10)).map(|(sibling, _)| sibling.as_str()))?;
+            Some(if folder.is_empty() { near.to_owned() } else { format!("{folder}/{near}") })
+        };
+        moved().or_else(misspelt)
+    }
+
+    /// The outermost folder of a missing path that is missing too, as the file would write it.
+    pub fn missing_top_folder(&self, path: &str) -> Option<String> {
+        let mut folders = path
+            .match_indices('/')
+            .filter_map(|(slash, _)| path.get(..=slash))
+            .take_while(|folder| !folder.contains(['*', '{']));
+        folders
+            .find(|folder| !self.expected(folder).exists() && !self.file.folder().join(folder).exists())
+            .map(str::to_owned)
+    }
+
+    /// `path` as it is shown in a summary: from the root if it lies below it.
+    pub fn display(&self, path: &Path) -> String {
+        relative(&self.file.root, path).unwrap_or_else(|| path.display().to_string())
+    }
+}
+
+/// `None` if there are too many.
+fn expand_braces(path: &str) -> Option<Vec<String>> {
+    let mut done = Vec::new();
+    let mut pending = vec![path.to_owned()];
+    while let Some(path) = pending.pop() {
+        match path.split_once('}').and_then(|(head, after)| Some((head.rsplit_once('{')?, after))) {
+            Some(((before, set), after)) => {
+                pending.extend(set.split(',').map(|member| format!("{before}{}{after}", member.trim())))
+            }
+            None => done.push(path),
+        }
+        if done.len() + pending.len() > MAX_BRACE_EXPANSIONS {
+            return None;
+        }
+    }
+    Some(done)
+}

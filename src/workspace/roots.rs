@@ -1,0 +1,140 @@
+//! Which repository, project and configuration a folder belongs to.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::config::{CONFIG_NAME, Config, inward_parts};
+use super::memo::Sources;
+use super::{Error, Result, Workspace, absolute, disk};
+
+/// Folders that stand directly in a project's root.
+const TOP_FOLDERS: &[&str] = &[".planning", ".claude", ".ai", "thoughts", "memory-bank"];
+
+pub(super) struct Surroundings {
+    pub repository: Option<PathBuf>,
+    pub project: PathBuf,
+    /// The defaults, if the configuration is broken.
+    pub config: Arc<Config>,
+    pub config_error: Option<Error>,
+}
+
+/// The root of the git worktree that holds `folder`.
+pub fn repository_of(folder: &Path) -> Option<PathBuf> {
+    folder.ancestors().find(|ancestor| ancestor.join(".git").exists()).map(Path::to_owned)
+}
+
+/// The folder that the worktrees of a repository share, read without running git.
+pub(super) fn common_git_folder(repository: &Path) -> PathBuf {
+    let pointer = |path: PathBuf| disk::read_text(&path).ok().map(|(text, _)| text.trim().to_owned());
+    let own = pointer(repository.join(".git"))
+        .and_then(|text| Some(absolute(repository, Path::new(text.strip_prefix("gitdir:")?.trim()))));
+    own.map_or_else(
+        || repository.join(".git"),
+        |own| pointer(own.join("commondir")).map_or_else(|| own.clone(), |common| absolute(&own, Path::new(&common))),
+    )
+}
+
+pub(super) fn main_worktree(repository: &Path) -> PathBuf {
+    let common = common_git_folder(repository);
+    common.parent().filter(|_| common.ends_with(".git")).unwrap_or(repository).to_owned()
+}
+
+/// The name under which a project's briefings are kept.
+pub fn project_name(root: &Path) -> String {
+    let main = repository_of(root).map_or_else(|| root.to_owned(), |repository| main_worktree(&repository));
+    main.file_name().map_or_else(|| "root".to_owned(), |name| name.to_string_lossy().into_owned())
+}
+
+impl Workspace {
+    pub(super) fn surroundings(&self, folder: &Path) -> Arc<Surroundings> {
+        self.surroundings.get(folder.to_owned(), self.is_frozen, |sources| {
+            let repository =
+                folder.ancestors().find(|ancestor| sources.note_presence(&ancestor.join(".git"))).map(Path::to_owned);
+            let nearest =
+                folder.ancestors().map(|ancestor| ancestor.join(CONFIG_NAME)).find(|path| sources.note_presence(path));
+            let project = self.project_of(folder, repository.as_deref(), nearest.as_deref().and_then(Path::parent));
+            let users_own = self
+                .environment
+                .config_home
+                .as_ref()
+                .map(|home| home.join("checkpoint-lsp/config.toml"))
+                .filter(|path| sources.note_presence(path));
+            let paths = [(nearest, false), (users_own, true)]
+                .into_iter()
+                .filter_map(|(path, is_users_own)| Some((path?, is_users_own)));
+            let (files, config_error) =
+                match paths.map(|(path, is_users_own)| self.config_file(&path, is_users_own, sources)).collect() {
+                    Ok(files) => (files, None),
+                    Err(error) => (Vec::new(), Some(error)),
+                };
+            let conventional_docs = conventional_docs(folder, repository.as_deref(), sources);
+            Surroundings {
+                config: Arc::new(Config { files, project: project.clone(), conventional_docs }),
+                repository,
+                project,
+                config_error,
+            }
+        })
+    }
+
+    fn project_of(&self, folder: &Path, repository: Option<&Path>, configured: Option<&Path>) -> PathBuf {
+        let above_top = folder
+            .ancestors()
+            .filter(|ancestor| TOP_FOLDERS.iter().any(|top| ancestor.ends_with(top)))
+            .filter_map(Path::parent);
+        let folders = self.folders();
+        let open = folders.iter().filter(|open| folder.starts_with(open)).max_by_key(|open| open.as_os_str().len());
+        let is_project = |candidate: &&Path| !self.environment.is_too_wide(candidate);
+        let mut candidates = repository
+            .into_iter()
+            .chain(above_top.filter(is_project).last())
+            .chain(configured)
+            .chain(open.map(PathBuf::as_path));
+        candidates.find(is_project).unwrap_or(folder).to_owned()
+    }
+
+    /// The configuration in force in `folder`.
+    pub fn config(&self, folder: &Path) -> Result<Arc<Config>> {
+        let surroundings = self.surroundings(folder);
+        surroundings.config_error.clone().map_or_else(|| Ok(Arc::clone(&surroundings.config)), Err)
+    }
+
+    /// The root that a command run in `folder` works on: the nearest that has checkpoints or is a repository.
+    pub fn root_for(&self, folder: &Path) -> PathBuf {
+        let docs: PathBuf =
+            self.surroundings(folder).config.docs().into_iter().chain(["context", "checkpoints"]).collect();
+        let is_root = |ancestor: &&Path| {
+            let has = |marker: &Path| ancestor.join(marker).exists();
+            [".git", ".checkpoint", ".ai/checkpoints"].map(Path::new).into_iter().any(has) || has(&docs)
+        };
+        // A stray file in a shared folder such as /tmp does not make it everyone's project.
+        let ancestors = || {
+            folder.ancestors().take_while(|ancestor| {
+                !self.environment.is_too_wide(ancestor)
+                    && ancestor
+                        .parent()
+                        .is_some_and(|parent| parent.parent().is_some() || ancestor.join(".git").exists())
+            })
+        };
+        ancestors()
+            .find(is_root)
+            .or_else(|| ancestors().find(|ancestor| ancestor.join(CONFIG_NAME).exists()))
+            .unwrap_or(folder)
+            .to_owned()
+    }
+}
+
+/// `docsDir` of the convention that owns the `context` format.
+fn conventional_docs(folder: &Path, repository: Option<&Path>, sources: &mut Sources) -> Option<Vec<String>> {
+    let main = repository.map(main_worktree);
+    let around =
+        folder.ancestors().take_while(|ancestor| repository.is_none_or(|repository| ancestor.starts_with(repository)));
+    let path = main
+        .as_deref()
+        .into_iter()
+        .chain(around)
+        .map(|root| root.join(".coding-friend/config.json"))
+        .find(|path| sources.note(path))?;
+    let settings: serde_json::Value = serde_json::from_str(&disk::read_text(&path).ok()?.0).ok()?;
+    inward_parts(settings.get("docsDir")?.as_str()?)
+}
