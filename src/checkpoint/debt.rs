@@ -7,6 +7,7 @@ use rust_stemmers::{Algorithm, Stemmer};
 use super::{Checkpoint, Entry};
 use crate::formats::Role;
 use crate::syntax::{LineKind, name_key};
+use crate::text::{Edit, Span};
 
 const FILLERS: &str = "a an the to of in on for and or with is are be it its this that we todo fixme done resolved new revised should need needs must still";
 /// Verbs that say only that something is to be done, so that any of them may stand for another.
@@ -147,6 +148,16 @@ impl Checkpoint {
         let statements = Statements::new(spans.map(|span| self.shown(span)));
         items.retain(|item| statements.covering(&Gist::of(&item.text)).next().is_none());
         items
+    }
+
+    /// Marks an item resolved: by its checkbox if it has one, else by striking it through.
+    pub fn resolve(&self, entry: &Entry) -> Vec<Edit> {
+        let marker = Span::new(entry.span.start, entry.content.start);
+        match self.raw(marker).rfind("[ ]") {
+            Some(start) => vec![Edit::replace(Span::sized(marker.start + start, 3), "[x]")],
+            None if self.raw(entry.content).starts_with('|') => vec![Edit::insert(entry.content.start + 1, " ✓")],
+            None => vec![Edit::insert(entry.content.start, "~~"), Edit::insert(entry.content.end, "~~")],
+        }
     }
 
     /// An entry's lines as written, ready to stand in another file's list.

@@ -193,6 +193,43 @@ impl Checkpoint {
         self.entries(role).into_iter().filter(|entry| !entry.is_resolved).collect()
     }
 
+    /// What is still to do, the most pressing first.
+    pub fn next_steps(&self) -> Vec<Entry> {
+        let steps = self.open_entries(Role::Next);
+        if !steps.is_empty() || !self.format.is_lenient {
+            return steps;
+        }
+        // Without a section for them, unticked boxes are the next steps.
+        self.document
+            .items
+            .iter()
+            .filter(|item| item.checked == Some(false))
+            .map(|item| self.item_entry(item))
+            .collect()
+    }
+
+    /// In a task list: the unticked boxes, and the plain items that no heading calls done.
+    pub fn open_tasks(&self) -> Vec<Entry> {
+        let is_open = |item: &&Item| {
+            item.checked.map_or_else(
+                || item.parent.is_none() && self.role_at(item.span.start) != Some(Role::Done),
+                |checked| !checked,
+            )
+        };
+        let entries = self.document.items.iter().filter(is_open).map(|item| self.item_entry(item));
+        entries.filter(|entry| !entry.is_resolved && !says_nothing(&entry.text, true)).collect()
+    }
+
+    /// A free-form file with none of these only shares a name with a handoff.
+    pub fn is_about_work(&self) -> bool {
+        let has = |role| !self.sections_of(role).is_empty();
+        let says_handoff =
+            self.title().is_some_and(|title| name_key(self.raw(title)).replace(' ', "").contains("handoff"));
+        [Role::Goal, Role::Next, Role::Done, Role::Blocked].into_iter().any(has)
+            || says_handoff
+            || !self.next_steps().is_empty()
+    }
+
     /// The text of the first heading, if it is not a section's.
     pub fn title(&self) -> Option<Span> {
         let heading = self.document.headings.first()?;

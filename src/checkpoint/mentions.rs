@@ -186,7 +186,7 @@ impl Finder<'_> {
         if has_extension(split_location(first).0) {
             self.add(Span::sized(inner.start, first.len()), leads, setting);
         } else if !has_options
-            && !(first.len() < written.len() && is_command(first))
+            && (first == written || !is_command(first))
             && written.split(is_blank).count() <= MAX_PATH_WORDS
         {
             self.add(inner, leads, setting);

@@ -20,7 +20,7 @@ use std::sync::{Arc, OnceLock};
 pub use dev_server::DevServer;
 pub use entries::Entry;
 pub use fields::{FileName, Stamp, previous_name};
-pub use mentions::{Id, Mentions, PathMention, plan_number};
+pub use mentions::{Mentions, PathMention, plan_number};
 pub use path_shape::is_absolute;
 pub use recognition::{Candidate, Schema};
 pub use sections::{Section, Style};

@@ -88,7 +88,7 @@ pub fn is_plausible(path: &str) -> bool {
     !is_host && !is_elided && !is_pattern && !path.starts_with("//")
         && !body.starts_with(['@', '$', '%', '~', '#', '-', '!', '+'])
         && !body.contains([':', '<', '>', '|', '"', '=', '?', ';', '`', '^', '\n', '\r'])
-        && !(body.contains(',') && !body.contains('{'))
+        && (!body.contains(',') || body.contains('{'))
         && [('(', ')'), ('[', ']'), ('{', '}')].iter().all(|&(open, close)| body.matches(open).count() == body.matches(close).count())
         // `a.ts/b.ts` is two files.
         && (is_absolute(path) || !folders.any(|folder| !folder.starts_with('.') && has_extension(folder)))

@@ -87,21 +87,29 @@ impl Checkpoint {
             .count()
     }
 
+    /// The heading on the first line.
+    fn opening_title(&self) -> Option<&str> {
+        let heading = self
+            .document
+            .headings
+            .first()
+            .filter(|heading| heading.span.contains(self.first_line().start) && !heading.contained)?;
+        Some(self.raw(heading.title))
+    }
+
+    pub fn has_format_title(&self) -> bool {
+        self.opening_title().is_some_and(|title| heading_keys(title).contains(&name_key(self.format.title)))
+    }
+
     pub(super) fn detect_schema(&self) -> Schema {
         if Span::all(&self.text).trim(&self.text).is_empty() {
             return Schema::Blank;
         } else if !self.format.is(Convention::Session) {
             return Schema::Current;
         }
-        let first_line = self.first_line();
-        let title = self
-            .document
-            .headings
-            .first()
-            .filter(|heading| heading.span.contains(first_line.start) && !heading.contained);
-        let Some(title) = title.map(|heading| self.raw(heading.title)) else { return Schema::Unknown };
+        let Some(title) = self.opening_title() else { return Schema::Unknown };
         let key = name_key(title);
-        if heading_keys(title).contains(&name_key(self.format.title)) && self.declared_sections() > 0 {
+        if self.has_format_title() && self.declared_sections() > 0 {
             return Schema::Current;
         }
         let has_old_parts = || {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::formats::{Format, Role, SectionSpec, Standing};
+use crate::formats::{Format, Role, SectionMatch, SectionSpec, Standing};
 use crate::syntax::{Document, Heading, Line, LineKind, bold_line, heading_keys, label};
 use crate::text::{Span, next_line_start};
 
@@ -41,7 +41,7 @@ const LABEL_LEVEL: usize = 7;
 /// Something that may begin a section.
 struct Mark {
     level: usize,
-    found: Option<(usize, usize)>,
+    found: Option<SectionMatch>,
     style: Style,
     name: Span,
     head: Span,
@@ -161,7 +161,7 @@ impl Finder<'_> {
             .collect();
         let mut kept = Vec::new();
         let mut promoted_level = None;
-        let mut outer: Option<(Option<(usize, usize)>, Span, bool)> = None;
+        let mut outer: Option<(Option<SectionMatch>, Span, bool)> = None;
         for (mark, is_nested) in marks.into_iter().zip(outer_of.iter().map(Option::is_some)) {
             let Some((outer_found, outer_name, is_sealed)) = outer.filter(|_| is_nested) else {
                 outer = Some((mark.found, mark.name, self.spec(&mark).is_some_and(|spec| spec.is_private)));

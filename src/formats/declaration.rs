@@ -27,6 +27,21 @@ pub enum Role {
 }
 
 impl Role {
+    /// The roles that `save` takes content for, each with the name of its flag.
+    pub const GIVEN: [(&str, Self); 11] = [
+        ("goal", Self::Goal),
+        ("state", Self::State),
+        ("done", Self::Done),
+        ("next", Self::Next),
+        ("blocked", Self::Blocked),
+        ("decision", Self::Decisions),
+        ("debt", Self::Debt),
+        ("file", Self::Files),
+        ("plan", Self::Plans),
+        ("test", Self::Tests),
+        ("note", Self::Notes),
+    ];
+
     /// What belongs in a section of this role.
     pub fn purpose(self) -> &'static str {
         match self {

@@ -11,7 +11,8 @@ mod wide_formats;
 use std::sync::{Arc, LazyLock};
 
 pub use declaration::{
-    Convention, FieldKind, FieldSpec, Format, Layout, Level, Recognition, Role, SectionSpec, SizeLimit, Standing,
+    Convention, FieldKind, FieldSpec, Format, Layout, Level, Recognition, Role, SectionMatch, SectionSpec, SizeLimit,
+    Standing,
 };
 pub use main_formats::{DEBT_LABELS, old_session};
 pub use place::{Place, is_checkpoint_name, is_skipped_name, leads_to_a_place, shelters_places};

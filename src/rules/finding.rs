@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::formats::Level;
-use crate::text::{Edit, Position, Span};
+use crate::text::{Edit, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Safety {
@@ -53,12 +53,6 @@ pub struct Related {
     /// Counted from zero.
     pub line: usize,
     pub message: String,
-}
-
-impl Related {
-    pub fn position(&self) -> Position {
-        Position { line: self.line, column: 0 }
-    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

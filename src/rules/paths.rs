@@ -41,9 +41,9 @@ fn missing_path(context: &Context, report: &mut Report) {
             missing_plan_ref(context, &resolver, mention, report);
             continue;
         }
-        let is_missing = *verdicts.entry(&mention.path).or_insert_with(|| {
-            resolver.resolve(mention) == Resolution::Missing && !is_unbuilt(context, &resolver, mention)
-        });
+        let is_missing = *verdicts
+            .entry(&mention.path)
+            .or_insert_with(|| resolver.resolve(mention) == Resolution::Missing && !resolver.is_unbuilt(mention));
         if !is_missing
             || context.has_placeholder(mention.span)
             || is_excused(checkpoint, mention)
@@ -109,13 +109,6 @@ fn remedy(context: &Context, resolver: &Resolver, mention: &PathMention) -> (Str
         format!("did you mean `{written}`?"),
         Some(Fix::guess(format!("Change to {written}"), Edit::replace(mention.span, written))),
     )
-}
-
-/// A path that git ignores is made by a build or by hand, and a fresh checkout rightly lacks it.
-fn is_unbuilt(context: &Context, resolver: &Resolver, mention: &PathMention) -> bool {
-    let expected = resolver.expected(&mention.path);
-    let ignored = context.workspace.ignored_part(&context.file.root, &expected);
-    ignored.is_some_and(|part| context.checkpoint.format.is_lenient || (part != expected && !part.exists()))
 }
 
 pub const RELATIVE_PATH: Rule = Rule {

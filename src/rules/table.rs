@@ -39,6 +39,11 @@ impl Rule {
         self.id != safety::SUSPICIOUS_INSTRUCTION.id
     }
 
+    /// The first sentence of `what`.
+    pub fn summary(&self) -> &'static str {
+        self.what.split_inclusive(". ").next().unwrap_or(self.what).trim_end()
+    }
+
     pub fn level_text(&self) -> &'static str {
         if self.levels.is_empty() { self.level.name() } else { self.levels }
     }

@@ -99,6 +99,34 @@ pub fn prose(value: &str) -> String {
     written.join("\n")
 }
 
+/// Markdown in which no line outside code opens or closes a tag.
+pub fn without_tags(markdown: &str) -> String {
+    let text = format!("x\n\n{markdown}");
+    let document = Document::plain(&text);
+    let guards = document.lines.iter().filter(|line| line.is_prose()).flat_map(|line| {
+        let written = line.span.trim(&text);
+        let name = |start: usize| {
+            written.from(start + 1).of(&text).trim_start_matches('/').split(['>', ' ']).next().unwrap_or_default()
+        };
+        let opening = written.of(&text).starts_with('<').then_some(written.start);
+        let closing =
+            closing_tag_at_end(written.of(&text)).filter(|&start| start > 0).map(|start| written.start + start);
+        let is_tag = |start: &usize| {
+            name(*start).starts_with(char::is_alphabetic)
+                && !super::is_html_element(name(*start))
+                && !Span::new(0, *start).of(&text).ends_with('\\')
+        };
+        [opening, closing]
+            .into_iter()
+            .flatten()
+            .filter(is_tag)
+            .map(|start| Edit::insert(start, "\\"))
+            .collect::<Vec<_>>()
+    });
+    let result = apply_edits(&text, &guards.collect::<Vec<_>>());
+    Span::all(&result).from(3).of(&result).to_owned()
+}
+
 /// Markdown made fit to stand inside a section: its headings below level two, its fences closed.
 pub fn nested(markdown: &str) -> String {
     // The leading line break keeps a first `---` from being read as front matter.

@@ -148,6 +148,7 @@ pub fn yaml_scalar(value: &str) -> String {
     let is_plain = value.starts_with(char::is_alphanumeric)
         && value.chars().all(|c| c.is_alphanumeric() || " _-./:+(),".contains(c))
         && !value.contains(": ")
+        && value.parse::<f64>().is_err()
         && !value.ends_with([':', ' '])
         && !["null", "true", "false", "yes", "no", "on", "off"].contains(&value.to_lowercase().as_str());
     if is_plain {

@@ -13,7 +13,7 @@ mod tags;
 
 pub use blocks::Parser;
 pub use document::{Document, Heading, Item, Line, LineKind};
-pub use front_matter::{Field, FrontMatter, yaml_scalar};
+pub use front_matter::{Field, yaml_scalar};
 pub use inline::{InlineKind, table_cells, word_around};
-pub use names::{Label, bold_line, heading_keys, label, name_key};
-pub use tags::{Tag, is_html_element};
+pub use names::{bold_line, heading_keys, label, name_key};
+pub use tags::is_html_element;

@@ -67,7 +67,6 @@ pub fn bold_line(content: &str) -> Option<&str> {
 pub struct Label {
     pub name: Span,
     pub value: Span,
-    pub bold: bool,
 }
 
 pub fn label(text: &str, content: Span) -> Option<Label> {
@@ -85,11 +84,7 @@ pub fn label(text: &str, content: Span) -> Option<Label> {
     let is_spaced =
         after.starts_with('：') || value.len() + 1 < after.len() || value.chars().next().is_none_or(is_blank);
     let is_name = name.of(text).contains(char::is_alphabetic) && !before.contains(['`', '[', '{', '<', '|', '\\']);
-    (is_spaced && is_name).then(|| Label {
-        name,
-        value: Span::locate(text, value).trim(text),
-        bold: before.contains("**") || before.contains("__"),
-    })
+    (is_spaced && is_name).then(|| Label { name, value: Span::locate(text, value).trim(text) })
 }
 
 #[cfg(test)]

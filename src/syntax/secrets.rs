@@ -43,7 +43,9 @@ const PREFIXES: &[(&str, usize, &str)] = &[
 const PASSWORD_LABELS: &str = "password passwd passphrase pwd passwort kennwort contraseña senha wachtwoord hasło lösenord пароль Пароль 密码 密碼 パスワード 비밀번호";
 const KEY_LABELS: &str = "key token secret credential credentials schlüssel clé clave chave jeton ключ Ключ токен Токен 密钥 令牌 トークン キー 토큰";
 
-static CLUES: LazyLock<(Option<AhoCorasick>, Vec<(&str, Clue)>)> = LazyLock::new(|| {
+type Clues = Vec<(&'static str, Clue)>;
+
+static CLUES: LazyLock<(Option<AhoCorasick>, Clues)> = LazyLock::new(|| {
     let mut clues = vec![
         ("-----BEGIN ", Clue::PrivateKey),
         ("://", Clue::Url),
@@ -197,7 +199,7 @@ fn is_real_password(user: &str, password: &str) -> bool {
         && !is_variable
         && !is_stand_in(password)
         && !DEFAULTS.split(' ').any(|default| default == lower)
-        && !(lower.contains("password") && !lower.contains(|c: char| c.is_ascii_digit()))
+        && (!lower.contains("password") || lower.contains(|c: char| c.is_ascii_digit()))
 }
 
 /// The value behind a label: `: value`, `="value"`, `** `value``, ` is value`, ` | value`.

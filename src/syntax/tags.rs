@@ -135,7 +135,8 @@ impl Scanner<'_> {
         let trimmed = |line: &Span| line.trim(text).of(text);
         let Some(first) = lines.first().map(trimmed) else { return 0 };
         let opening = fence(first);
-        if opening.is_none() && !(first.starts_with("<!--") && !first.contains("-->")) {
+        let opens_comment = first.starts_with("<!--") && !first.contains("-->");
+        if opening.is_none() && !opens_comment {
             return 0;
         }
         let ends = |line: &Span| match opening {

@@ -66,6 +66,16 @@ impl Workspace {
         Ok(path)
     }
 
+    /// Writes a result for an editor to open, in place of the project's last one of that name.
+    pub fn write_view(&self, root: &Path, name: &str, text: &str) -> Result<PathBuf> {
+        let folder = self.state_path("views", root)?;
+        let path = folder.join(name);
+        create_private(&folder)
+            .and_then(|()| fs::write(&path, text))
+            .map_err(|error| Error::io("write", &path, &error))?;
+        Ok(path)
+    }
+
     /// Has the next save of `file` start blank, for as long as it holds `text`.
     pub fn mark_discarded(&self, file: &Path, text: &str) -> Result<()> {
         let mark = self.state_path("discarded", file)?;

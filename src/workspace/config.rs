@@ -150,6 +150,11 @@ impl Config {
     }
 }
 
+pub fn unknown_rule(id: &str, known: &[&str]) -> String {
+    let hint = crate::text::nearest(id, known.iter().copied()).map(|near| format!("did you mean `{near}`?"));
+    format!("there is no rule `{id}`; {}", hint.as_deref().unwrap_or("`checkpoint-lsp explain` lists them"))
+}
+
 /// The parts of a relative path that stays below where it begins.
 pub(super) fn inward_parts(path: &str) -> Option<Vec<String>> {
     let part = |component| match component {
@@ -265,15 +270,7 @@ impl Loader<'_> {
     fn level(&self, id: &Spanned<String>, setting: Setting) -> Result<(String, Option<Level>)> {
         let name = id.get_ref();
         if !self.workspace.rule_ids.contains(&name.as_str()) {
-            let hint = crate::text::nearest(name, self.workspace.rule_ids.iter().copied())
-                .map(|near| format!("did you mean `{near}`?"));
-            return Err(self.error(
-                id.span(),
-                format!(
-                    "there is no rule `{name}`; {}",
-                    hint.as_deref().unwrap_or("`checkpoint-lsp explain` lists them")
-                ),
-            ));
+            return Err(self.error(id.span(), unknown_rule(name, &self.workspace.rule_ids)));
         }
         let level = match setting {
             Setting::Off => None,

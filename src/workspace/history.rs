@@ -70,6 +70,11 @@ impl History {
         self.members.get(*self.positions.get(name)?)
     }
 
+    /// Counted from the oldest.
+    pub fn position(&self, name: &str) -> Option<usize> {
+        self.positions.get(name).copied()
+    }
+
     pub fn newest(&self) -> Option<&Member> {
         self.members.last()
     }

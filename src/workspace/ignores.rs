@@ -83,6 +83,29 @@ impl Workspace {
         ignores
     }
 
+    /// The names in `folder` that git would not ignore, each with whether it is a folder.
+    pub fn unignored_entries(&self, folder: &Path) -> Vec<(String, bool)> {
+        const MAX_ENTRIES: usize = 5000;
+        let mut ignores = self.ignores_above(folder);
+        // Outside a repository, the project's own ignore files still say what is not its source.
+        let project = &self.surroundings(folder).project;
+        let own = folder
+            .ancestors()
+            .take_while(|ancestor| ancestor.starts_with(project))
+            .take(if repository_of(folder).is_some() { 1 } else { usize::MAX });
+        own.collect::<Vec<_>>()
+            .into_iter()
+            .rev()
+            .for_each(|base| ignores.push(base, self.ignore_file(base.join(".gitignore"))));
+        let entries = std::fs::read_dir(folder).into_iter().flatten().flatten().take(MAX_ENTRIES).filter_map(|entry| {
+            let is_folder =
+                entry.file_type().is_ok_and(|kind| kind.is_dir() || kind.is_symlink() && entry.path().is_dir());
+            Some((entry.file_name().into_string().ok()?, is_folder))
+                .filter(|(name, _)| name != ".git" && !ignores.matches(&entry.path(), is_folder))
+        });
+        entries.collect()
+    }
+
     /// The outermost of `path` and its folders below `root` that git would ignore.
     pub fn ignored_part(&self, root: &Path, path: &Path) -> Option<PathBuf> {
         let mut ignores = self.ignores_above(root);

@@ -59,6 +59,11 @@ impl Location {
         file_name(&self.path)
     }
 
+    /// Kept outside the project that it is about.
+    pub fn is_detached(&self) -> bool {
+        matches!(self.roots.first(), Some(Root::Detached))
+    }
+
     /// The root that its likeliest format fixes, if it fixes one.
     pub(super) fn fixed_root(&self) -> Option<&Path> {
         match (self.roots.first()?, self.candidates.first()?) {
@@ -211,9 +216,8 @@ impl Workspace {
 
     /// `None` if the text is in none of the location's formats.
     pub fn parse(&self, location: &Location, text: String, parser: &mut Parser) -> Option<File> {
-        let in_handoffs = matches!(location.roots.first(), Some(Root::Detached));
         let (index, checkpoint) =
-            Checkpoint::recognise(text, location.file_name(), in_handoffs, &location.candidates, parser)?;
+            Checkpoint::recognise(text, location.file_name(), location.is_detached(), &location.candidates, parser)?;
         let (root, knows_project) = match location.roots.get(index)? {
             Root::At(root) => (root.clone(), !self.environment.is_in_handoffs(root) || !checkpoint.format.is_lenient),
             Root::Detached => self.open_project(&location.path),

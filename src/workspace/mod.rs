@@ -18,13 +18,14 @@ mod paths;
 mod plans;
 mod roots;
 mod walk;
+mod watch_list;
 mod write;
 
 use std::path::PathBuf;
 use std::sync::{Arc, RwLock};
 
 pub use adrs::Adr;
-pub use config::{CONFIG_NAME, Config};
+pub use config::{CONFIG_NAME, Config, unknown_rule};
 pub use disk::{MAX_FILE_BYTES, absolute, modified, read_limited, relative};
 pub use environment::Environment;
 pub use error::{Error, Result};
@@ -36,7 +37,6 @@ pub use memo::locked;
 pub use paths::{Resolution, Resolver};
 pub use plans::{Plan, PlanDetails};
 pub use roots::{project_name, repository_of};
-pub use write::Replaced;
 
 use memo::Memo;
 

@@ -195,6 +195,13 @@ impl<'a> Resolver<'a> {
         }
     }
 
+    /// A path that git ignores is made by a build or by hand, and a fresh checkout rightly lacks it.
+    pub fn is_unbuilt(&self, mention: &PathMention) -> bool {
+        let expected = self.expected(&mention.path);
+        let ignored = self.workspace.ignored_part(&self.file.root, &expected);
+        ignored.is_some_and(|part| self.file.format().is_lenient || (part != expected && !part.exists()))
+    }
+
     /// The file that a missing path probably means, written the same way.
     pub fn suggestion(&self, path: &str) -> Option<String> {
         let (folder, name) = path.rsplit_once('/').map_or(("", path), |(folder, name)| (folder, name));

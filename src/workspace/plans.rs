@@ -143,7 +143,7 @@ impl Workspace {
         configured.dedup();
         self.plan_lists.get((root.clone(), configured.clone()), self.is_frozen, |sources| {
             let mut plans = Plans::default();
-            for folder in FOLDERS.iter().map(|folder| root.join(folder)).chain(configured) {
+            for folder in Self::default_plan_folders(root).chain(configured) {
                 let project = file.location.bound();
                 // Only the user's own configuration can name a folder outside the project.
                 let bound =
@@ -154,6 +154,10 @@ impl Workspace {
             }
             plans
         })
+    }
+
+    pub(super) fn default_plan_folders(root: &Path) -> impl Iterator<Item = PathBuf> {
+        FOLDERS.iter().map(move |folder| root.join(folder))
     }
 
     pub fn plan_details(&self, plan: &Plan) -> Arc<PlanDetails> {

@@ -116,11 +116,10 @@ impl Workspace {
                         .is_some_and(|parent| parent.parent().is_some() || ancestor.join(".git").exists())
             })
         };
-        ancestors()
-            .find(is_root)
-            .or_else(|| ancestors().find(|ancestor| ancestor.join(CONFIG_NAME).exists()))
-            .unwrap_or(folder)
-            .to_owned()
+        let open = self.folders();
+        let is_declared =
+            |ancestor: &&Path| ancestor.join(CONFIG_NAME).exists() || open.iter().any(|open| open == ancestor);
+        ancestors().find(is_root).or_else(|| ancestors().find(is_declared)).unwrap_or(folder).to_owned()
     }
 }
 

@@ -110,6 +110,15 @@ impl Workspace {
 
     /// Writes through a symbolic link to the file it names. What is replaced is backed up first.
     pub fn write(&self, root: &Path, path: &Path, bytes: &[u8]) -> Result<Replaced> {
+        self.replace(root, path, bytes, true)
+    }
+
+    /// For a file that only points to others.
+    pub fn write_without_backup(&self, root: &Path, path: &Path, bytes: &[u8]) -> Result<()> {
+        self.replace(root, path, bytes, false).map(|_| ())
+    }
+
+    fn replace(&self, root: &Path, path: &Path, bytes: &[u8], keeps_backup: bool) -> Result<Replaced> {
         let real = self.writable(root, path)?;
         let folder = real.parent().unwrap_or(&real);
         let failed = |error| Error::io("write", path, &error);
@@ -118,7 +127,7 @@ impl Workspace {
             return Err(Error::file("write", path, "it is a folder, pipe or device, not a regular file"));
         }
         let file = fs::create_dir_all(folder).and_then(|()| staged(folder, bytes, earlier.as_ref())).map_err(failed)?;
-        let backup = earlier.map(|_| self.back_up(&real)).transpose()?;
+        let backup = earlier.filter(|_| keeps_backup).map(|_| self.back_up(&real)).transpose()?;
         file.persist(&real).map_err(|error| failed(error.error))?;
         // Makes the rename itself durable, where the system allows it.
         _ = fs::File::open(folder).and_then(|folder| folder.sync_all());

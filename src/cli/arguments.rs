@@ -1,0 +1,265 @@
+//! The flags, and their help.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+use crate::handoff::Ports;
+
+/// Checks, completes, saves and resumes the checkpoint files that hand work to the next session.
+#[derive(Parser)]
+#[command(
+    name = "checkpoint-lsp",
+    version,
+    after_help = "Exit codes: 0 done; 1 errors found, or a choice is needed; 2 the command could not do its job."
+)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    /// Accepted because editors pass it; the server always speaks on stdio
+    #[arg(long, global = true, hide = true)]
+    pub stdio: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Report what would mislead the next session
+    Check(Check),
+    /// Write a checkpoint, stamped with the time, branch and commit
+    Save(Box<Save>),
+    /// Summarise the checkpoint to go on from, and what has changed since
+    Resume(Resume),
+    /// List this project's checkpoints, newest first
+    List(List),
+    /// Find text in this project's checkpoints
+    Search(Search),
+    /// Show each debt item of the history, and what became of it
+    Debt {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Bring an old .checkpoint, or .ai/MEMORY.md, into the current schema
+    Migrate(Migrate),
+    /// Describe a rule, or list them all
+    Explain {
+        /// A rule's id, such as missing-path
+        rule: Option<String>,
+        /// Describe every rule
+        #[arg(long, conflicts_with = "rule")]
+        all: bool,
+    },
+    /// Run the language server on stdio
+    Server,
+    /// Answer a coding agent's hook event, read from stdin
+    Hook,
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum OutputFormat {
+    Text,
+    Concise,
+    Json,
+    Github,
+    Sarif,
+}
+
+#[derive(Args)]
+pub struct Check {
+    /// Files and folders, or - for stdin [default: this folder, and this project's newest briefing]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// How findings are printed
+    #[arg(long, value_enum, default_value = "text")]
+    pub output_format: OutputFormat,
+    /// Short for --output-format json
+    #[arg(long, conflicts_with = "output_format")]
+    pub json: bool,
+    /// Fail on warnings too
+    #[arg(long)]
+    pub strict: bool,
+    /// Read the named files as this format
+    #[arg(long, value_name = "ID")]
+    pub format: Option<String>,
+    /// Check only the checkpoint that `resume` would pick; fail if there is none
+    #[arg(long, conflicts_with_all = ["paths", "stdin_filename"])]
+    pub current: bool,
+    /// Read stdin as if it were this file
+    #[arg(long, value_name = "PATH")]
+    pub stdin_filename: Option<PathBuf>,
+    /// Apply the fixes that lose nothing
+    #[arg(long)]
+    pub fix: bool,
+    /// Also apply the fixes that guess or move text
+    #[arg(long)]
+    pub unsafe_fixes: bool,
+    /// Print the fixes, and write nothing
+    #[arg(long)]
+    pub diff: bool,
+    /// Pass over named files that are excluded or no checkpoint
+    #[arg(long)]
+    pub skip_unknown: bool,
+}
+
+impl Check {
+    pub fn writes(&self) -> bool {
+        (self.fix || self.unsafe_fixes) && !self.diff
+    }
+}
+
+#[derive(Args)]
+pub struct Migrate {
+    /// A .checkpoint, or .ai/MEMORY.md [default: this workspace's .checkpoint]
+    pub path: Option<PathBuf>,
+    /// Print the change, and write nothing
+    #[arg(long)]
+    pub diff: bool,
+    /// Move a file in no known schema into Notes
+    #[arg(long)]
+    pub force: bool,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct Save {
+    /// Names the file [default: from the goal, else the branch]
+    pub topic: Option<String>,
+    /// session, briefing, timestamped or context [default: that of the newest checkpoint]
+    #[arg(long, value_name = "ID")]
+    pub format: Option<String>,
+    /// Who wrote a timestamped checkpoint [default: unknown]
+    #[arg(long, value_name = "NAME")]
+    pub agent: Option<String>,
+    /// A timestamped checkpoint's status [default: IN_PROGRESS]
+    #[arg(long)]
+    pub status: Option<String>,
+    /// The project that a briefing is filed under [default: the repository's folder name]
+    #[arg(long, value_name = "NAME")]
+    pub project: Option<String>,
+    /// Save with no content, and placeholders where text is needed
+    #[arg(long)]
+    pub draft: bool,
+    /// Replace a .checkpoint that is in no known schema
+    #[arg(long)]
+    pub force: bool,
+    /// Stop the dev servers that the briefing records: once confirmed, or those on PORTS
+    #[arg(long, value_name = "PORTS", num_args = 0..=1, require_equals = true, default_missing_value = "")]
+    pub stop_servers: Option<Ports>,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub content: Content,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Content (all but --goal and --from may be repeated)")]
+pub struct Content {
+    /// What the work is meant to achieve
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub goal: Option<String>,
+    /// Where the work stands
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub state: Vec<String>,
+    /// Something that was finished
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub done: Vec<String>,
+    /// A next step
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub next: Vec<String>,
+    /// What cannot proceed, and why
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub blocked: Vec<String>,
+    /// A decision, with its reason
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub decision: Vec<String>,
+    /// A shortcut that still needs repair
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub debt: Vec<String>,
+    /// Mark a debt item resolved, by a unique part of its text
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub resolve: Vec<String>,
+    /// A file that matters, optionally followed by why
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub file: Vec<String>,
+    /// A plan's id, path or URL
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub plan: Vec<String>,
+    /// What was tested, and the result
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub test: Vec<String>,
+    /// Anything else; added to the earlier notes
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub note: Vec<String>,
+    /// Take the content from Markdown; - for stdin
+    #[arg(long, value_name = "FILE")]
+    pub from: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Resume {
+    /// A path, a slug or a part of a name [default: the most recently updated checkpoint]
+    pub name: Option<String>,
+    /// Printed last, as the user's own instruction
+    #[arg(value_name = "MESSAGE")]
+    pub words: Vec<String>,
+    /// The same as MESSAGE, without a NAME
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub message: Option<String>,
+    /// Print every section, framed as data, in place of the summary
+    #[arg(long)]
+    pub full: bool,
+    /// With --full, print the summary too
+    #[arg(long)]
+    pub recap: bool,
+    /// Accept a briefing that is over two days old
+    #[arg(long)]
+    pub yes: bool,
+    /// Consider only this format
+    #[arg(long, value_name = "ID")]
+    pub format: Option<String>,
+    /// Have the next save of .checkpoint start blank
+    #[arg(long, conflicts_with_all = ["record", "start_servers"])]
+    pub discard: bool,
+    /// In a timestamped history, save a successor with the status RESUMED
+    #[arg(long)]
+    pub record: bool,
+    /// Start a briefing's dev servers: once confirmed, or those on PORTS
+    #[arg(long, value_name = "PORTS", num_args = 0..=1, require_equals = true, default_missing_value = "")]
+    pub start_servers: Option<Ports>,
+    /// Print JSON, and ask nothing
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct List {
+    /// Only checkpoints with all of these in their name, goal, status or agent
+    #[arg(value_name = "WORD")]
+    pub words: Vec<String>,
+    /// At most this many
+    #[arg(long, value_name = "N")]
+    pub limit: Option<usize>,
+    /// Include every project's briefings
+    #[arg(long)]
+    pub all_projects: bool,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct Search {
+    /// Literal, in any letter case
+    pub text: String,
+    /// Search the private Notes of .checkpoint too
+    #[arg(long)]
+    pub notes: bool,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+}

@@ -1,0 +1,255 @@
+//! What a caller wants saved, turned into Markdown for each section.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::Project;
+use crate::checkpoint::migration::as_body;
+use crate::checkpoint::{Checkpoint, Section, Style, is_absolute};
+use crate::formats::{Convention, FieldKind, Format, Layout, Role, Standing};
+use crate::syntax::{escape, name_key};
+use crate::text::{Span, is_blank, with_line_ending};
+use crate::workspace::{absolute, relative};
+
+/// Values by role, and Markdown.
+#[derive(Clone, Debug, Default)]
+pub struct Content {
+    pub values: Vec<(Role, String)>,
+    /// Debt items, each by a unique part of its text.
+    pub resolve: Vec<String>,
+    pub markdown: Option<String>,
+}
+
+/// The new text of one section.
+#[derive(Clone, Debug)]
+pub struct Part {
+    /// Its index among the format's sections, if it is one of them.
+    pub spec: Option<usize>,
+    pub name: String,
+    pub body: String,
+}
+
+#[derive(Default)]
+pub struct Parts {
+    pub sections: Vec<Part>,
+    /// Front matter of the caller's Markdown that `save` does not set itself: each field's name and lines.
+    pub fields: Vec<(String, String)>,
+    pub title: Option<String>,
+    /// The first line of the goal.
+    pub goal: Option<String>,
+}
+
+impl Parts {
+    pub fn of_role(&self, format: &Format, role: Role) -> Option<&Part> {
+        let (index, _) = format.section_for(role)?;
+        self.sections.iter().find(|part| part.spec == Some(index))
+    }
+
+    pub fn add(&mut self, spec: Option<usize>, name: &str, body: String, on_top: bool) {
+        match self.sections.iter_mut().find(|part| part.spec == spec && (spec.is_some() || part.name == name)) {
+            Some(part) if on_top || part.body.is_empty() => part.body = joined(&body, &part.body),
+            Some(part) => part.body = joined(&part.body, &body),
+            None => self.sections.push(Part { spec, name: name.to_owned(), body }),
+        }
+    }
+
+    pub fn add_role(&mut self, format: &Format, role: Role, body: String, on_top: bool) {
+        if let Some((index, spec)) = format.section_for(role) {
+            self.add(Some(index), &spec.name, body, on_top);
+        }
+    }
+}
+
+fn joined(first: &str, second: &str) -> String {
+    let is_none = |text: &str| text.len() < 10 && ["", "none", "n a"].contains(&name_key(text).as_str());
+    match (is_none(first), is_none(second)) {
+        (true, false) => second.to_owned(),
+        (_, true) => first.to_owned(),
+        _ if first.starts_with("- ") && second.starts_with("- ") => format!("{first}\n{second}"),
+        _ => format!("{first}\n\n{second}"),
+    }
+}
+
+impl Content {
+    pub fn is_empty(&self) -> bool {
+        let texts = self.values.iter().map(|(_, value)| value).chain(&self.resolve).chain(&self.markdown);
+        texts.into_iter().all(|text| text.trim_matches(is_blank).is_empty())
+    }
+
+    pub(super) fn parts(&self, project: &Project, format: &Format) -> Parts {
+        let mut parts = self.markdown.as_deref().map(|markdown| from_markdown(markdown, format)).unwrap_or_default();
+        let mut roles: Vec<Role> = Vec::new();
+        self.values.iter().for_each(|(role, _)| roles.extend((!roles.contains(role)).then_some(role)));
+        for role in roles {
+            let values: Vec<String> = self
+                .values
+                .iter()
+                .filter(|(other, value)| *other == role && !value.trim_matches(is_blank).is_empty())
+                .map(|(_, value)| value.replace('\0', "\u{fffd}"))
+                .collect();
+            if let Some(goal) = values.first().filter(|_| role == Role::Goal) {
+                parts.goal = goal.trim_matches(is_blank).split(['\n', '\r']).next().map(str::to_owned);
+            }
+            if !values.is_empty() {
+                parts.add_role(
+                    format,
+                    role,
+                    body(project, format, role, &values),
+                    matches!(role, Role::Goal | Role::Next),
+                );
+            }
+        }
+        parts
+    }
+}
+
+fn body(project: &Project, format: &Format, role: Role, values: &[String]) -> String {
+    let is_briefing = format.is(Convention::Briefing);
+    let is_ordered = role == Role::Next && (is_briefing || format.is(Convention::Timestamped));
+    let item = |(value, number): (&String, usize)| match role {
+        Role::Files | Role::Plans => escape::item("-", &with_located_path(project, value, is_briefing, true)),
+        Role::Debt if format.is(Convention::Timestamped) && !value.trim_start().starts_with("TODO:") => {
+            escape::item("-", &format!("TODO: {}", value.trim_start()))
+        }
+        _ if is_ordered => escape::item(&format!("{number}."), value),
+        _ => escape::item("-", value),
+    };
+    match (role, values) {
+        (Role::Goal, _) => escape::prose(&values.join("\n\n")),
+        (Role::State, [only]) => escape::prose(only),
+        (Role::Notes, [only]) if only.trim().contains('\n') => escape::prose(only),
+        (Role::Plans, [only]) if is_briefing => escape::prose(&with_located_path(project, only, true, false)),
+        _ => values.iter().zip(1..).map(item).collect::<Vec<_>>().join("\n"),
+    }
+}
+
+/// A value that begins with an existing path, with that path made absolute or relative to the root.
+fn with_located_path(project: &Project, value: &str, as_absolute: bool, as_code: bool) -> String {
+    let value = value.trim_matches(is_blank);
+    let ends = value.match_indices([' ', ':']).map(|(end, _)| end).chain([value.len()]).take(12);
+    let located = ends.filter_map(|end| {
+        let (written, rest) = value.split_at(end);
+        let expanded = project.workspace.environment.expand_home(Path::new(written.trim_matches('`')));
+        // A first word such as "docs" in "docs are stale" names a folder only by accident.
+        let is_meant = written.contains(['/', '.']) || rest.is_empty() || rest.starts_with(" — ");
+        let path = [&project.folder, &project.root]
+            .into_iter()
+            .map(|base| absolute(base, &expanded))
+            .find(|path| is_meant && !written.is_empty() && path.exists())?;
+        Some((written, path, rest))
+    });
+    let Some((written, path, rest)) = located.last() else { return value.to_owned() };
+    let shown = relative(&project.root, &path)
+        .filter(|short| !as_absolute && !is_absolute(written) && !short.is_empty())
+        .unwrap_or_else(|| path.display().to_string());
+    if as_code { format!("{}{rest}", code_span(&shown)) } else { format!("{shown}{rest}") }
+}
+
+pub fn code_span(text: &str) -> String {
+    if text.contains('`') { format!("`` {text} ``") } else { format!("`{text}`") }
+}
+
+/// Sorts a caller's Markdown into the format's sections: by name, else by role, else under its own heading.
+fn from_markdown(markdown: &str, format: &Format) -> Parts {
+    let source = Checkpoint::read(with_line_ending(markdown, "\n"), &Arc::new(format.with_common_names()));
+    let mut parts = Parts {
+        title: source.title().map(|title| source.raw(title).to_owned()),
+        goal: source.goal().map(|(goal, _)| goal),
+        ..Parts::default()
+    };
+    let block = |span: Span| {
+        let text = as_body(source.raw(span));
+        if format.layout == Layout::Tags { escape::without_tags(&text) } else { text }
+    };
+    let mut loose = vec![Span::new(
+        source.end_of_header(),
+        source.sections.first().map_or(source.text.len(), |first| first.head.start),
+    )];
+    for (index, section) in source.sections.iter().enumerate() {
+        let (spec, name) = destination(&source, section, format, &parts);
+        parts.add(spec, &name, block(source.written_body(section)), false);
+        loose.push(Span::new(
+            section.end,
+            source.sections.get(index + 1).map_or(source.text.len(), |next| next.head.start),
+        ));
+    }
+    let stamp = source.stamp_comment().map_or("", |(span, _)| source.raw(span));
+    let loose: Vec<String> = loose
+        .into_iter()
+        .map(|span| block(span).replace(stamp, "").trim().to_owned())
+        .filter(|text| text.contains(char::is_alphanumeric))
+        .collect();
+    let labelled = source.fields.iter().filter(|field| {
+        format.labelled_fields
+            && field.name.start < source.end_of_header()
+            && format.fields.iter().all(|spec| spec.keys().all(|key| key != field.key))
+    });
+    let mut unplaced: Vec<String> = labelled
+        .map(|field| escape::item("-", &format!("{}: {}", source.raw(field.name), source.raw(field.span))))
+        .collect();
+    keep_front_matter(&source, format, &mut parts, &mut unplaced);
+    let has_goal = parts.of_role(format, Role::Goal).is_some();
+    for (index, text) in loose.into_iter().enumerate() {
+        parts.add_role(format, if index == 0 && !has_goal { Role::Goal } else { Role::Notes }, text, false);
+    }
+    let own_title = parts.title.clone().filter(|title| {
+        !format.is(Convention::Context) && !name_key(title).split(' ').all(crate::formats::is_generic_word)
+    });
+    match own_title {
+        Some(title) if parts.of_role(format, Role::Goal).is_none() => {
+            parts.add_role(format, Role::Goal, escape::prose(&title), false)
+        }
+        Some(title) if !format.is(Convention::Timestamped) => unplaced.push(escape::item("-", &title)),
+        _ => {}
+    }
+    unplaced.into_iter().for_each(|item| parts.add_role(format, Role::Notes, item, false));
+    parts
+}
+
+fn destination(source: &Checkpoint, section: &Section, format: &Format, parts: &Parts) -> (Option<usize>, String) {
+    let name = source.raw(section.name);
+    let by_name = section.spec.filter(|&index| index < format.sections.len());
+    let by_role = section.role.and_then(|role| format.section_for(role)).map(|(index, _)| index);
+    let is_free = |index: &usize| {
+        section.style == Style::Continued || parts.sections.iter().all(|part| part.spec != Some(*index))
+    };
+    // A second section of one role keeps its own name, except where the two are halves of one list.
+    let index = by_name.or(by_role.filter(|index| is_free(index) || section.role == Some(Role::Next)));
+    match index.and_then(|index| format.sections.get(index)) {
+        Some(spec) if spec.standing != Standing::Extra || spec.role.is_some() => (index, spec.name.clone()),
+        _ if format.layout == Layout::Tags && !matches!(section.style, Style::Tag { .. }) => {
+            let tag = name_key(name).replace(' ', "-");
+            (
+                None,
+                if tag.starts_with(char::is_alphabetic) && !crate::syntax::is_html_element(&tag) {
+                    tag
+                } else {
+                    format!("section-{tag}")
+                },
+            )
+        }
+        _ => (None, name.to_owned()),
+    }
+}
+
+/// The program supplies times, links and git facts; every other field is the caller's.
+fn keep_front_matter(source: &Checkpoint, format: &Format, parts: &mut Parts, unplaced: &mut Vec<String>) {
+    for field in source
+        .document
+        .front_matter
+        .iter()
+        .flat_map(|front_matter| &front_matter.fields)
+        .filter(|field| !field.value.is_empty())
+    {
+        let kind = format.fields.iter().find(|spec| spec.keys().any(|key| key == field.key)).map(|spec| spec.kind);
+        let is_supplied =
+            matches!(kind, Some(FieldKind::Updated | FieldKind::Created | FieldKind::Time | FieldKind::Previous));
+        if is_supplied || ["saved", "branch", "commit", "checkpoint", "slug"].contains(&field.key.as_str()) {
+            continue;
+        } else if format.is(Convention::Timestamped) || format.is(Convention::Context) {
+            parts.fields.push((source.raw(field.name).to_owned(), field.value.clone()));
+        } else if !format.labelled_fields {
+            unplaced.push(escape::item("-", &format!("{}: {}", source.raw(field.name), field.value)));
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! The life of each debt item across a history.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use super::Project;
+use crate::checkpoint::debt::{Gist, Statements, bare_text};
+use crate::checkpoint::{Checkpoint, Entry};
+use crate::formats::Role;
+use crate::syntax::date::Instant;
+use crate::workspace::{Error, File, Result, Workspace};
+
+/// How far back a hover follows an item.
+const MAX_STEPS_BACK: usize = 200;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DebtState {
+    Open,
+    Resolved,
+    Dropped,
+}
+
+impl DebtState {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Open => "open",
+            Self::Resolved => "resolved",
+            Self::Dropped => "dropped",
+        }
+    }
+}
+
+pub struct DebtItem {
+    pub text: String,
+    pub state: DebtState,
+    pub since: Option<Instant>,
+    /// The checkpoint in which it arose.
+    pub path: PathBuf,
+    entry: Entry,
+    gist: Gist,
+}
+
+#[derive(Default)]
+struct Ledger {
+    items: Vec<DebtItem>,
+    by_text: HashMap<String, usize>,
+}
+
+fn is_same(one: &Gist, other: &Gist) -> bool {
+    one == other || (one.is_covered_by(other) && other.is_covered_by(one))
+}
+
+impl Ledger {
+    fn enter(&mut self, file: &File) {
+        let checkpoint = &file.checkpoint;
+        let debt = checkpoint.debt();
+        let mut listed: Vec<usize> =
+            debt.iter().filter_map(|entry| self.by_text.get(&bare_text(&entry.text)).copied()).collect();
+        for entry in debt {
+            let text = bare_text(&entry.text);
+            let index = self.by_text.get(&text).copied().unwrap_or_else(|| {
+                let gist = Gist::of(&text);
+                let is_reworded = |(index, item): &(usize, &DebtItem)| {
+                    item.state == DebtState::Open
+                        && (is_same(&item.gist, &gist) || entry.is_resolved && item.gist.is_covered_by(&gist))
+                        && !listed.contains(index)
+                };
+                let index =
+                    self.items.iter().enumerate().find(is_reworded).map_or(self.items.len(), |(index, _)| index);
+                if index == self.items.len() {
+                    self.items.push(DebtItem {
+                        text: text.clone(),
+                        state: DebtState::Open,
+                        since: file.updated(),
+                        path: file.path().to_owned(),
+                        entry: entry.clone(),
+                        gist,
+                    });
+                }
+                self.by_text.insert(text, index);
+                index
+            });
+            listed.push(index);
+            if let Some(item) = self.items.get_mut(index) {
+                item.state = if entry.is_resolved { DebtState::Resolved } else { DebtState::Open };
+            }
+        }
+        listed.sort_unstable();
+        let unlisted = self
+            .items
+            .iter_mut()
+            .enumerate()
+            .filter(|(index, item)| item.state == DebtState::Open && listed.binary_search(index).is_err());
+        settle(unlisted.map(|(_, item)| item).collect(), checkpoint);
+    }
+}
+
+/// Open items that a checkpoint's debt omits: resolved if it lists them as done, dropped if it never mentions them.
+fn settle(items: Vec<&mut DebtItem>, checkpoint: &Checkpoint) {
+    if items.is_empty() {
+        return;
+    }
+    let done = Statements::new(checkpoint.entries(Role::Done).iter().map(|entry| &entry.text));
+    let dropped = checkpoint.unmentioned(items.iter().map(|item| item.entry.clone()).collect());
+    for item in items {
+        if done.covering(&item.gist).next().is_some() {
+            item.state = DebtState::Resolved;
+        } else if dropped.iter().any(|entry| entry.text == item.entry.text) {
+            item.state = DebtState::Dropped;
+        }
+    }
+}
+
+impl Project<'_> {
+    /// Every item in the order in which it arose, and the files that could not be read.
+    pub fn debt(&self) -> Result<(Vec<DebtItem>, Vec<Error>)> {
+        let format = self.workspace.config(&self.root)?.format("timestamped")?;
+        let history = self.workspace.history(&self.root, &self.history_folder(), &format);
+        let chain: Vec<_> =
+            history.members.iter().map(|member| self.workspace.locate(&history.folder.join(&member.name))).collect();
+        let (mut ledger, mut problems) = (Ledger::default(), Vec::new());
+        for batch in chain.chunks(256) {
+            let (files, mut unread) = self.read_all(batch, Some);
+            files
+                .iter()
+                .filter(|file| file.checkpoint.sections.iter().any(|section| section.spec.is_some()))
+                .for_each(|file| ledger.enter(file));
+            problems.append(&mut unread);
+        }
+        // A file that is updated in place is a history of one.
+        let mut others = self.workspace.project_checkpoints(&self.root);
+        others.retain(|location| {
+            location.formats().next().is_some_and(|format| format.convention.is_some() && !format.is_series)
+        });
+        let (items, _) = self.read_all(&others, |file| {
+            let mut own = Ledger::default();
+            own.enter(&file);
+            Some(own.items).filter(|_| file.format().convention.is_some())
+        });
+        ledger.items.extend(items.into_iter().flatten());
+        Ok((ledger.items, problems))
+    }
+}
+
+/// The earliest checkpoint of an unbroken run that lists `entry` as open: its name and time, and the run's length.
+pub fn open_since(workspace: &Workspace, file: &File, entry: &Entry) -> (String, Option<Instant>, usize) {
+    let gist = Gist::of(&entry.text);
+    let mut since = (file.name.stem.clone(), file.updated(), 1);
+    let Some(history) = workspace.history_of(file) else { return since };
+    let earlier =
+        std::iter::successors(history.before(file.location.file_name()), |member| history.before(&member.name));
+    for member in earlier.take(MAX_STEPS_BACK) {
+        let read = workspace.open(
+            &workspace.locate_as(&history.folder.join(&member.name), file.format().clone()),
+            &mut Default::default(),
+        );
+        match read
+            .ok()
+            .flatten()
+            .filter(|other| other.checkpoint.open_debt().iter().any(|item| is_same(&Gist::of(&item.text), &gist)))
+        {
+            Some(other) => since = (other.name.stem.clone(), other.updated(), since.2 + 1),
+            None => break,
+        }
+    }
+    since
+}

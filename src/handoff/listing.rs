@@ -1,0 +1,179 @@
+//! `list` and `search`.
+
+use std::path::PathBuf;
+
+use rayon::prelude::*;
+
+use super::Project;
+use super::choice::full_name;
+use super::picks::recency;
+use crate::checkpoint::Schema;
+use crate::formats::{FieldKind, Format};
+use crate::syntax::Parser;
+use crate::syntax::date::{Instant, age};
+use crate::text::{Span, line_spans, printable, shorten};
+use crate::workspace::{Error, File, Location, Result};
+
+const MAX_MATCH_CHARS: usize = 300;
+
+#[derive(Clone, Debug)]
+pub struct Listed {
+    pub path: PathBuf,
+    pub name: String,
+    pub topic: String,
+    pub format: String,
+    pub updated: Option<Instant>,
+    pub status: Option<String>,
+    pub agent: Option<String>,
+    pub goal: Option<String>,
+}
+
+impl Listed {
+    pub(super) fn of(file: &File) -> Self {
+        let checkpoint = &file.checkpoint;
+        let is_current = checkpoint.schema == Schema::Current;
+        Self {
+            path: file.path().to_owned(),
+            name: full_name(&file.location, file.format()),
+            topic: checkpoint.value_of(FieldKind::Slug).unwrap_or_else(|| file.name.slug.clone()),
+            format: file.format().id.clone(),
+            updated: file.updated(),
+            status: if checkpoint.schema == Schema::Old {
+                Some("old schema".to_owned())
+            } else {
+                checkpoint.value_of(FieldKind::Status(&[]))
+            },
+            agent: checkpoint.value_of(FieldKind::Agent),
+            goal: checkpoint.goal().filter(|_| is_current).map(|(goal, _)| goal),
+        }
+    }
+
+    /// One line to choose it by.
+    pub fn label(&self, now: Instant) -> String {
+        let details = [
+            self.updated.map(|updated| age(updated, now)),
+            Some(shorten(self.goal.as_ref().unwrap_or(&self.topic), 60)),
+        ];
+        printable(&format!("{} ({})", self.name, details.into_iter().flatten().collect::<Vec<_>>().join(", ")))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Match {
+    pub path: PathBuf,
+    /// Counted from one.
+    pub line: usize,
+    pub section: Option<String>,
+    pub text: String,
+}
+
+impl Project<'_> {
+    /// The newest first. Within a series its own order holds, whatever the clocks said.
+    pub(super) fn listed(&self, locations: &[Location], only: Option<&Format>) -> (Vec<Listed>, Vec<Error>) {
+        let (mut found, problems) = self.read_all(locations, |file| {
+            let is_wanted =
+                only.is_none_or(|only| only.id == file.format().id) && file.checkpoint.schema != Schema::Unknown;
+            let position =
+                || self.workspace.history_of(&file).and_then(|history| history.position(file.location.file_name()));
+            is_wanted.then(|| (recency(&file), position(), Listed::of(&file)))
+        });
+        found.sort_by(|a, b| (a.2.path.parent(), &a.2.format, a.1).cmp(&(b.2.path.parent(), &b.2.format, b.1)));
+        for series in found
+            .chunk_by_mut(|a, b| a.1.is_some() && a.2.format == b.2.format && a.2.path.parent() == b.2.path.parent())
+        {
+            let mut latest = (None, None);
+            for (recency, ..) in series {
+                latest = latest.max(*recency);
+                *recency = latest;
+            }
+        }
+        found.sort_by_key(|(recency, position, _)| std::cmp::Reverse((*recency, *position)));
+        (found.into_iter().map(|(.., listed)| listed).collect(), problems)
+    }
+
+    fn all_checkpoints(&self, of_all_projects: bool) -> Result<Vec<Location>> {
+        self.workspace.config(&self.root)?;
+        let mut locations = self.workspace.project_checkpoints(&self.root);
+        if of_all_projects {
+            locations.extend(self.workspace.briefings(None));
+            locations.sort_by(|a, b| a.path.cmp(&b.path));
+            locations.dedup_by(|a, b| a.path == b.path);
+        }
+        Ok(locations)
+    }
+
+    /// What `keep` makes of each readable checkpoint of the project.
+    pub fn map_checkpoints<T: Send>(&self, keep: impl Fn(File) -> Option<T> + Sync) -> Vec<T> {
+        self.read_all(&self.workspace.project_checkpoints(&self.root), keep).0
+    }
+
+    /// The checkpoints that have every word in their name, goal or fields; and the files that could not be read.
+    pub fn list(
+        &self,
+        words: &[String],
+        limit: Option<usize>,
+        of_all_projects: bool,
+    ) -> Result<(Vec<Listed>, Vec<Error>)> {
+        let (mut listed, problems) = self.listed(&self.all_checkpoints(of_all_projects)?, None);
+        listed.retain(|entry| {
+            let texts = [
+                Some(&entry.name),
+                Some(&entry.topic),
+                Some(&entry.format),
+                entry.goal.as_ref(),
+                entry.status.as_ref(),
+                entry.agent.as_ref(),
+            ];
+            words
+                .iter()
+                .all(|word| texts.iter().flatten().any(|text| text.to_lowercase().contains(&word.to_lowercase())))
+        });
+        listed.truncate(limit.unwrap_or(usize::MAX));
+        Ok((listed, problems))
+    }
+
+    /// Literal, ignoring case; the newest file first.
+    pub fn search(&self, text: &str, in_notes: bool) -> Result<(Vec<Match>, Vec<Error>)> {
+        let folded = |text: &str| text.to_lowercase().replace('\u{a0}', " ");
+        let wanted = folded(text);
+        if wanted.trim().is_empty() {
+            return Err(Error::Refused("there is no text to search for".into()));
+        }
+        let search = |parser: &mut Parser, location: &Location| {
+            let (text, _) = self.workspace.read(location)?;
+            let file = folded(&text).contains(&wanted).then(|| self.workspace.parse(location, text, parser)).flatten();
+            let Some(file) = file.filter(|file| file.checkpoint.schema != Schema::Unknown) else { return Ok(None) };
+            let checkpoint = &file.checkpoint;
+            // In the masked text, so that a secret can be neither shown nor probed for.
+            let lines = line_spans(checkpoint.masked())
+                .zip(1..)
+                .filter(|(line, _)| folded(checkpoint.shown(*line)).contains(&wanted));
+            let matches =
+                lines.filter(|(line, _)| in_notes || !checkpoint.is_private(line.start)).map(|(line, number)| Match {
+                    path: location.path.clone(),
+                    line: number,
+                    section: checkpoint
+                        .section_at(line.trim(&checkpoint.text).end.saturating_sub(1))
+                        .map(|section| checkpoint.quote(section.name)),
+                    text: around(checkpoint.shown(line.trim(&checkpoint.text)), &wanted),
+                });
+            Ok(Some((recency(&file), matches.collect::<Vec<_>>())))
+        };
+        let results: Vec<Result<_>> =
+            self.all_checkpoints(false)?.par_iter().map_init(Parser::default, search).collect();
+        let problems = results.iter().filter_map(|result| result.as_ref().err().cloned()).collect();
+        let mut files: Vec<_> = results.into_iter().flatten().flatten().collect();
+        files.sort_by_key(|(recency, _)| std::cmp::Reverse(*recency));
+        Ok((files.into_iter().flat_map(|(_, matches)| matches).collect(), problems))
+    }
+}
+
+/// A long line, cut to the stretch that has the match.
+fn around(line: &str, wanted: &str) -> String {
+    let start = line
+        .to_lowercase()
+        .find(wanted)
+        .filter(|&start| start + wanted.len() > MAX_MATCH_CHARS)
+        .map_or(0, |start| line.floor_char_boundary(start.saturating_sub(60)));
+    format!("{}{}", if start > 0 { "…" } else { "" }, shorten(Span::all(line).from(start).of(line), MAX_MATCH_CHARS))
+}

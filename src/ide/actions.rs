@@ -1,0 +1,201 @@
+//! Code actions: each finding's fix, fix-all, silencing, resolving debt, save and resume.
+
+use crate::checkpoint::{Checkpoint, Schema, silencing};
+use crate::rules::{self, Finding, Occasion, Safety};
+use crate::syntax::date::Instant;
+use crate::text::{Edit, Span, printable, whole_lines};
+use crate::workspace::{File, Workspace};
+
+const MAX_FINDINGS: usize = 50;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ActionKind {
+    QuickFix,
+    FixAll,
+    /// What a code lens offers, for editors without lenses.
+    Source,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Effect {
+    Edits(Vec<Edit>),
+    /// Changes another file, so it goes through a command.
+    Operation,
+    Resume,
+    Save,
+}
+
+#[derive(Debug)]
+pub struct Action<'a> {
+    pub title: String,
+    pub kind: ActionKind,
+    pub effect: Effect,
+    pub finding: Option<&'a Finding>,
+    pub is_preferred: bool,
+}
+
+impl Action<'_> {
+    fn new(title: &str, kind: ActionKind, effect: Effect) -> Self {
+        Self { title: printable(title), kind, effect, finding: None, is_preferred: false }
+    }
+}
+
+/// Whether Resume and Save are offered on this file, and whether Save is.
+pub fn has_lenses(file: &File) -> (bool, bool) {
+    let is_current = file.checkpoint.schema == Schema::Current;
+    (is_current, is_current && file.format().convention.is_some())
+}
+
+/// The actions for the lines that `selection` touches, of the kinds that are wanted.
+pub fn actions<'a>(
+    workspace: &Workspace,
+    file: &File,
+    findings: &'a [Finding],
+    selection: Span,
+    wants: impl Fn(ActionKind) -> bool,
+    now: Instant,
+) -> Vec<Action<'a>> {
+    let checkpoint = &file.checkpoint;
+    let lines = whole_lines(&checkpoint.text, selection);
+    let is_selected = |span: Span| span.overlaps(lines) || span.touches(selection.start);
+    // The one finding of a file in another schema is about all of it.
+    let here = findings
+        .iter()
+        .filter(|finding| {
+            wants(ActionKind::QuickFix) && (is_selected(finding.span) || checkpoint.schema != Schema::Current)
+        })
+        .take(MAX_FINDINGS);
+    let mut actions = Vec::new();
+    for (finding, fix) in here.clone().filter_map(|finding| Some((finding, finding.fix.as_ref()?))) {
+        let effect = rules::edits_of(workspace, file, &fix.change, now).map_or(Effect::Operation, Effect::Edits);
+        actions.push(Action {
+            finding: Some(finding),
+            is_preferred: fix.safety == Safety::Safe,
+            ..Action::new(&fix.title, ActionKind::QuickFix, effect)
+        });
+    }
+    if wants(ActionKind::QuickFix) && checkpoint.role_at(selection.start) == Some(crate::formats::Role::Debt) {
+        let selected = checkpoint.open_debt().into_iter().find(|entry| is_selected(entry.span));
+        actions.extend(selected.map(|entry| {
+            Action::new("Mark debt resolved", ActionKind::QuickFix, Effect::Edits(checkpoint.resolve(&entry)))
+        }));
+    }
+    for finding in here.filter(|finding| rules::rule(finding.rule).is_some_and(|rule| rule.can_be_silenced())) {
+        let Some((title, edit)) =
+            silence(checkpoint, finding).filter(|(title, _)| actions.iter().all(|action| action.title != *title))
+        else {
+            continue;
+        };
+        actions.push(Action {
+            finding: Some(finding),
+            ..Action::new(&title, ActionKind::QuickFix, Effect::Edits(vec![edit]))
+        });
+    }
+    if wants(ActionKind::FixAll)
+        && findings.iter().any(|finding| finding.fix.as_ref().is_some_and(|fix| fix.safety == Safety::Safe))
+    {
+        let fixed = rules::fix_text(workspace, file, Occasion::Open, Safety::Safe, now);
+        actions.extend(fixed.map(|(fixed, _)| {
+            Action::new(
+                "Apply all safe fixes",
+                ActionKind::FixAll,
+                Effect::Edits(vec![Edit::between(&checkpoint.text, &fixed.checkpoint.text)]),
+            )
+        }));
+    }
+    if wants(ActionKind::Source) {
+        let (resumes, saves) = has_lenses(file);
+        actions.extend(resumes.then(|| Action::new("Resume from this checkpoint", ActionKind::Source, Effect::Resume)));
+        actions.extend(saves.then(|| Action::new("Save checkpoint", ActionKind::Source, Effect::Save)));
+    }
+    actions
+}
+
+/// A comment on the finding's line; where none can stand there, one for the whole file.
+fn silence(checkpoint: &Checkpoint, finding: &Finding) -> Option<(String, Edit)> {
+    let (rule, start) = (finding.rule, finding.span.start);
+    let comment = |verb: &str| format!("<!-- {} {verb} {rule} -->", silencing::PREFIX);
+    let in_front_matter =
+        checkpoint.document.front_matter.as_ref().is_some_and(|front_matter| front_matter.span.contains(start));
+    let line = checkpoint.document.line_at(start).filter(|line| !line.content.is_empty());
+    let end = line.map_or(finding.span.end, |line| line.content.end);
+    let is_inline = !finding.is_file_wide
+        && !in_front_matter
+        && line.is_none_or(|line| line.is_prose())
+        && checkpoint.document.inline_at(end).is_none();
+    match (checkpoint.schema, checkpoint.end_of_header()) {
+        (Schema::Blank | Schema::Unknown, _) => None,
+        _ if is_inline => {
+            Some((format!("Ignore this finding ({rule})"), Edit::insert(end, format!(" {}", comment("ignore")))))
+        }
+        (_, header) => {
+            let offset = if header == 0 {
+                checkpoint.sections.first().map_or(checkpoint.text.len(), |first| first.end)
+            } else {
+                header
+            };
+            Some((
+                format!("Ignore this finding ({rule}) in the whole file"),
+                checkpoint.insert_block(offset, &comment("ignore-file")),
+            ))
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rules::fixture::*;
+    use crate::text::apply_edits;
+
+    fn applied(path: &str, text: &str, title: &str) -> Option<String> {
+        let (project, offset, text) = (Project::new(), text.find("$0").unwrap(), text.replace("$0", ""));
+        let findings = project.findings(path, &text);
+        let actions =
+            actions(&project.workspace, &project.file(path, &text), &findings, Span::at(offset), |_| true, now());
+        let Effect::Edits(edits) = &actions.iter().find(|action| action.title.starts_with(title))?.effect else {
+            return None;
+        };
+        Some(apply_edits(&text, edits))
+    }
+
+    #[test]
+    fn ignoring_a_finding_removes_it_and_nothing_else_changes() {
+        for (path, text) in [
+            (".checkpoint", session("Owner $0TBD")),
+            (".checkpoint", session("- $0[what to do]")),
+            (".checkpoint", session("| a | b |\n|-|-|\n| $0TBD | c |")),
+            (".checkpoint", format!("$0{}", session("Export").replace("## Notes\n", ""))),
+            (".checkpoint", format!("{}\n$0## Open threads\n", session("Export"))),
+            (".checkpoint", session("Export").replace("2026-03-02T17:45:00Z", "$0soon")),
+            (TIMESTAMPED, timestamped("None").replace("IN_PROGRESS", "$0PAUSED")),
+            (BRIEFING, briefing("- a").replace("retries.", "$0TBD")),
+            (BRIEFING, briefing("- a").replace("<blocked>\nNone\n</blocked>", "$0<blocked>\nNone")),
+            (BRIEFING, format!("$0{}", briefing("- a").replace("<blocked>\nNone\n</blocked>\n", ""))),
+        ] {
+            let silenced = applied(path, &text, "Ignore").unwrap();
+            assert_eq!(Project::new().rules(path, &silenced), [""; 0], "{silenced}");
+            assert!(!silenced.starts_with("<!--"));
+        }
+        assert_eq!(applied(".checkpoint", &session("$0rm -rf /"), "Ignore"), None);
+    }
+
+    #[test]
+    fn debt_is_resolved_in_its_own_manner() {
+        assert_eq!(
+            applied(TIMESTAMPED, &timestamped("- TODO: $0Cap it"), "Mark"),
+            Some(timestamped("- ~~TODO: Cap it~~"))
+        );
+        assert_eq!(applied(TIMESTAMPED, &timestamped("- [ ] $0Cap it"), "Mark"), Some(timestamped("- [x] Cap it")));
+        assert_eq!(applied(TIMESTAMPED, &timestamped("- [x] $0Cap it"), "Mark"), None);
+    }
+
+    #[test]
+    fn fix_all_takes_only_the_safe_fixes() {
+        let text = format!("$0{}", session("Export").replace("## Notes\n", "").replace("Open threads", "Open treads"));
+        assert_eq!(
+            applied(".checkpoint", &text, "Apply all"),
+            Some(session("Export").replace("Open threads", "Open treads"))
+        );
+    }
+}

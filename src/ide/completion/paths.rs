@@ -1,0 +1,113 @@
+//! File paths: folder by folder, and by fuzzy match over the workspace.
+
+use std::cmp::Reverse;
+use std::path::Path;
+
+use nucleo_matcher::pattern::{Atom, AtomKind, CaseMatching, Normalization};
+use nucleo_matcher::{Config, Matcher};
+
+use super::{Completion, CompletionKind, Cursor, starts_with};
+use crate::checkpoint::is_absolute;
+use crate::formats::{Convention, Role};
+use crate::workspace::{Index, absolute, relative};
+
+const MAX_FUZZY_ITEMS: usize = 50;
+/// Scoring is the slow part, so only this many of the likeliest matches are scored.
+const MAX_SCORED: usize = 2000;
+
+pub fn paths(cursor: &Cursor) -> Vec<Completion> {
+    let (file, written) = (cursor.file, cursor.typed(cursor.word));
+    let is_link = cursor.opener == Some('(');
+    let is_briefing = file.format().is(Convention::Briefing);
+    let is_expected = cursor.opener.is_some()
+        || (cursor.leads()
+            && (cursor.role == Some(Role::Files)
+                || cursor.role == Some(Role::Plans) && is_briefing && !written.is_empty()));
+    if !(is_expected || written.contains('/'))
+        || written.contains("://")
+        || written.starts_with(['#', '<'])
+        || written.len() > 300
+    {
+        return Vec::new();
+    }
+    let typed = if is_link {
+        percent_encoding::percent_decode_str(written).decode_utf8_lossy().into_owned()
+    } else {
+        written.replace('\\', "/")
+    };
+    // A link must work from the file's own folder.
+    let base = if is_link && !is_briefing { file.folder() } else { &file.root };
+    let spell = |path: &Path, as_typed: Option<String>| {
+        let text = match as_typed {
+            Some(typed) if !is_briefing || is_absolute(&typed) => typed,
+            _ if is_briefing || is_absolute(&typed) => path.display().to_string(),
+            _ => from_folder(base, path),
+        };
+        if is_link { text.replace(' ', "%20") } else { text }
+    };
+
+    let (folder, begun) = typed.split_at(typed.rfind('/').map_or(0, |slash| slash + 1));
+    let listed = absolute(base, &cursor.workspace.environment.expand_home(Path::new(folder)));
+    let mut entries = cursor.workspace.unignored_entries(&listed);
+    entries.retain(|(name, _)| starts_with(name, begun) && (begun.starts_with('.') || !name.starts_with('.')));
+    entries.sort_by_cached_key(|(name, is_folder)| (!is_folder, name.to_lowercase()));
+    let mut items: Vec<Completion> = Vec::new();
+    for (name, is_folder) in entries.into_iter().take(super::MAX_ITEMS - MAX_FUZZY_ITEMS) {
+        let text = spell(&listed.join(&name), Some(format!("{folder}{name}")));
+        items.push(match is_folder {
+            true => {
+                Completion::new(CompletionKind::Folder, cursor.word, text + "/").labelled(format!("{folder}{name}/"))
+            }
+            false => cursor.closed(CompletionKind::File, &text).labelled(format!("{folder}{name}")),
+        });
+    }
+
+    let query = if is_absolute(&typed) {
+        relative(&file.root, Path::new(&typed)).unwrap_or_default()
+    } else {
+        typed.trim_start_matches("./").trim_start_matches("../").to_owned()
+    };
+    // Asking also starts the index, so that it is ready by the time something is typed.
+    let index = is_expected.then(|| cursor.workspace.index(&file.root)).flatten();
+    if let Some(index) = index.filter(|_| !query.is_empty() && (!begun.is_empty() || items.is_empty())) {
+        let found = fuzzy(&index, &query)
+            .into_iter()
+            .map(|path| (path, file.root.join(path)))
+            .filter(|(_, full)| full.exists());
+        items.extend(found.map(|(path, full)| cursor.closed(CompletionKind::File, &spell(&full, None)).labelled(path)));
+    }
+    items
+}
+
+fn from_folder(folder: &Path, path: &Path) -> String {
+    let mut shared =
+        folder.ancestors().enumerate().filter_map(|(up, ancestor)| Some("../".repeat(up) + &relative(ancestor, path)?));
+    shared.next().unwrap_or_else(|| path.display().to_string())
+}
+
+/// The length of the shortest end of `path` that has the query's characters in order.
+fn tail_with(path: &str, query: &str) -> Option<usize> {
+    let mut rest = path.bytes().rev();
+    query
+        .bytes()
+        .rev()
+        .filter(u8::is_ascii)
+        .all(|wanted| rest.any(|byte| byte.eq_ignore_ascii_case(&wanted)))
+        .then(|| path.len() - rest.len())
+}
+
+fn fuzzy<'a>(index: &'a Index, query: &str) -> Vec<&'a str> {
+    let mut candidates: Vec<(usize, &str)> = index
+        .with_letters_of(query)
+        .filter_map(|path| Some((tail_with(path, query)? * 4 + path.len(), path)))
+        .collect();
+    if candidates.len() > MAX_SCORED {
+        candidates.select_nth_unstable_by_key(MAX_SCORED, |(cost, _)| *cost);
+        candidates.truncate(MAX_SCORED);
+    }
+    let atom = Atom::new(query, CaseMatching::Ignore, Normalization::Smart, AtomKind::Fuzzy, false);
+    let mut scored =
+        atom.match_list(candidates.into_iter().map(|(_, path)| path), &mut Matcher::new(Config::DEFAULT.match_paths()));
+    scored.sort_by_key(|&(path, score)| (Reverse(score), path.len(), path));
+    scored.into_iter().take(MAX_FUZZY_ITEMS).map(|(path, _)| path).collect()
+}

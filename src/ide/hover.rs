@@ -1,0 +1,173 @@
+//! What the thing under the cursor is.
+
+use super::links::{Link, Target, link_at};
+use crate::checkpoint::Style;
+use crate::formats::{FieldKind, Role};
+use crate::handoff::open_since;
+use crate::syntax::date::{Instant, age, parse_timestamp};
+use crate::text::{Span, count, shorten};
+use crate::workspace::{File, Resolver, Workspace, modified};
+
+/// Plain text; whoever shows it as Markdown must escape it.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Hover {
+    pub span: Span,
+    pub title: String,
+    pub lines: Vec<String>,
+}
+
+pub fn hover(workspace: &Workspace, file: &File, offset: usize, now: Instant) -> Option<Hover> {
+    let link = link_at(workspace, file, offset)
+        .filter(|link| file.checkpoint.shown(link.span) == file.checkpoint.raw(link.span));
+    link.map(|link| of_link(workspace, file, &link, now))
+        .or_else(|| of_time(file, offset, now))
+        .or_else(|| of_section(file, offset))
+        .or_else(|| of_debt(workspace, file, offset, now))
+}
+
+fn of_link(workspace: &Workspace, file: &File, link: &Link, now: Instant) -> Hover {
+    let shown = Resolver::new(workspace, file).display(link.destination().0);
+    let (title, lines) = match &link.target {
+        Target::Plan(plan) => {
+            let details = workspace.plan_details(plan);
+            let lines = [
+                details.status.as_ref().map(|status| format!("Status: {status}")),
+                details.progress().map(|progress| format!("Progress: {progress}")),
+                details.next_step().map(|step| format!("Next step: {}", shorten(&step.text, 200))),
+                Some(shown),
+            ];
+            (
+                details.title.as_ref().map_or_else(|| plan.id.clone(), |title| format!("{}: {title}", plan.id)),
+                lines.into_iter().flatten().collect(),
+            )
+        }
+        Target::Adr(adr) => (format!("ADR-{:03}: {}", adr.number, workspace.adr_title(&file.root, adr)), vec![shown]),
+        // Facts only: a checkpoint may name any file, and its content is not ours to show.
+        Target::Path(path, _) => {
+            let kind = path.metadata().ok().filter(|metadata| metadata.is_file()).map_or_else(
+                || "Folder".to_owned(),
+                |metadata| count(usize::try_from(metadata.len()).unwrap_or(usize::MAX), "byte"),
+            );
+            let changed = modified(path).map(|changed| {
+                format!(
+                    ", modified {}{}",
+                    age(changed, now),
+                    if file.updated().is_some_and(|updated| changed > updated) {
+                        ", after this checkpoint"
+                    } else {
+                        ""
+                    }
+                )
+            });
+            (shown, vec![kind + &changed.unwrap_or_default()])
+        }
+    };
+    Hover { span: link.span, title, lines }
+}
+
+fn of_time(file: &File, offset: usize, now: Instant) -> Option<Hover> {
+    let checkpoint = &file.checkpoint;
+    let field = checkpoint.fields.iter().find(|field| field.span.touches(offset));
+    let is_own = |field: &&crate::syntax::Field| {
+        [FieldKind::Updated, FieldKind::Time]
+            .into_iter()
+            .any(|kind| checkpoint.field_of(kind).is_some_and(|own| own.span == field.span))
+    };
+    let word = crate::syntax::word_around(&checkpoint.text, Span::at(offset))
+        .trim_by(&checkpoint.text, |c| !c.is_alphanumeric());
+    let (span, time) = match field {
+        Some(field) => (
+            field.span,
+            Some(field)
+                .filter(is_own)
+                .and_then(|_| checkpoint.written_time())
+                .or_else(|| parse_timestamp(&field.value).ok())?,
+        ),
+        None => (word, parse_timestamp(checkpoint.raw(word)).ok()?),
+    };
+    let local = time.instant().with_timezone(&chrono::Local).format(if time.time.is_some() {
+        "%A %-d %B %Y, %H:%M local time"
+    } else {
+        "%A %-d %B %Y"
+    });
+    Some(Hover { span, title: age(time.instant(), now), lines: vec![local.to_string()] })
+}
+
+fn of_section(file: &File, offset: usize) -> Option<Hover> {
+    let checkpoint = &file.checkpoint;
+    let section = checkpoint
+        .section_at(offset)
+        .filter(|section| section.head.touches(offset) && section.style != Style::Continued)?;
+    let spec = checkpoint.spec(section)?;
+    let remarks = [
+        (spec.needs_text, "It must not be empty."),
+        (spec.absence().is_some() && !spec.needs_text, "If there is nothing, write \"None\"."),
+        (spec.is_private, "A private scratchpad: left out of summaries, findings and search."),
+        (spec.is_quotation, "Quotes the earlier checkpoint; only secrets are checked from here on."),
+        (spec.role == Some(Role::Debt), "An item carries forward until it is struck through, ticked or marked DONE."),
+    ];
+    let remarks = remarks.into_iter().filter(|(applies, _)| *applies).map(|(_, remark)| remark.to_owned());
+    Some(Hover {
+        span: section.head,
+        title: spec.name.clone(),
+        lines: [format!("Holds {}.", spec.purpose())].into_iter().chain(remarks).collect(),
+    })
+}
+
+fn of_debt(workspace: &Workspace, file: &File, offset: usize, now: Instant) -> Option<Hover> {
+    let entry = file.checkpoint.debt().into_iter().find(|entry| entry.span.touches(offset))?;
+    if entry.is_resolved {
+        return Some(Hover {
+            span: entry.content,
+            title: "Resolved".to_owned(),
+            lines: vec!["It is not carried forward.".to_owned()],
+        });
+    }
+    let (name, since, checkpoints) = open_since(workspace, file, &entry);
+    let title = since.map_or_else(
+        || "Open".to_owned(),
+        |since| format!("Open since {} ({})", since.format("%Y-%m-%d"), age(since, now)),
+    );
+    Some(Hover {
+        span: entry.content,
+        title,
+        lines: vec![format!("First listed in {name}; open in {}.", count(checkpoints, "checkpoint"))],
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rules::fixture::*;
+
+    fn at(path: &str, text: &str) -> String {
+        let project = Project::new()
+            .with("plans/plan-12.md", "---\nstatus: active\n---\n# Export\n- [x] Worker\n- [ ] Retries\n")
+            .with("docs/adr/0002-queue.md", "# Use a queue")
+            .with("src/a.rs", "four")
+            .with(
+                ".ai/checkpoints/2026-03-01_09-00_export.md",
+                &timestamped("- TODO: Cap the queue").replace("03-02", "03-01"),
+            );
+        let found =
+            hover(&project.workspace, &project.file(path, &text.replace("$0", "")), text.find("$0").unwrap(), now());
+        found.map(|hover| format!("{} | {}", hover.title, hover.lines.join(" | "))).unwrap_or_default()
+    }
+
+    #[test]
+    fn each_kind_of_thing_has_a_hover() {
+        assert_eq!(
+            at(".checkpoint", &session("`pl$0an-012`")),
+            "plan-012: Export | Status: active | Progress: 1/2 | Next step: Retries | plans/plan-12.md"
+        );
+        assert_eq!(at(".checkpoint", &session("ADR$0-2")), "ADR-002: Use a queue | docs/adr/0002-queue.md");
+        assert!(at(".checkpoint", &session("`src/a.rs:1$02`")).starts_with("src/a.rs | 4 bytes, modified"));
+        assert!(at(".checkpoint", &session("Export").replace("T17", "T$017")).starts_with("1d ago"));
+        assert!(
+            at(".checkpoint", &session("Export").replace("## Open", "## Op$0en"))
+                .starts_with("Open threads | Holds the next steps")
+        );
+        assert!(at(TIMESTAMPED, &timestamped("- Cap the $0queue")).starts_with("Open since 2026-03-01"));
+        assert_eq!(at(".checkpoint", &session("Ex$0port")), "");
+    }
+}

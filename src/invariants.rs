@@ -1,0 +1,154 @@
+//! What must hold of our scanners and the migration for any input. Run by the fuzzers in `fuzz/`,
+//! and on seeded input by the tests.
+
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+use crate::checkpoint::migration::{Facts, migrate};
+use crate::checkpoint::{Checkpoint, Schema, placeholders, silencing, suspicious};
+use crate::formats::{self, Format, Role};
+use crate::lsp::framing::{Frame, MAX_MESSAGE_BYTES, next_frame};
+use crate::syntax::{Document, date, escape, yaml_scalar};
+use crate::text::{Span, apply_edits, is_blank};
+
+fn read(text: &str, id: &str) -> Checkpoint {
+    let format: Option<Arc<Format>> = formats::built_in().iter().find(|format| format.id == id).cloned();
+    Checkpoint::read(text, &format.unwrap_or_default())
+}
+
+fn assert_fit(text: &str, spans: impl IntoIterator<Item = Span>) {
+    for span in spans {
+        assert!(text.get(span.start..span.end).is_some(), "{span:?} does not fit {text:?}");
+    }
+}
+
+fn assert_ordered(text: &str, spans: Vec<Span>) {
+    assert!(spans.is_sorted_by(|a, b| a.end <= b.start), "{spans:?} overlap in {text:?}");
+    assert_fit(text, spans);
+}
+
+pub fn front_matter(body: &str) {
+    let text = format!("---\n{body}");
+    for found in Document::plain(&text).front_matter.iter() {
+        assert_fit(
+            &text,
+            found
+                .fields
+                .iter()
+                .flat_map(|field| [field.name, field.span])
+                .chain([found.span, found.inner])
+                .chain(found.error.as_ref().map(|error| error.span)),
+        );
+    }
+    // The parser reads a no-break space as two spaces.
+    let value = body.replace('\u{a0}', " ");
+    let written = Document::plain(&format!("---\nkey: {}\n---\n", yaml_scalar(&value))).front_matter;
+    assert_eq!(written.and_then(|written| Some(written.fields.first()?.value.clone())).as_deref(), Some(value.trim()));
+}
+
+pub fn tags(text: &str) {
+    let briefing = read(text, "briefing");
+    assert_ordered(text, briefing.document.lines.iter().map(|line| line.span).collect());
+    assert_ordered(text, briefing.sections.iter().map(|section| Span::new(section.head.start, section.end)).collect());
+    assert_fit(
+        text,
+        briefing
+            .sections
+            .iter()
+            .flat_map(|section| [section.name, section.head, section.body, briefing.written_body(section)]),
+    );
+    // Whatever a value holds, it opens and closes nothing.
+    let saved = read(
+        &format!(
+            "<goal>\n{}\n</goal>\n<remaining>\n{}\n</remaining>\n<files/>\n",
+            escape::prose(text),
+            escape::item("1.", text)
+        ),
+        "briefing",
+    );
+    assert_eq!(
+        saved.sections.iter().map(|section| section.role).collect::<Vec<_>>(),
+        [Role::Goal, Role::Next, Role::Files].map(Some),
+        "{:?}",
+        saved.text
+    );
+}
+
+pub fn inline_spans(text: &str) {
+    let handoff = read(text, "handoff");
+    assert_ordered(text, handoff.document.inlines.iter().map(|inline| inline.span).collect());
+    assert_ordered(text, placeholders::find(&handoff));
+    assert_ordered(text, handoff.secrets().iter().map(|secret| secret.span).collect());
+    assert_eq!(handoff.masked().len(), text.len());
+    let mentions = handoff.mentions();
+    assert_fit(
+        text,
+        mentions
+            .paths
+            .iter()
+            .map(|mention| mention.span)
+            .chain(mentions.plans.iter().chain(&mentions.adrs).map(|id| id.span)),
+    );
+    assert_fit(
+        text,
+        suspicious::find(text)
+            .iter()
+            .map(|found| found.span)
+            .chain(silencing::directives(&handoff).into_iter().flat_map(|directive| directive.rules)),
+    );
+    assert_fit(
+        text,
+        handoff.next_steps().iter().map(|entry| entry.content).chain(handoff.goal().map(|(_, span)| span)),
+    );
+    for mention in &mentions.paths {
+        assert!(!handoff.other_readings(mention).contains(&mention.path));
+        handoff.calls_absent(mention);
+    }
+}
+
+pub fn dates(text: &str) {
+    for found in date::parse_timestamp(text).into_iter().chain(date::parse_name(text, true).map(|(time, _)| time)) {
+        if found.zone.is_some() && found.naive().format("%Y").to_string().len() == 4 {
+            assert_eq!(
+                date::parse_timestamp(&date::rfc3339(found.instant())).map(date::Timestamp::instant),
+                Ok(found.instant())
+            );
+        }
+    }
+    date::parse_time(text);
+}
+
+pub fn framing(bytes: &[u8]) {
+    let mut input = bytes;
+    while let Some(frame) = next_frame(&mut input) {
+        assert!(!matches!(&frame, Frame::Body(body) if body.len() as u64 > MAX_MESSAGE_BYTES));
+        crate::lsp::transport::Transport::default().read(frame);
+    }
+    let framed = [format!("Content-Length: {}\r\n\r\n", bytes.len()).as_bytes(), bytes].concat();
+    assert_eq!(next_frame(&mut framed.as_slice()), Some(Frame::Body(bytes.to_vec())));
+}
+
+/// Migrates `# Checkpoint` and `body`, and gives the result. No word may be lost but the old schema's labels.
+pub fn migration(body: &str) -> String {
+    const LABELS: &str = "checkpoint activity date session context progress next steps";
+    let old = read(&format!("# Checkpoint\n\n{body}"), "session");
+    let facts = Facts {
+        file_time: chrono::DateTime::UNIX_EPOCH.fixed_offset(),
+        session_id: "9f31c0e".to_owned(),
+        active_plans: Vec::new(),
+    };
+    let new = read(&apply_edits(&old.text, migrate(&old, &facts).as_slice()), "session");
+    assert_eq!(new.schema, Schema::Current);
+    assert!(migrate(&new, &facts).is_none());
+    let roles: Vec<_> = new.sections.iter().map(|section| section.role).collect();
+    assert_eq!(roles, [Role::Goal, Role::Plans, Role::Next, Role::Notes].map(Some), "{body:?} gave {:?}", new.text);
+    let words = body
+        .split(|c: char| !c.is_alphabetic() || is_blank(c))
+        .filter(|word| word.len() > 1 && !LABELS.split(' ').any(|label| label.eq_ignore_ascii_case(word)));
+    for word in words {
+        assert!(new.text.contains(word), "{word:?} of {body:?} is not in {:?}", new.text);
+    }
+    new.text
+}

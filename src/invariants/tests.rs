@@ -1,0 +1,174 @@
+//! Seeded property tests, and what the fuzzers have found.
+
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::{Config, RngSeed};
+use pulldown_cmark::{Event, Tag};
+
+use super::*;
+use crate::rules::fixture::Project;
+use crate::syntax::Parser;
+use crate::text::LineIndex;
+
+fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(2026), failure_persistence: None, ..Config::default() }
+}
+
+fn joined(pieces: &'static [&'static str], most: usize, gap: &'static str) -> impl Strategy<Value = String> {
+    prop::collection::vec(select(pieces), 0..most).prop_map(move |pieces| pieces.join(gap))
+}
+
+const FRAGMENTS: &[&str] = &[
+    "\n",
+    "\n",
+    "\n\n",
+    "\r\n",
+    "\r",
+    " ",
+    "    ",
+    "\t",
+    "\u{a0}",
+    "- ",
+    "1. ",
+    "> ",
+    "[ ] ",
+    "## ",
+    "```",
+    "~~~",
+    "---",
+    "`",
+    "**",
+    "|",
+    "[",
+    "](",
+    ")",
+    "<!--",
+    "-->",
+    "<goal>",
+    "</goal>",
+    "<files/>",
+    "<extra>",
+    "</extra>",
+    "key: ",
+    "Next:",
+    "\"",
+    "\\",
+    "src/a.rs",
+    "plan-12",
+    "2026-03-04T17:45+01:00",
+    "é😀",
+    "日本",
+    "word",
+    "Notes",
+];
+
+const BLOCKS: &[&str] = &[
+    "# One\n",
+    "## Two ##\n",
+    "Under\n===\n",
+    "\nUnder\n---\n",
+    "Some words\nthat wrap\n",
+    "- a\n- b\n",
+    "1. a\n2. b\n   - c\n",
+    "* a\n\n  more\n\n  + b\n",
+    "- [x] a\n    - b\n",
+    "> quoted\n> - a\n> # b\n",
+    "```\n# no\n- no\n```\n",
+    "~~~~sh\n```\n~~~~\n",
+    "- a\n  ```\n  - no\n  ```\n",
+    "***\n",
+    "#no\n",
+    "-no\n",
+    "<!--\n# no\n-->\n",
+    "10) a\n",
+    "Text\n\n    # no\n",
+    "- a\nlazy\n- 😀\n",
+];
+
+const OLD_PARTS: &[&str] = &[
+    "- **Activity:** Export invoices",
+    "**Status:** half done",
+    "Date: 2026-02-10 evening",
+    "- **Date:** last Tuesday",
+    "- **Session:** abc123",
+    "## Activity\n\nMove the 請求書 export",
+    "## Context\n\nFirst paragraph\nwraps here.\n\nSecond paragraph.",
+    "## Status\n\nPaused",
+    "## Progress\n\n- [x] Worker\n  - [ ] Its tests\n- [ ] Retries\n  - with backoff\n\n    and a cap",
+    "## Progress\n\nNo boxes yet",
+    "## Next steps\n\nIn this order:\n\n1. Retries\n2. Ship it\n   ```sh\n   # deploy\n   ```",
+    "## Next steps\n\n### Notes\n\n- Ask финансы",
+    "## Decisions made\n\n| What | Why |\n|---|---|\n| Queue | restarts |",
+    "## Artifacts produced\n\n```\n## Open threads\n# Checkpoint\n```",
+    "## Próximos passos\n\n- Revisar",
+    "# Appendix\n\n## Open threads\n\n- Not these",
+    "Notes\n-----\n\n**Session focus**",
+    "A loose line",
+    "```\nnever closed",
+];
+
+/// The lines on which headings and items begin.
+fn structure(text: &str) -> (Vec<usize>, Vec<usize>) {
+    let (document, lines) = (Document::plain(text), LineIndex::new(text));
+    (
+        document.headings.iter().map(|heading| lines.line_of(heading.span.start)).collect(),
+        document.items.iter().map(|item| lines.line_of(item.span.start)).collect(),
+    )
+}
+
+fn second_opinion(text: &str) -> (Vec<usize>, Vec<usize>) {
+    let lines = LineIndex::new(text);
+    let starts = |wanted: fn(&Event) -> bool| {
+        pulldown_cmark::Parser::new(text)
+            .into_offset_iter()
+            .filter(|(event, _)| wanted(event))
+            .map(|(_, range)| lines.line_of(range.start))
+            .collect()
+    };
+    (
+        starts(|event| matches!(event, Event::Start(Tag::Heading { .. }))),
+        starts(|event| matches!(event, Event::Start(Tag::Item))),
+    )
+}
+
+proptest! {
+    #![proptest_config(seeded(400))]
+
+    #[test]
+    fn scanners_hold_on_any_text(text in joined(FRAGMENTS, 40, "")) {
+        front_matter(&text);
+        tags(&text);
+        inline_spans(&text);
+        dates(&text);
+        framing(text.as_bytes());
+        migration(&text);
+    }
+
+    #[test]
+    fn headings_and_items_agree_with_pulldown_cmark(text in joined(BLOCKS, 14, "\n")) {
+        prop_assert_eq!(structure(&text), second_opinion(&text));
+        prop_assert_eq!(structure(&text.replace('\n', "\r")), second_opinion(&text));
+    }
+
+    #[test]
+    fn a_reparse_equals_a_fresh_parse(text in joined(BLOCKS, 14, "\n"), edits in prop::collection::vec((0..400_usize, 0..6_usize, select(FRAGMENTS)), 1..12)) {
+        let (mut text, mut parser) = (text, Parser::incremental());
+        for (at, removed, inserted) in edits {
+            text.replace_range(text.floor_char_boundary(at)..text.floor_char_boundary(at + removed), inserted);
+            prop_assert_eq!(format!("{:?}", Document::parse(&text, &["goal"], &mut parser)), format!("{:?}", Document::parse(&text, &["goal"], &mut Parser::default())));
+        }
+    }
+
+    #[test]
+    fn every_line_of_an_old_file_survives_the_migration(body in joined(OLD_PARTS, 8, "\n\n")) {
+        let migrated = migration(&body);
+        let is_label = |line: &str| ["## Activity", "## Context", "## Progress", "## Next steps"].contains(&line);
+        for line in body.lines().filter(|line| !is_label(line)) {
+            // A field keeps its value; a step that was listed twice keeps its words.
+            let authored = line.rsplit(":** ").next().unwrap().trim_start_matches("Date: ").trim_start_matches(['#', ' ', '-', '1', '.']).trim_start_matches("[ ] ");
+            prop_assert!(migrated.contains(authored), "{line:?} is not in {migrated}");
+        }
+        let has_no_focus = migrated.contains("[TODO: ");
+        prop_assert_eq!(Project::new().rules(".checkpoint", &migrated), if has_no_focus { vec!["placeholder"] } else { vec![] }, "{}", migrated);
+    }
+}

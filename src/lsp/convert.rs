@@ -1,0 +1,138 @@
+//! Byte ranges, paths and text, into the protocol's terms and back.
+
+use std::path::{Path, PathBuf};
+
+use tower_lsp_server::ls_types as lsp;
+
+use super::documents::Snapshot;
+use crate::formats::Level;
+use crate::ide::Place;
+use crate::rules::Finding;
+use crate::syntax::secrets;
+use crate::text::{Edit, LineIndex, Position, Span, Unit, line_ending, printable, with_line_ending};
+use crate::workspace::absolute;
+
+/// `None` for a document that is no file, such as an untitled one or a side of a diff.
+pub fn path(uri: &lsp::Uri) -> Option<PathBuf> {
+    let path =
+        uri.to_file_path().filter(|path| uri.scheme().as_str().eq_ignore_ascii_case("file") && path.is_absolute())?;
+    Some(absolute(Path::new(""), &path))
+}
+
+pub fn position(position: lsp::Position) -> Position {
+    Position { line: position.line as usize, column: position.character as usize }
+}
+
+fn lsp_position(position: Position) -> lsp::Position {
+    let clamped = |number| u32::try_from(number).unwrap_or(u32::MAX);
+    lsp::Position::new(clamped(position.line), clamped(position.column))
+}
+
+pub fn location(place: &Place) -> Option<lsp::Location> {
+    Some(lsp::Location::new(
+        lsp::Uri::from_file_path(&place.path)?,
+        lsp::Range::new(lsp_position(place.start), lsp_position(place.end)),
+    ))
+}
+
+pub fn line_location(path: &Path, line: usize) -> Option<lsp::Location> {
+    let start = Position { line, column: 0 };
+    location(&Place { path: path.to_owned(), start, end: start })
+}
+
+/// Text that Markdown shows as it is: no link, image, HTML or emphasis can come of it.
+pub fn markdown_text(text: &str) -> String {
+    let mut escaped = String::new();
+    let mut previous = ' ';
+    for c in printable(text).chars() {
+        let is_markup = "\\`*[]<>|~&#$".contains(c)
+            || (c == '_' && !previous.is_alphanumeric())
+            || (c == '/' && previous == ':')
+            || (c == '.' && escaped.ends_with("www"));
+        escaped.extend(is_markup.then_some('\\').into_iter().chain([c]));
+        previous = c;
+    }
+    escaped
+}
+
+/// One line for a notification, in which some editors would turn `[text](command:…)` into a button.
+pub fn message_text(text: &str) -> String {
+    printable(&secrets::mask(text)).replace("](", "] (")
+}
+
+pub struct Converter<'a> {
+    text: &'a str,
+    lines: LineIndex<'a>,
+    unit: Unit,
+}
+
+impl<'a> Converter<'a> {
+    pub fn new(text: &'a str, unit: Unit) -> Self {
+        Self { text, lines: LineIndex::new(text), unit }
+    }
+
+    pub fn of(snapshot: &'a Snapshot, unit: Unit) -> Self {
+        Self::new(&snapshot.file.checkpoint.text, unit)
+    }
+
+    pub fn offset(&self, at: lsp::Position) -> usize {
+        self.lines.offset(position(at), self.unit)
+    }
+
+    pub fn range(&self, span: Span) -> lsp::Range {
+        let [start, end] = [span.start, span.end].map(|offset| lsp_position(self.lines.position(offset, self.unit)));
+        lsp::Range::new(start, end)
+    }
+
+    pub fn text_edit(&self, edit: &Edit) -> lsp::TextEdit {
+        let text = if edit.text.contains(['\n', '\r']) {
+            with_line_ending(&edit.text, line_ending(self.text))
+        } else {
+            edit.text.clone()
+        };
+        lsp::TextEdit::new(self.range(edit.span), text)
+    }
+
+    /// With the version where the client takes one, so that an edit to older text is refused.
+    pub fn workspace_edit(&self, snapshot: &Snapshot, edits: &[Edit], is_versioned: bool) -> lsp::WorkspaceEdit {
+        let edits = edits.iter().map(|edit| self.text_edit(edit));
+        if !is_versioned {
+            return lsp::WorkspaceEdit::new([(snapshot.uri.clone(), edits.collect())].into());
+        }
+        let text_document = lsp::OptionalVersionedTextDocumentIdentifier::new(snapshot.uri.clone(), snapshot.version);
+        let edit = lsp::TextDocumentEdit { text_document, edits: edits.map(lsp::OneOf::Left).collect() };
+        lsp::WorkspaceEdit { document_changes: Some(lsp::DocumentChanges::Edits(vec![edit])), ..Default::default() }
+    }
+
+    pub fn diagnostics<'f>(
+        &self,
+        uri: &lsp::Uri,
+        findings: impl IntoIterator<Item = &'f Finding>,
+    ) -> Vec<lsp::Diagnostic> {
+        let diagnostic = |finding: &Finding| {
+            let related = finding.related.as_ref().and_then(|related| {
+                let location = match &related.path {
+                    Some(path) => line_location(path, related.line)?,
+                    None => lsp::Location::new(uri.clone(), self.range(self.lines.line(related.line))),
+                };
+                Some(vec![lsp::DiagnosticRelatedInformation { location, message: related.message.clone() }])
+            });
+            let severity = match finding.level {
+                Level::Error => lsp::DiagnosticSeverity::ERROR,
+                Level::Warning => lsp::DiagnosticSeverity::WARNING,
+                Level::Info => lsp::DiagnosticSeverity::INFORMATION,
+            };
+            let code = lsp::NumberOrString::String(finding.rule.to_owned());
+            lsp::Diagnostic::new(
+                self.range(finding.span),
+                Some(severity),
+                Some(code),
+                Some(env!("CARGO_PKG_NAME").to_owned()),
+                finding.message.clone(),
+                related,
+                None,
+            )
+        };
+        findings.into_iter().map(diagnostic).collect()
+    }
+}

@@ -1,0 +1,15 @@
+//! The language server: protocol, open documents and position conversion.
+
+mod backend;
+mod capabilities;
+mod commands;
+mod convert;
+mod documents;
+mod editor;
+mod features;
+pub mod framing;
+mod main_loop;
+pub mod transport;
+mod watcher;
+
+pub use main_loop::serve;

@@ -1,0 +1,58 @@
+//! `list`, `search` and `debt` as text.
+
+use chrono::Local;
+
+use crate::handoff::{DebtItem, Listed, Match};
+use crate::syntax::date::Instant;
+use crate::text::{printable, shorten};
+use crate::workspace::Environment;
+
+/// Columns that no row fills are left out.
+fn table<const N: usize>(header: [&str; N], rows: impl Iterator<Item = [String; N]>) -> String {
+    let rows: Vec<[String; N]> = rows.map(|row| row.map(|cell| printable(&cell))).collect();
+    let filled = |column: usize| {
+        rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max().filter(|&width| width > 0)
+    };
+    let widths: Vec<Option<usize>> =
+        header.iter().enumerate().map(|(column, title)| filled(column).map(|width| width.max(title.len()))).collect();
+    let line = |row: &[String; N]| {
+        let cells: Vec<String> =
+            row.iter().zip(&widths).filter_map(|(cell, width)| width.map(|width| format!("{cell:width$}"))).collect();
+        cells.join("  ").trim_end().to_owned() + "\n"
+    };
+    if rows.is_empty() { String::new() } else { [header.map(str::to_owned)].iter().chain(&rows).map(line).collect() }
+}
+
+fn local(time: Option<Instant>, pattern: &str) -> String {
+    time.map(|time| time.with_timezone(&Local).format(pattern).to_string()).unwrap_or_default()
+}
+
+pub fn list_table(entries: &[Listed]) -> String {
+    let short = |text: &Option<String>| shorten(text.as_deref().unwrap_or_default(), 16);
+    let row = |entry: &Listed| {
+        [
+            local(entry.updated, "%Y-%m-%d %H:%M"),
+            entry.format.clone(),
+            short(&entry.status),
+            short(&entry.agent),
+            entry.name.clone(),
+            entry.goal.clone().unwrap_or_default(),
+        ]
+    };
+    table(["UPDATED", "FORMAT", "STATUS", "AGENT", "NAME", "GOAL"], entries.iter().map(row))
+}
+
+pub fn debt_table(items: &[DebtItem]) -> String {
+    table(
+        ["STATE", "SINCE", "ITEM"],
+        items.iter().map(|item| [item.state.name().to_owned(), local(item.since, "%Y-%m-%d"), item.text.clone()]),
+    )
+}
+
+pub fn match_lines(matches: &[Match], environment: &Environment) -> String {
+    let line = |found: &Match| {
+        let section = found.section.as_ref().map(|section| format!("[{section}] ")).unwrap_or_default();
+        printable(&format!("{}:{}: {section}{}", environment.display(&found.path), found.line, found.text)) + "\n"
+    };
+    matches.iter().map(line).collect()
+}
