@@ -95,6 +95,9 @@ impl Backend {
 impl LanguageServer for Backend {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
         let traits = *self.shared.traits.get_or_init(|| ClientTraits::of(&params));
+        if traits.is_untrusted {
+            crate::workspace::git::Git::forbid();
+        }
         let folders = params.workspace_folders.iter().flatten().map(|folder| &folder.uri);
         #[expect(deprecated, reason = "clients without workspace folders send only this")]
         let root = params.root_uri.iter().filter(|_| folders.clone().next().is_none());

@@ -3,6 +3,7 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
@@ -12,6 +13,8 @@ use crate::syntax::date::{Instant, rfc3339};
 
 const TIME_LIMIT: Duration = Duration::from_secs(5);
 const MAX_OUTPUT_BYTES: u64 = 16 * 1024 * 1024;
+
+static IS_FORBIDDEN: AtomicBool = AtomicBool::new(false);
 
 pub struct Git {
     pub root: PathBuf,
@@ -29,8 +32,13 @@ fn is_hash(text: &str) -> bool {
 }
 
 impl Git {
+    /// For the rest of the process. A folder that was unpacked, not cloned, can name programs in its `.git/config`.
+    pub fn forbid() {
+        IS_FORBIDDEN.store(true, Ordering::Relaxed);
+    }
+
     pub fn at(folder: &Path) -> Option<Self> {
-        repository_of(folder).map(|root| Self { root })
+        repository_of(folder).filter(|_| !IS_FORBIDDEN.load(Ordering::Relaxed)).map(|root| Self { root })
     }
 
     fn run(&self, arguments: &[&str]) -> Option<String> {

@@ -1,0 +1,18 @@
+//! Tests of the real binary, each in a temporary project with a home folder of its own.
+#![cfg(test)]
+
+mod bad_input;
+mod check;
+mod client;
+mod editing;
+mod editor_commands;
+mod fixes;
+mod formats;
+mod hook;
+mod hostile;
+mod project;
+mod protocol;
+mod resume;
+mod sandbox;
+mod save;
+mod servers;
