@@ -10,8 +10,8 @@ use crate::checkpoint::migration::{Facts, migrate};
 use crate::checkpoint::{Checkpoint, Schema, placeholders, silencing, suspicious};
 use crate::formats::{self, Format, Role};
 use crate::lsp::framing::{Frame, MAX_MESSAGE_BYTES, next_frame};
-use crate::syntax::{Document, date, escape, yaml_scalar};
-use crate::text::{Span, apply_edits, is_blank};
+use crate::syntax::{Document, date, escape, name_key, yaml_scalar};
+use crate::text::{Span, apply_edits};
 
 fn read(text: &str, id: &str) -> Checkpoint {
     let format: Option<Arc<Format>> = formats::built_in().iter().find(|format| format.id == id).cloned();
@@ -144,9 +144,10 @@ pub fn migration(body: &str) -> String {
     assert!(migrate(&new, &facts).is_none());
     let roles: Vec<_> = new.sections.iter().map(|section| section.role).collect();
     assert_eq!(roles, [Role::Goal, Role::Plans, Role::Next, Role::Notes].map(Some), "{body:?} gave {:?}", new.text);
+    let is_label = |word: &str| LABELS.split(' ').any(|label| label == name_key(word));
     let words = body
-        .split(|c: char| !c.is_alphabetic() || is_blank(c))
-        .filter(|word| word.len() > 1 && !LABELS.split(' ').any(|label| label.eq_ignore_ascii_case(word)));
+        .split(|c: char| !c.is_alphabetic() && c != '\'' && c != '’')
+        .filter(|word| word.chars().filter(|c| c.is_alphabetic()).count() > 1 && !is_label(word));
     for word in words {
         assert!(new.text.contains(word), "{word:?} of {body:?} is not in {:?}", new.text);
     }

@@ -117,7 +117,14 @@ impl Checkpoint {
             .chain(lead_in.map(|other| other.content))
             .map(|span| self.words(span.until(span.end.min(span.start + REACH_BYTES))));
         let is_unticked = document.item_of(line).is_some_and(|item| item.checked == Some(false));
+        // "Write `a.json`" is an instruction, wherever it stands.
+        let is_to_be_made = before
+            .split_whitespace()
+            .rev()
+            .take(3)
+            .any(|word| ["write", "add", "generate", "save", "put"].contains(&word));
         is_new
+            || is_to_be_made
             || is_moved_from
             || is_unticked
             || self.raw(own).contains("~~")

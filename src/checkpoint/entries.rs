@@ -1,12 +1,10 @@
 //! What a section says, as a list of entries: its items, or else its paragraphs.
 
 use super::{Checkpoint, Section, Style};
-use crate::formats::{DEBT_LABELS, Role, is_generic_word};
+use crate::formats::{DEBT_LABELS, Role};
 use crate::syntax::escape::unescape;
-use crate::syntax::{Item, Line, LineKind, bold_line, label, name_key, table_cells};
-use crate::text::{Span, is_blank, shorten};
-
-const MAX_GOAL_CHARS: usize = 100;
+use crate::syntax::{Item, Line, LineKind, label, name_key, table_cells};
+use crate::text::{Span, is_blank};
 
 #[derive(Clone, Debug)]
 pub struct Entry {
@@ -57,7 +55,7 @@ fn is_marked_done(text: &str) -> bool {
 
 impl Checkpoint {
     /// A line's text within `section`, masked and without its comments.
-    fn line_text(&self, line: &Line, from: usize) -> String {
+    pub(super) fn line_text(&self, line: &Line, from: usize) -> String {
         let mut span = line.content.from(from);
         if line.kind == LineKind::TableRow {
             let cells = table_cells(&self.text, span).into_iter().map(|cell| self.shown(cell));
@@ -193,21 +191,6 @@ impl Checkpoint {
         self.entries(role).into_iter().filter(|entry| !entry.is_resolved).collect()
     }
 
-    /// What is still to do, the most pressing first.
-    pub fn next_steps(&self) -> Vec<Entry> {
-        let steps = self.open_entries(Role::Next);
-        if !steps.is_empty() || !self.format.is_lenient {
-            return steps;
-        }
-        // Without a section for them, unticked boxes are the next steps.
-        self.document
-            .items
-            .iter()
-            .filter(|item| item.checked == Some(false))
-            .map(|item| self.item_entry(item))
-            .collect()
-    }
-
     /// In a task list: the unticked boxes, and the plain items that no heading calls done.
     pub fn open_tasks(&self) -> Vec<Entry> {
         let is_open = |item: &&Item| {
@@ -218,73 +201,6 @@ impl Checkpoint {
         };
         let entries = self.document.items.iter().filter(is_open).map(|item| self.item_entry(item));
         entries.filter(|entry| !entry.is_resolved && !says_nothing(&entry.text, true)).collect()
-    }
-
-    /// A free-form file with none of these only shares a name with a handoff.
-    pub fn is_about_work(&self) -> bool {
-        let has = |role| !self.sections_of(role).is_empty();
-        let says_handoff =
-            self.title().is_some_and(|title| name_key(self.raw(title)).replace(' ', "").contains("handoff"));
-        [Role::Goal, Role::Next, Role::Done, Role::Blocked].into_iter().any(has)
-            || says_handoff
-            || !self.next_steps().is_empty()
-    }
-
-    /// The text of the first heading, if it is not a section's.
-    pub fn title(&self) -> Option<Span> {
-        let heading = self.document.headings.first()?;
-        self.section_at(heading.span.start).is_none_or(|section| section.spec.is_none()).then_some(heading.title)
-    }
-
-    fn first_statement(&self, body: Span) -> Option<(String, Span)> {
-        let lines = self.document.lines_in(body);
-        let is_statement = |line: &&Line| {
-            matches!(line.kind, LineKind::Text | LineKind::Item | LineKind::TableRow)
-                && !line.content.from(body.start).is_empty()
-        };
-        let is_lead_in = |line: &Line| {
-            let content = self.raw(line.content.from(body.start));
-            let is_field =
-                self.fields.iter().any(|field| line.span.contains(field.name.start) && field.span.start > body.start);
-            self.format.is_lenient
-                && (is_field
-                    || content.trim_end_matches('*').ends_with(':') && content.split(' ').count() < 8
-                    || bold_line(content).is_some_and(|bold| bold.split(' ').count() < 3))
-        };
-        let line = lines.iter().filter(is_statement).find(|line| !is_lead_in(line))?;
-        Some((self.line_text(line, body.start), line.content.from(body.start)))
-    }
-
-    /// What the work is about, in a line, and where it says so.
-    pub fn goal(&self) -> Option<(String, Span)> {
-        let of_role = |role| self.sections_of(role).into_iter().find_map(|section| self.first_statement(section.body));
-        let title = |least_words: usize| {
-            let title = self.title()?;
-            let named = label(&self.text, title)
-                .filter(|label| name_key(self.raw(label.name)).split(' ').all(is_generic_word))
-                .map_or(title, |label| label.value);
-            let words =
-                name_key(self.raw(named)).split(' ').filter(|word| !word.is_empty() && !is_generic_word(word)).count();
-            (words >= least_words).then(|| (self.shown(named).to_owned(), named))
-        };
-        let opening = || {
-            self.first_statement(Span::new(
-                0,
-                self.sections
-                    .iter()
-                    .find(|section| section.role.is_some())
-                    .map_or(self.text.len(), |section| section.head.start),
-            ))
-        };
-        let fallback = || {
-            title(3)
-                .or_else(|| of_role(Role::State))
-                .or_else(|| title(1))
-                .or_else(opening)
-                .or_else(|| of_role(Role::Done))
-        };
-        let (text, span) = of_role(Role::Goal).or_else(|| self.format.convention.is_none().then(fallback).flatten())?;
-        Some((shorten(&text, MAX_GOAL_CHARS), span))
     }
 }
 

@@ -8,6 +8,7 @@ mod entries;
 mod fields;
 mod mentions;
 pub mod migration;
+mod overview;
 mod path_shape;
 pub mod placeholders;
 mod recognition;

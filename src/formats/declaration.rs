@@ -354,6 +354,10 @@ impl Format {
 
 fn matches_words(pattern: &str, key: &str) -> bool {
     let words = pattern.trim_matches(['*', ' ']);
+    // Some scripts put no space between words.
+    if words.starts_with(|c| c >= '\u{2e80}') {
+        return key.contains(words);
+    }
     key.match_indices(words).any(|(start, _)| {
         let (before, after) =
             (key.get(..start).unwrap_or_default(), key.get(start + words.len()..).unwrap_or_default());

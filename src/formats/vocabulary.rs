@@ -11,7 +11,7 @@ pub const NEXT_STEPS: &str = "immediate next steps, immediate next step, next st
     次にやること, 次のアクション, 残タスク, 다음 단계, 다음 작업, 남은 작업, * next steps *, * next step *, * next actions *, * next action *, \
     * next task *, * next tasks *, * next priorities *, * next work *, * do next *, * action items *, * remaining work *, remaining *, \
     whats next *, whats left *, * next session *, * pick up *, * needs to be done *, * left to do *, * to resume, resume instructions, \
-    * to continue, future work, in progress, now";
+    * to continue, future work, * need to do, work plan, * next up *, * 下一步 *, * 次のステップ *, in progress, now";
 
 const COMMON: &[(&str, Role, &str)] = &[
     ("Next steps", Role::Next, NEXT_STEPS),
@@ -21,7 +21,7 @@ const COMMON: &[(&str, Role, &str)] = &[
         "goals, objective, objectives, mission, current goal, session goal, current task, active task, task, tasks, current focus, \
         current work focus, session focus, focus, current work, active work, working on, original task, project intent, purpose, \
         tl dr, tldr, summary, session summary, executive summary, objetivo, objectif, ziel, цель, 目标, 当前目标, 当前任务, 目的, 目標, 목표, \
-        * goal, * objective, current * focus, * were working on, * were doing, * was doing",
+        what this is, what this project is, what this project does, * goal, * objective, current * focus, * were working on, * were doing, * was doing",
     ),
     (
         "Current state",
@@ -76,7 +76,7 @@ pub fn common_fields() -> [FieldSpec; 4] {
 /// A word of a title that says what kind of file this is, and nothing about the work.
 pub fn is_generic_word(word: &str) -> bool {
     const WORDS: &str = "handoff hand off handover session work checkpoint continuity ledger active context project document notes note \
-        summary status developer development agent ai for the next md am pm utc";
+        summary status developer development agent ai claude codex chatgpt for the next on this to of machine md am pm utc";
     WORDS.split(' ').any(|generic| generic == word)
         || word.starts_with(|c: char| c.is_ascii_digit())
         || word.parse::<chrono::Month>().is_ok()

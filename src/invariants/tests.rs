@@ -131,6 +131,11 @@ fn second_opinion(text: &str) -> (Vec<usize>, Vec<usize>) {
     )
 }
 
+#[test]
+fn what_the_fuzzers_found() {
+    assert!(migration("**Acti'vity:** Export").contains("## Session focus\n\nExport\n"));
+}
+
 proptest! {
     #![proptest_config(seeded(400))]
 

@@ -1,5 +1,6 @@
 //! Block structure from tree-sitter's Markdown grammar, reparsed from the previous tree.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use tree_sitter::{InputEdit, Node, Point, Tree};
@@ -10,7 +11,7 @@ pub enum BlockKind {
     AtxHeading,
     SetextHeading,
     Code { unclosed: bool },
-    Comment,
+    Comment { unclosed: bool },
     Rule,
 }
 
@@ -21,22 +22,17 @@ pub struct Block {
     pub rows: Range<usize>,
 }
 
-#[derive(Default)]
-struct Run {
-    skeleton: String,
-    tree: Option<Tree>,
-    blocks: Vec<Block>,
-}
+/// Past this, what is remembered is dropped, which keeps memory flat.
+const REMEMBERED_BYTES: usize = 128 * 1024;
 
-/// Trees are kept for this many runs of a document, which bounds their memory.
-const REMEMBERED_RUNS: usize = 64;
-const REMEMBERED_BYTES: usize = 256 * 1024;
-
-/// Parses runs of skeleton lines. One that is kept between edits reuses its trees.
+/// Parses skeletons piece by piece. Documents repeat a few shapes, so most pieces are known already.
 #[derive(Default)]
 pub struct Parser {
     grammar: Option<tree_sitter::Parser>,
-    runs: Vec<Run>,
+    known: HashMap<String, Vec<Block>>,
+    known_bytes: usize,
+    /// The piece that was last parsed. While a document is edited, the next one is a change to it.
+    previous: Option<(String, Tree)>,
     incremental: bool,
 }
 
@@ -46,36 +42,86 @@ impl Parser {
         Self { incremental: true, ..Self::default() }
     }
 
-    /// The blocks of the document's run number `slot`. `skeleton` begins with an empty line, which
-    /// keeps the grammar from looking for front matter; rows do not count it.
-    pub(super) fn blocks(&mut self, slot: usize, skeleton: String) -> Vec<Block> {
-        let earlier_bytes: usize = self.runs.iter().take(slot).map(|run| run.skeleton.len()).sum();
-        if !self.incremental || slot >= REMEMBERED_RUNS || earlier_bytes > REMEMBERED_BYTES {
-            return parse(&mut self.grammar, skeleton, None).blocks;
-        }
-        if self.runs.len() <= slot {
-            self.runs.resize_with(slot + 1, Run::default);
-        }
-        let Some(run) = self.runs.get_mut(slot) else { return Vec::new() };
-        if run.skeleton != skeleton {
-            let mut old = run.tree.take();
-            if let Some(tree) = &mut old {
-                tree.edit(&changed_lines(&run.skeleton, &skeleton));
+    pub(super) fn blocks(&mut self, skeleton: &str) -> Vec<Block> {
+        let mut blocks = Vec::new();
+        let (mut rest, mut row) = (skeleton, 0);
+        while !rest.is_empty() {
+            let (mut length, rows) = first_piece(rest);
+            let found = blocks.len();
+            self.add_piece(rest.split_at(length).0, row, &mut blocks);
+            // The cut fell inside a code block or a comment after all.
+            let runs_on = |block: &Block| {
+                matches!(block.kind, BlockKind::Code { unclosed: true } | BlockKind::Comment { unclosed: true })
+            };
+            if length < rest.len() && blocks.iter().skip(found).last().is_some_and(runs_on) {
+                blocks.truncate(found);
+                length = rest.len();
+                self.add_piece(rest, row, &mut blocks);
             }
-            *run = parse(&mut self.grammar, skeleton, old.as_ref());
+            (rest, row) = (rest.split_at(length).1, row + rows);
         }
-        run.blocks.clone()
+        blocks
+    }
+
+    fn add_piece(&mut self, piece: &str, row: usize, blocks: &mut Vec<Block>) {
+        let shifted = |block: &Block| Block { kind: block.kind, rows: block.rows.start + row..block.rows.end + row };
+        if let Some(known) = self.known.get(piece) {
+            return blocks.extend(known.iter().map(shifted));
+        }
+        let parsed = self.parse(piece).unwrap_or_default();
+        blocks.extend(parsed.iter().map(shifted));
+        self.known_bytes += piece.len();
+        if self.known_bytes > REMEMBERED_BYTES {
+            (self.known, self.known_bytes) = (HashMap::new(), piece.len());
+        }
+        self.known.insert(piece.to_owned(), parsed);
+    }
+
+    fn parse(&mut self, piece: &str) -> Option<Vec<Block>> {
+        if piece.bytes().all(|byte| matches!(byte, b'x' | b'\n')) {
+            return None;
+        } else if self.grammar.is_none() {
+            let mut grammar = tree_sitter::Parser::new();
+            grammar.set_language(&tree_sitter_md::LANGUAGE.into()).ok()?;
+            self.grammar = Some(grammar);
+        }
+        // The empty line keeps the grammar from looking for front matter; rows do not count it.
+        let source = format!("\n{piece}");
+        let old = self.previous.take().map(|(old_source, mut tree)| {
+            tree.edit(&changed_lines(&old_source, &source));
+            tree
+        });
+        let tree = self.grammar.as_mut()?.parse(&source, old.as_ref())?;
+        let blocks = collect(&tree, &source);
+        self.previous = self.incremental.then_some((source, tree));
+        Some(blocks)
     }
 }
 
-fn parse(grammar: &mut Option<tree_sitter::Parser>, skeleton: String, old: Option<&Tree>) -> Run {
-    if grammar.is_none() {
-        let mut parser = tree_sitter::Parser::new();
-        *grammar = parser.set_language(&tree_sitter_md::LANGUAGE.into()).ok().map(|()| parser);
+/// The bytes and rows up to a line that nothing before it can affect: at the margin, it is a heading,
+/// a bullet or follows a blank line, and it seems to be outside code and comments.
+fn first_piece(skeleton: &str) -> (usize, usize) {
+    let (mut length, mut rows, mut after_blank) = (0, 0, false);
+    let (mut fence, mut in_comment): (Option<&str>, bool) = (None, false);
+    for line in skeleton.split_inclusive('\n') {
+        let begins_anew = match line.as_bytes() {
+            [b' ' | b'\t' | b'\n', ..] => false,
+            [b'#', ..] | [b'-' | b'*' | b'+', b' ', ..] => true,
+            _ => after_blank,
+        };
+        if begins_anew && rows > 0 && fence.is_none() && !in_comment {
+            break;
+        }
+        let marks = line.find(['`', '~']).and_then(|start| line.get(start..)).map(str::trim_end);
+        fence = match (fence, marks) {
+            (None, marks) => marks.filter(|_| !in_comment).map(|marks| marks.trim_end_matches('x')),
+            (Some(opening), Some(marks)) if marks.starts_with(opening) && !marks.ends_with('x') => None,
+            (open, _) => open,
+        };
+        in_comment = (in_comment || (fence.is_none() && line.ends_with("<!--\n"))) && !line.ends_with("-->\n");
+        (length, rows, after_blank) = (length + line.len(), rows + 1, line == "\n");
     }
-    let tree = grammar.as_mut().and_then(|parser| parser.parse(&skeleton, old));
-    let blocks = tree.as_ref().map(|tree| collect(tree, &skeleton)).unwrap_or_default();
-    Run { skeleton, tree, blocks }
+    (length, rows)
 }
 
 /// The smallest replacement of whole lines that turns `old` into `new`.
@@ -108,7 +154,12 @@ fn collect(tree: &Tree, skeleton: &str) -> Vec<Block> {
             "setext_heading" => (Some(BlockKind::SetextHeading), false),
             "fenced_code_block" => (Some(BlockKind::Code { unclosed: !is_closed(node) }), false),
             "indented_code_block" => (Some(BlockKind::Code { unclosed: false }), false),
-            "html_block" => (Some(BlockKind::Comment), false),
+            "html_block" => (
+                Some(BlockKind::Comment {
+                    unclosed: !skeleton.get(node.byte_range()).is_some_and(|comment| comment.contains("-->")),
+                }),
+                false,
+            ),
             "thematic_break" => (Some(BlockKind::Rule), false),
             _ => (None, false),
         };

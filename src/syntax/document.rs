@@ -90,7 +90,7 @@ impl Document {
         let (tags, runs) =
             if tag_names.is_empty() { (Vec::new(), vec![lines]) } else { tags::scan(text, &lines, tag_names) };
         let document = Self { front_matter, tags, ..Self::default() };
-        let mut builder = Builder { text, parser, document, slot: 0 };
+        let mut builder = Builder { text, parser, document };
         for run in &runs {
             // People indent a tag's body, and do not mean a code block by it.
             let indent = if runs.len() > 1 { common_indent(text, run) } else { 0 };
@@ -170,7 +170,6 @@ struct Builder<'a> {
     text: &'a str,
     parser: &'a mut Parser,
     document: Document,
-    slot: usize,
 }
 
 impl Builder<'_> {
@@ -205,7 +204,7 @@ impl Builder<'_> {
             rest.split("<!--").next().is_some_and(|before_next| before_next.contains("-->"))
         };
         let mut skeleton = String::with_capacity(spans.len() * 4);
-        skeleton.push('\n');
+
         let mut to_line = |&span: &Span| {
             let margin =
                 span.of(text).chars().take(indent).take_while(|&c| is_blank(c)).map(char::len_utf8).sum::<usize>();
@@ -215,9 +214,7 @@ impl Builder<'_> {
             Line { span, content, kind, item: None, quoted: shape.quoted }
         };
         let lines: Vec<Line> = spans.iter().map(&mut to_line).collect();
-        self.slot += 1;
-        let is_plain = skeleton.bytes().all(|byte| matches!(byte, b'x' | b'\n'));
-        (lines, if is_plain { Vec::new() } else { self.parser.blocks(self.slot - 1, skeleton) })
+        (lines, self.parser.blocks(&skeleton))
     }
 
     /// A fence that is being typed would hide every later section, so it ends at the next heading.
@@ -276,7 +273,7 @@ impl Builder<'_> {
                 mark(LineKind::Code);
                 unclosed_fences.extend((unclosed && !contained).then_some(span));
             }
-            BlockKind::Comment => mark(LineKind::Comment),
+            BlockKind::Comment { .. } => mark(LineKind::Comment),
             BlockKind::Rule => mark(LineKind::Rule),
         }
     }

@@ -82,7 +82,12 @@ pub fn push_line<'a>(line: &'a str, out: &mut String, comment_closes: impl Fn(&s
             out.push('>');
             (rest, quoted) = (after, true);
         } else if let Some((marker, after)) = list_marker(rest) {
-            out.push_str(if marker == "•" { "-" } else { marker });
+            // Of a number, only its width matters, and whether it is 1.
+            out.extend(marker.chars().map(|c| match c {
+                '•' => '-',
+                '0'..='9' if marker.len() > 2 || c != '1' => '2',
+                c => c,
+            }));
             rest = after;
         } else {
             break;

@@ -108,7 +108,14 @@ impl<'a> Resolver<'a> {
                 absolute(base, Path::new(path)).starts_with(&file.root)
                     || base.join(path).parent().is_some_and(Path::is_dir)
             });
-        if !file.knows_project || is_elsewhere { Resolution::Unknown } else { self.as_tail(path, may_be_glob) }
+        // In `Running target/app.exe` the space is no part of a folder's name.
+        let begins_with_words =
+            path.split_once('/').is_some_and(|(top, _)| top.contains(' ') && !file.root.join(top).is_dir());
+        if !file.knows_project || is_elsewhere || begins_with_words {
+            Resolution::Unknown
+        } else {
+            self.as_tail(path, may_be_glob)
+        }
     }
 
     fn is_on_this_machine(&self, written: &str, full: &Path) -> bool {
@@ -195,11 +202,14 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    /// A path that git ignores is made by a build or by hand, and a fresh checkout rightly lacks it.
+    /// Local settings, and paths that git ignores, are made by a build or by hand, and a fresh checkout rightly lacks it.
     pub fn is_unbuilt(&self, mention: &PathMention) -> bool {
         let expected = self.expected(&mention.path);
-        let ignored = self.workspace.ignored_part(&self.file.root, &expected);
-        ignored.is_some_and(|part| self.file.format().is_lenient || (part != expected && !part.exists()))
+        let name = super::location::file_name(&expected);
+        let is_local_settings = name == ".env" || name.ends_with(".local") || name.contains(".local.");
+        let ignored = || self.workspace.ignored_part(&self.file.root, &expected);
+        is_local_settings
+            || ignored().is_some_and(|part| self.file.format().is_lenient || (part != expected && !part.exists()))
     }
 
     /// The file that a missing path probably means, written the same way.
