@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::formats::Level;
+use crate::formats::{Convention, Level};
 use crate::handoff::Project;
 use crate::report::{self, Checked};
 use crate::rules::{self, Finding, Occasion, lint};
@@ -109,7 +109,14 @@ fn session_start(project: &Project) -> Option<String> {
         let is_old = picks.deprecated?.checkpoint.schema == crate::checkpoint::Schema::Old;
         return is_old.then(|| "This project's .checkpoint is in the old schema. `checkpoint-lsp migrate` converts it, after which it can be resumed.".to_owned());
     };
-    let (file, summary) = (&pick.file, project.summarise(&pick.file));
+    let file = Some(&pick.file).filter(|file| !project.workspace.is_discarded(file.path(), &file.checkpoint.text))?;
+    let summary = project.summarise(file);
+    // The whole of a `.checkpoint` includes its private notes.
+    let flags = match file.format().convention {
+        Some(Convention::Session) => "",
+        _ if project.is_stale(file) => " --full --yes",
+        _ => " --full",
+    };
     let path = printable(&project.workspace.environment.display(file.path()));
     let written = file.updated().map(|updated| format!(", written {}", age(updated, project.now))).unwrap_or_default();
     let drift = Some(report::drift_phrases(&summary.drift).join(", ")).filter(|drift| !drift.is_empty());
@@ -120,7 +127,7 @@ fn session_start(project: &Project) -> Option<String> {
     };
     let argument = if path.contains('/') { path.clone() } else { format!("./{path}") };
     Some(format!(
-        "This project has a checkpoint from an earlier session: {path} ({}{written}). Changed since: {}. It has {}.{others} `checkpoint-lsp resume {} --full` loads it.",
+        "This project has a checkpoint from an earlier session: {path} ({}{written}). Changed since: {}. It has {}.{others} `checkpoint-lsp resume {}{flags}` loads it.",
         file.format().id,
         drift.as_deref().unwrap_or("nothing that it names"),
         count(at_least(Level::Error, summary.findings).len(), "error"),

@@ -120,9 +120,8 @@ impl Statements {
 }
 
 impl Checkpoint {
-    /// Debt is kept as a list; a sentence about it is not an item to carry forward.
     pub fn debt(&self) -> Vec<Entry> {
-        self.entries(Role::Debt).into_iter().filter(|entry| entry.is_item || entry.text.starts_with("TODO:")).collect()
+        self.entries(Role::Debt).into_iter().filter(|entry| entry.is_item || !entry.text.ends_with(':')).collect()
     }
 
     pub fn open_debt(&self) -> Vec<Entry> {
@@ -160,9 +159,9 @@ impl Checkpoint {
         }
     }
 
-    /// An entry's lines as written, ready to stand in another file's list.
+    /// An entry's lines as written, but for its secrets, ready to stand in another file's list.
     pub fn as_item(&self, entry: &Entry) -> String {
-        let written = crate::text::with_line_ending(self.raw(entry.span), "\n");
+        let written = crate::text::with_line_ending(self.shown(entry.span), "\n");
         let indent = written.len() - written.trim_start_matches(' ').len();
         let lines = written.split('\n').map(|line| line.strip_prefix(" ".repeat(indent).as_str()).unwrap_or(line));
         match self.document.line_at(entry.content.start).map(|line| line.kind) {

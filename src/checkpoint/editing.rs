@@ -53,7 +53,7 @@ impl Checkpoint {
             (Layout::Tags, Some(level)) if tags.is_empty() => {
                 format!("{} {name}\n\n{body}", "#".repeat(level)).trim_end().to_owned()
             }
-            (Layout::Tags, _) if tags.len() > 1 && !self.closes_tags() => {
+            (Layout::Tags, _) if tags.iter().filter(|tag| tag.closing.is_none()).count() > 1 && !self.closes_tags() => {
                 format!("<{name}>\n{body}").trim_end().to_owned()
             }
             (_, level) => self.format.section_text(name, level.unwrap_or(2), body),
@@ -121,7 +121,7 @@ impl Checkpoint {
         let name = self.raw(section.name);
         match section.style {
             Style::Tag { .. } if section.end == section.head.end && self.raw(section.head).ends_with("/>") => {
-                Edit::replace(section.head, self.format.section_text(name, 0, body))
+                Edit::replace(section.head, self.section_text(name, body))
             }
             Style::Tag { closed: true } if section.end > section.body.end => {
                 Edit::replace(section.body, if body.is_empty() { "\n".to_owned() } else { format!("\n{body}\n") })

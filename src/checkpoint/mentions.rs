@@ -296,7 +296,8 @@ impl Finder<'_> {
         };
         // Markdown writers escape the underscores of a bare path.
         let path = path.replace("\\_", "_");
-        if is_path && is_plausible(&path) {
+        let is_issue = written.rsplit_once('#').is_some_and(|(_, number)| number.parse::<u32>().is_ok());
+        if is_path && is_plausible(&path) && !is_issue {
             let span = Span::sized(candidate.start, split_location(written).0.len());
             self.paths.push(PathMention {
                 span,

@@ -186,7 +186,7 @@ impl Taker<'_> {
         let Some((index, earlier)) = threads
             .steps
             .get(&name_key(first_line))
-            .filter(|_| first_line.len() < 300 && first_line.contains(char::is_alphanumeric))
+            .filter(|_| item.parent.is_none() && first_line.len() < 300 && first_line.contains(char::is_alphanumeric))
         else {
             threads.steps.insert(name_key(first_line), (threads.blocks.len(), first_line.to_owned()));
             self.take(item.span);

@@ -112,7 +112,19 @@ impl Project<'_> {
         };
         let is_exact = |location: &Location, format: &Format| {
             let name = location.name(format);
-            [name.slug, name.stem, full_name(location, format)].iter().any(|known| known.to_lowercase() == wanted)
+            // In a series, `-2` only tells two files of one minute apart.
+            let unnumbered = name
+                .slug
+                .rsplit_once('-')
+                .filter(|(_, number)| format.is_series && number.len() < 3 && number.parse::<u8>().is_ok());
+            [
+                unnumbered.map_or(&*name.slug, |(slug, _)| slug).to_owned(),
+                name.slug,
+                name.stem,
+                full_name(location, format),
+            ]
+            .iter()
+            .any(|known| known.to_lowercase() == wanted)
         };
         let exact = matching(&is_exact);
         let how = if exact.is_empty() { "is part of" } else { "is" };

@@ -6,7 +6,7 @@ use super::content::{Part, Parts};
 use crate::checkpoint::{Checkpoint, Entry, Style, debt};
 use crate::formats::{Format, Role, SectionSpec, placeholder};
 use crate::syntax::name_key;
-use crate::text::{Edit, printable, shorten};
+use crate::text::{Edit, Span, printable, shorten};
 use crate::workspace::{Error, Result};
 
 /// Every expected section, saying "None" unless it must be written.
@@ -35,6 +35,24 @@ pub fn with_fields<'a>(checkpoint: Checkpoint, fields: impl IntoIterator<Item = 
 /// Replaces the sections given and keeps the others. Notes and debt are added to.
 pub fn with_parts(checkpoint: Checkpoint, parts: &Parts) -> Checkpoint {
     parts.sections.iter().fold(checkpoint, |checkpoint, part| checkpoint.edited(edit_for(&checkpoint, part).as_slice()))
+}
+
+/// A section is replaced with all that is nested in it, which its author may not have in mind.
+pub fn headings_replaced(checkpoint: &Checkpoint, parts: &Parts) -> Option<String> {
+    let edits: Vec<Edit> = parts.sections.iter().filter_map(|part| edit_for(checkpoint, part)).collect();
+    let is_lost = |title: &Span| {
+        edits.iter().any(|edit| edit.span.contains(title.start) && !edit.text.contains(checkpoint.raw(*title)))
+    };
+    let lost: Vec<String> = checkpoint
+        .document
+        .headings
+        .iter()
+        .map(|heading| heading.title)
+        .filter(is_lost)
+        .map(|title| format!("\"{}\"", checkpoint.quote(title)))
+        .collect();
+    (!lost.is_empty())
+        .then(|| format!("{} stood inside a section that was replaced; the backup has the text", lost.join(", ")))
 }
 
 fn edit_for(checkpoint: &Checkpoint, part: &Part) -> Option<Edit> {

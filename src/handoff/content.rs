@@ -37,6 +37,8 @@ pub struct Parts {
     pub title: Option<String>,
     /// The first line of the goal.
     pub goal: Option<String>,
+    /// The caller's text before its first section, and its title, where they have no place of their own.
+    opening: Vec<String>,
 }
 
 impl Parts {
@@ -50,6 +52,14 @@ impl Parts {
             Some(part) if on_top || part.body.is_empty() => part.body = joined(&body, &part.body),
             Some(part) => part.body = joined(&part.body, &body),
             None => self.sections.push(Part { spec, name: name.to_owned(), body }),
+        }
+    }
+
+    /// In a new file that has no goal, the opening is the goal. Otherwise it must not replace one.
+    pub fn place_opening(&mut self, format: &Format, is_new_file: bool) {
+        for text in std::mem::take(&mut self.opening) {
+            let is_goal = is_new_file && self.of_role(format, Role::Goal).is_none();
+            self.add_role(format, if is_goal { Role::Goal } else { Role::Notes }, text, false);
         }
     }
 
@@ -151,7 +161,7 @@ pub fn code_span(text: &str) -> String {
 
 /// Sorts a caller's Markdown into the format's sections: by name, else by role, else under its own heading.
 fn from_markdown(markdown: &str, format: &Format) -> Parts {
-    let source = Checkpoint::read(with_line_ending(markdown, "\n"), &Arc::new(format.with_common_names()));
+    let source = Checkpoint::read(unwrapped(&with_line_ending(markdown, "\n")), &Arc::new(format.with_common_names()));
     let mut parts = Parts {
         title: source.title().map(|title| source.raw(title).to_owned()),
         goal: source.goal().map(|(goal, _)| goal),
@@ -188,28 +198,36 @@ fn from_markdown(markdown: &str, format: &Format) -> Parts {
         .map(|field| escape::item("-", &format!("{}: {}", source.raw(field.name), source.raw(field.span))))
         .collect();
     keep_front_matter(&source, format, &mut parts, &mut unplaced);
-    let has_goal = parts.of_role(format, Role::Goal).is_some();
-    for (index, text) in loose.into_iter().enumerate() {
-        parts.add_role(format, if index == 0 && !has_goal { Role::Goal } else { Role::Notes }, text, false);
-    }
-    let own_title = parts.title.clone().filter(|title| {
-        !format.is(Convention::Context) && !name_key(title).split(' ').all(crate::formats::is_generic_word)
-    });
-    match own_title {
-        Some(title) if parts.of_role(format, Role::Goal).is_none() => {
-            parts.add_role(format, Role::Goal, escape::prose(&title), false)
-        }
-        Some(title) if !format.is(Convention::Timestamped) => unplaced.push(escape::item("-", &title)),
-        _ => {}
-    }
+    // Two of the formats have a title of their own to put it in.
+    let has_title = format.is(Convention::Context)
+        || (format.is(Convention::Timestamped) && parts.of_role(format, Role::Goal).is_some());
+    let title = parts
+        .title
+        .as_deref()
+        .filter(|title| !has_title && !name_key(title).split(' ').all(crate::formats::is_generic_word));
+    parts.opening = loose.into_iter().chain(title.map(escape::prose)).collect();
     unplaced.into_iter().for_each(|item| parts.add_role(format, Role::Notes, item, false));
     parts
+}
+
+/// Agents like to hand Markdown over inside a fence.
+fn unwrapped(markdown: &str) -> &str {
+    let inside = markdown.trim().split_once('\n').and_then(|(opening, rest)| {
+        let fence = opening.trim_end().strip_suffix("markdown").or_else(|| opening.trim_end().strip_suffix("md"))?;
+        rest.strip_suffix(fence).filter(|_| fence.starts_with("```"))
+    });
+    inside.unwrap_or(markdown)
 }
 
 fn destination(source: &Checkpoint, section: &Section, format: &Format, parts: &Parts) -> (Option<usize>, String) {
     let name = source.raw(section.name);
     let by_name = section.spec.filter(|&index| index < format.sections.len());
-    let by_role = section.role.and_then(|role| format.section_for(role)).map(|(index, _)| index);
+    // Notes would swallow the name of "Gotchas", and in a `.checkpoint` hide them too.
+    let by_role = section
+        .role
+        .filter(|role| *role != Role::Notes)
+        .and_then(|role| format.section_for(role))
+        .map(|(index, _)| index);
     let is_free = |index: &usize| {
         section.style == Style::Continued || parts.sections.iter().all(|part| part.spec != Some(*index))
     };

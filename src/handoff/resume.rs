@@ -110,10 +110,12 @@ impl Project<'_> {
         self.workspace.open(&self.workspace.locate(&path), &mut Parser::default())
     }
 
+    pub fn is_stale(&self, file: &File) -> bool {
+        file.format().is(Convention::Briefing) && file.updated().is_some_and(|updated| self.now - updated > STALE_AFTER)
+    }
+
     fn standing(&self, file: &File, request: &ResumeRequest, dialogue: &dyn Dialogue) -> Status {
-        let stale_since = file.updated().filter(|updated| {
-            file.format().is(Convention::Briefing) && self.now - *updated > STALE_AFTER && !request.yes
-        });
+        let stale_since = file.updated().filter(|_| self.is_stale(file) && !request.yes);
         match (file.checkpoint.schema, stale_since) {
             (Schema::Old | Schema::Unknown, _) => Status::DeprecatedSchema,
             (_, Some(updated))

@@ -58,7 +58,7 @@ impl Project<'_> {
     /// `None` if there is nothing to save.
     pub fn save(&self, request: &SaveRequest) -> Result<Option<Saved>> {
         let (format, convention) = self.format_to_save(request.format.as_deref())?;
-        let parts = request.content.parts(self, &format);
+        let mut parts = request.content.parts(self, &format);
         let stamp = self.stamp();
         let given = |key: &str| parts.fields.iter().find(|(name, _)| name == key).map(|(_, value)| value.as_str());
         let slug = target::slug(
@@ -72,7 +72,26 @@ impl Project<'_> {
             return Ok(None);
         }
         let _lock = self.workspace.lock(&bound, &folder)?;
-        let path = self.file_to_save(convention, &format, &folder, &slug);
+        // A slug that was cut from the goal may be that of other work, which must not be updated with this.
+        let own_goal = parts
+            .goal
+            .as_deref()
+            .filter(|_| request.topic.is_none() && matches!(convention, Convention::Briefing | Convention::Context));
+        let is_other_work = |path: &Path| {
+            own_goal.is_some_and(|own| {
+                self.workspace
+                    .neighbour(&bound, path, &format)
+                    .as_ref()
+                    .as_ref()
+                    .and_then(Checkpoint::goal)
+                    .is_some_and(|(other, _)| !name_key(own).starts_with(&name_key(&other)))
+            })
+        };
+        let slugs = std::iter::once(slug.clone()).chain((2_u32..).map(|number| format!("{slug}-{number}")));
+        let path = slugs
+            .map(|slug| self.file_to_save(convention, &format, &folder, &slug))
+            .find(|path| !is_other_work(path))
+            .unwrap_or_default();
         self.workspace.writable(&bound, &path)?;
         if request.unsaved.contains_key(&path) {
             return Err(Error::file("save", &path, "it has unsaved edits in the editor; save or undo those first"));
@@ -82,6 +101,8 @@ impl Project<'_> {
         let history =
             (convention == Convention::Timestamped).then(|| self.workspace.history(&bound, &folder, &saver.format));
         let (existing, encoding) = saver.existing()?;
+        parts.place_opening(&saver.format, existing.is_none());
+        saver.remarks.extend(existing.iter().flat_map(|existing| compose::headings_replaced(existing, &parts)));
         let composed = match &history {
             Some(history) => saver.successor(history, parts, status),
             None => saver.updated(existing, &parts),

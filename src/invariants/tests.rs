@@ -136,6 +136,14 @@ fn what_the_fuzzers_found() {
     assert!(migration("**Acti'vity:** Export").contains("## Session focus\n\nExport\n"));
 }
 
+#[test]
+fn the_same_subtask_of_two_tasks_is_no_duplicate() {
+    assert_eq!(
+        migration("## Progress\n- [x] EU\n  - [ ] Flag\n- [x] US\n  - [ ] Flag\n").matches("[ ] Flag").count(),
+        2
+    );
+}
+
 proptest! {
     #![proptest_config(seeded(400))]
 

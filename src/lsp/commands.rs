@@ -18,7 +18,7 @@ use crate::report::{self, View};
 use crate::rules;
 use crate::syntax::Parser;
 use crate::text::{Edit, apply_edits, count};
-use crate::workspace::{Error, File, Result, locked};
+use crate::workspace::{Error, File, Result, Workspace, locked};
 use arguments::Arguments;
 
 pub const RESUME: &str = "checkpoint.resume";
@@ -43,7 +43,9 @@ struct Command<'a> {
 
 pub fn execute(shared: &Shared, mut editor: Editor, name: &str, arguments: Vec<Value>) -> Result<Value> {
     let arguments = Arguments::new(arguments)?;
-    let workspace = &shared.workspace;
+    // Unlike a keystroke, a command waits for the index, as it does on the command line.
+    let workspace = &Workspace::new(shared.workspace.environment.clone(), rules::rule_ids());
+    workspace.set_folders(shared.workspace.folders());
     let path = arguments.text("uri")?.and_then(|uri| convert::path(&uri.parse().ok()?));
     let file = path.as_deref().and_then(|path| match locked(&shared.documents).snapshot(path) {
         Some(open) => Some(open.file.with_text(open.file.checkpoint.text.clone())),

@@ -17,7 +17,7 @@ use crate::handoff::{Project, commits_since};
 use crate::ide::{self, ActionKind, CompletionKind, Effect};
 
 use crate::syntax::date::age;
-use crate::text::{Edit, Span, count, printable};
+use crate::text::{Edit, Span, count, printable, shorten};
 use crate::workspace::{File, locked};
 
 /// Editors ask for lenses after every edit, and git must not run on each.
@@ -60,6 +60,11 @@ fn snippet(text: &str, cursor: Option<usize>) -> String {
         let (words, rest) = part.split_once(']').unwrap_or((part, ""));
         format!("{snippet}${{{stop}:[TODO: {}]}}{}", escaped(words), escaped(rest))
     })
+}
+
+/// There is little room beside a label, and a plan's progress matters more than the end of its title.
+fn beside_label(detail: &str) -> String {
+    detail.split(" · ").map(|part| shorten(part, 24)).collect::<Vec<_>>().join(" · ")
 }
 
 fn information(name: String, container_name: Option<String>, location: Location) -> SymbolInformation {
@@ -112,10 +117,9 @@ impl<'a> Request<'a> {
                     }),
                     sort_text: Some(format!("{rank:04}")),
                     label: printable(&item.label),
-                    label_details: detail
-                        .clone()
-                        .filter(|_| self.traits.label_details)
-                        .map(|description| CompletionItemLabelDetails { detail: None, description: Some(description) }),
+                    label_details: detail.clone().filter(|_| self.traits.label_details).map(|description| {
+                        CompletionItemLabelDetails { detail: None, description: Some(beside_label(&description)) }
+                    }),
                     detail,
                     insert_text_format: Some(if is_snippet {
                         InsertTextFormat::SNIPPET

@@ -108,7 +108,11 @@ fn summary_lines(summary: &Summary) -> Vec<String> {
             if reference.contains("://") { " (the tracker outranks this briefing)" } else { "" }
         )
     }));
-    lines.push(format!("Next ({} open):", summary.next.len()));
+    lines.push(if summary.next.is_empty() {
+        "Next: nothing open".to_owned()
+    } else {
+        format!("Next ({} open):", summary.next.len())
+    });
     lines.extend(
         summary
             .next

@@ -25,7 +25,9 @@ fn dropped_debt(context: &Context, report: &mut Report) {
     let (Some(previous), Some((index, spec))) = (previous.as_ref(), checkpoint.format.section_for(Role::Debt)) else {
         return;
     };
-    let dropped = checkpoint.unmentioned(previous.open_debt());
+    // `save` carries a sentence too, but one such as "Same as before" is nothing to warn about.
+    let is_listed = |entry: &crate::checkpoint::Entry| entry.is_item || entry.text.starts_with("TODO:");
+    let dropped = checkpoint.unmentioned(previous.open_debt().into_iter().filter(is_listed).collect());
     let section = checkpoint.sections_of(Role::Debt).first().copied();
     let lines = LineIndex::new(if dropped.is_empty() { "" } else { &previous.text });
     for item in dropped.iter().take(Report::LIMIT + 1) {
@@ -74,6 +76,17 @@ mod tests {
         assert_eq!(project.rules(TIMESTAMPED, &timestamped("- Add refresh button")), ["dropped-debt"]);
         let quoted = format!("{}\n## Previous Context\n\n- TODO: Add refresh token rotation\n", timestamped("None"));
         assert_eq!(project.rules(TIMESTAMPED, &quoted), ["dropped-debt"]);
+    }
+
+    #[test]
+    fn a_secret_is_not_carried_forward() {
+        let text = timestamped("None")
+            .replace("## Technical Debt (Iterative)", "⟦dropped-debt|## Technical Debt (Iterative)⟧");
+        assert!(
+            after("- Rotate ghp_q7Rw2Kx9Lm4Tz8Vb1Nc6Hd3Jf5Gs0PaYe2Ui")
+                .check(TIMESTAMPED, &text)
+                .contains("- Rotate ****")
+        );
     }
 
     #[test]

@@ -155,13 +155,16 @@ fn problem_with(context: &Context, spec: &FieldSpec, value: &str) -> Option<(Str
             if !values.is_empty() && values.iter().all(|known| name_key(known) != name_key(value)) =>
         {
             let written = name_key(value).replace(' ', "_").to_uppercase();
+            let is_negated = written.starts_with("UN")
+                || written.starts_with("INCOMP")
+                || written.split('_').any(|word| matches!(word, "NOT" | "NO"));
             let begun = values
                 .iter()
                 .copied()
-                .find(|known| written.len() > 2 && (known.contains(&written) || written.contains(known)));
+                .find(|known| written.len() > 2 && (known.contains(&written) || written.starts_with(known)));
             Some((
                 format!("is not a status; use one of {}", values.join(", ")),
-                nearest(&written, values.iter().copied()).or(begun).map(str::to_owned),
+                nearest(&written, values.iter().copied()).or(begun).filter(|_| !is_negated).map(str::to_owned),
             ))
         }
         _ => None,
@@ -296,6 +299,16 @@ mod tests {
             [("IN_PROGRESS", "IN_PROGRES"), ("2026-03-02", "02/03/2026"), ("2026-03-02", "today"), ("17:45", "17h45")]
         {
             assert_eq!(check(TIMESTAMPED, &with(field, &format!("⟦invalid-field|{value}⟧"))), timestamped("None"));
+        }
+    }
+
+    #[test]
+    fn a_status_is_never_turned_into_its_opposite() {
+        for value in ["not done", "unblocked", "incomplete", "almost done"] {
+            assert_eq!(
+                check(TIMESTAMPED, &with("IN_PROGRESS", &format!("⟦invalid-field|{value}⟧"))),
+                with("IN_PROGRESS", value)
+            );
         }
     }
 

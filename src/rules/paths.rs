@@ -207,6 +207,7 @@ mod tests {
             "`/Users/someone/shop/a.ts`, `C:\\shop\\a.ts`, `dist/app.js`",
             "- `src/gone.ts` (new)\n- Deleted `src/old.ts`\n- `src/a.ts` was renamed",
             "Removed:\n- `src/old.ts`",
+            "On `chore/upgrade-next.js`, for acme/shop.js#123",
             "It prints `Starting bin/shop.exe` once `src/.env` has the port.",
             "Write `src/report.json` when the run ends.",
         ] {

@@ -60,6 +60,10 @@ mod tests {
             "postgres://shop:⟦secret|h7Kq2x9z⟧@db.internal/shop".into(),
             "`curl -u admin:⟦secret|h7Kq2x9z⟧ localhost:3000`".into(),
             "Passwort: ⟦secret|Sommer!2026x⟧".into(),
+            "Password for staging: ⟦secret|h7Kq2x9zLm⟧".into(),
+            "DB_PASS=⟦secret|h7Kq2x9zLm⟧".into(),
+            format!("`shop --api-key ⟦secret|{BODY}⟧`"),
+            format!("API key:\n\n```text\n⟦secret|{BODY}⟧\n```"),
             "密码：⟦secret|h7Kq2x9zLm⟧".into(),
         ] {
             check(".checkpoint", &session(&line));

@@ -3,7 +3,7 @@
 use super::{Context, Fix, Report, Rule, Scope};
 use crate::checkpoint::{Section, Style};
 use crate::formats::{Convention, Level, Standing};
-use crate::text::{Edit, Span, apply_edits};
+use crate::text::{Edit, apply_edits};
 
 pub const UNCLOSED_TAG: Rule = Rule {
     id: "unclosed-tag",
@@ -63,7 +63,18 @@ fn section_order(context: &Context, report: &mut Report) {
         return;
     };
     let extent = |section: &Section| match section.style {
-        Style::Tag { closed: true } => Span::new(section.head.start, section.end).trim(&checkpoint.text),
+        // Loose text behind a tag is about that tag, and moves with it.
+        Style::Tag { closed: true } => {
+            let starts = checkpoint
+                .sections
+                .iter()
+                .map(|other| other.head.start)
+                .chain(checkpoint.stamp_comment().map(|(stamp, _)| stamp.start));
+            section
+                .head
+                .until(starts.filter(|&start| start >= section.end).min().unwrap_or(checkpoint.text.len()))
+                .trim(&checkpoint.text)
+        }
         _ => section.head.until(checkpoint.written_body(section).end).trim(&checkpoint.text),
     };
     let mut ordered = written.clone();
@@ -123,10 +134,11 @@ mod tests {
 
     #[test]
     fn tags_are_put_in_order() {
-        let goal = "<goal>\nExport in the background.\n</goal>\n";
-        let text = briefing("- a")
+        let goal = "<goal>\nExport in the background.\n</goal>\nBy Friday.\n";
+        let ordered = briefing("- a").replace("</goal>\n", "</goal>\nBy Friday.\n");
+        let text = ordered
             .replace(goal, "")
             .replace("<blocked>", &format!("{}<blocked>", goal.replace("<goal>", "⟦section-order|<goal>⟧")));
-        assert_eq!(check(BRIEFING, &text), briefing("- a"));
+        assert_eq!(check(BRIEFING, &text), ordered);
     }
 }

@@ -87,8 +87,9 @@ fn undecided(text: &str, word: Span) -> Option<Span> {
     let around = word_around(text, span);
     let (lead, trail) = (around.until(span.start).of(text), around.from(span.end).of(text));
     let is_letter = |c: char| c.is_alphanumeric() && c < '\u{2e80}';
-    let is_in_word =
-        lead.trim_end_matches(['_', '-']).ends_with(is_letter) || trail.trim_start_matches('_').starts_with(is_letter);
+    let is_in_word = lead.trim_end_matches(['_', '-']).ends_with(is_letter)
+        || trail.trim_start_matches('_').starts_with(is_letter)
+        || (trail.strip_prefix('-').is_some_and(|rest| rest.starts_with(is_letter)) && span.of(text).starts_with('t'));
     let has_extension = trail.split('.').nth(1).is_some_and(|extension| extension.starts_with(char::is_alphabetic));
     let slashes = around.of(text).matches(['/', '\\']).count();
     // "TBD/TBC" and "yes/TBD" are alternatives; more slashes, or an extension, make a path.
@@ -203,6 +204,7 @@ mod tests {
             "the tbd.md file",
             "STATE_TBD",
             "outbd",
+            "tbd-service",
             "We decided",
             "Export <!-- TBD -->",
             "[a](https://example.com/?q=TBD)",

@@ -40,7 +40,7 @@ const PREFIXES: &[(&str, usize, &str)] = &[
     ("hf_ gsk_ xai- sbp_ sb_secret_ dop_v1_ shpat_ lin_api_ ntn_ SG.", 30, "an API token"),
     ("eyJ", 40, "a JSON web token"),
 ];
-const PASSWORD_LABELS: &str = "password passwd passphrase pwd passwort kennwort contraseña senha wachtwoord hasło lösenord пароль Пароль 密码 密碼 パスワード 비밀번호";
+const PASSWORD_LABELS: &str = "password passwd passphrase _password _passwd _passphrase _pass pwd passwort kennwort contraseña senha wachtwoord hasło lösenord пароль Пароль 密码 密碼 パスワード 비밀번호";
 const KEY_LABELS: &str = "key token secret credential credentials schlüssel clé clave chave jeton ключ Ключ токен Токен 密钥 令牌 トークン キー 토큰";
 
 type Clues = Vec<(&'static str, Clue)>;
@@ -93,9 +93,9 @@ pub fn find(text: &str) -> Vec<Secret> {
             Clue::Bearer => {
                 (Some(leading(after, is_token_char)).filter(|value| is_random_key(value)), "an access token")
             }
-            Clue::Password => (labelled_value(after).filter(|value| is_random_password(value)), "a password"),
+            Clue::Password => (labelled_value(before, after).filter(|value| is_random_password(value)), "a password"),
             Clue::Key => (
-                labelled_value(after).filter(|value| is_random_key(value) && !names_harmless_key(before)),
+                labelled_value(before, after).filter(|value| is_random_key(value) && !names_harmless_key(before)),
                 "a key or token",
             ),
         };
@@ -203,7 +203,7 @@ fn is_real_password(user: &str, password: &str) -> bool {
 }
 
 /// The value behind a label: `: value`, `="value"`, `** `value``, ` is value`, ` | value`.
-fn labelled_value(after: &str) -> Option<&str> {
+fn labelled_value<'a>(before: &str, after: &'a str) -> Option<&'a str> {
     let is_decoration = |c: char| "*\"'`".contains(c) || (is_blank(c) && c != '\n' && c != '\r');
     let mut rest = after.trim_start_matches(is_decoration);
     if let Some((_, behind)) = rest.strip_prefix('(').and_then(|aside| {
@@ -211,11 +211,36 @@ fn labelled_value(after: &str) -> Option<&str> {
     }) {
         rest = behind.trim_start_matches(is_decoration);
     }
-    let is_quoted = after.starts_with(" `") || after.starts_with("** `");
+    // "Password for the staging database:"
+    if ["for ", "of ", "für ", "de ", "для "].iter().any(|word| rest.starts_with(word)) {
+        rest = rest
+            .bytes()
+            .take(40)
+            .take_while(|byte| !b"\n\r.,;".contains(byte))
+            .position(|byte| byte == b':')
+            .and_then(|colon| rest.get(colon..))
+            .unwrap_or(rest);
+    }
+    let is_option = before
+        .trim_end_matches(|c: char| c.is_ascii_alphabetic())
+        .trim_end_matches('-')
+        .trim_end_matches(|c: char| c.is_ascii_alphabetic())
+        .ends_with("--")
+        || before.ends_with("--");
+    let is_quoted = after.starts_with(" `") || after.starts_with("** `") || (is_option && after.starts_with(' '));
     let rest = [":=", "=>", ":", "：", "=", "|", "is ", "— "]
         .iter()
         .find_map(|sign| rest.strip_prefix(sign))
         .or(is_quoted.then_some(rest))?;
+    // The value may stand in a code block below its label.
+    let fenced = rest
+        .trim_start_matches(|c: char| is_blank(c) || c == '*')
+        .strip_prefix("```")
+        .and_then(|block| block.split_once(['\n', '\r']));
+    let rest = fenced
+        .map(|(_, code)| code.trim_start())
+        .filter(|code| !leading(code, |c| c != '\n' && c != '\r').trim_end().trim_end_matches('=').contains([' ', '=']))
+        .unwrap_or(rest);
     let value = leading(rest.trim_start_matches(is_decoration), |c| c.is_ascii_graphic() && !"\"'`,;|".contains(c));
     let value = value.split("&").next().filter(|head| value.contains('=') && head.len() >= 16).unwrap_or(value);
     Some(value.trim_end_matches(['.', ')', '*']))

@@ -173,8 +173,10 @@ impl Scanner<'_> {
 
     fn opens_section(&self, token: &Token) -> bool {
         let is_nested = self.current().is_some_and(|tag| self.is_closed_after(&tag.key, token.span.end));
-        self.known.contains(&token.key.as_str())
-            || (!is_nested && self.is_closed_after(&token.key, token.span.end) && !is_html_element(&token.key))
+        // An unknown tag shows that it is one by being closed, unless the file closes none.
+        let is_paired =
+            self.is_closed_after(&token.key, token.span.end) || (self.last_closing.is_empty() && !self.tags.is_empty());
+        self.known.contains(&token.key.as_str()) || (!is_nested && is_paired && !is_html_element(&token.key))
     }
 
     fn scan_line(&mut self, line: Span) {

@@ -97,6 +97,13 @@ impl Workspace {
             .into_iter()
             .rev()
             .for_each(|base| ignores.push(base, self.ignore_file(base.join(".gitignore"))));
+        if folder
+            .ancestors()
+            .take_while(|ancestor| ancestor.starts_with(project) && ancestor != project)
+            .any(|ancestor| ignores.matches(ancestor, true))
+        {
+            return Vec::new();
+        }
         let entries = std::fs::read_dir(folder).into_iter().flatten().flatten().take(MAX_ENTRIES).filter_map(|entry| {
             let is_folder =
                 entry.file_type().is_ok_and(|kind| kind.is_dir() || kind.is_symlink() && entry.path().is_dir());

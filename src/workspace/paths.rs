@@ -108,13 +108,28 @@ impl<'a> Resolver<'a> {
                 absolute(base, Path::new(path)).starts_with(&file.root)
                     || base.join(path).parent().is_some_and(Path::is_dir)
             });
-        // In `Running target/app.exe` the space is no part of a folder's name.
+        // In `Running target/app.exe` the space is no part of a folder's name, and `fix/package.json` is a branch.
+        let is_no_folder = |top: &str| {
+            top.contains(' ')
+                || [
+                    "feat",
+                    "feature",
+                    "fix",
+                    "bugfix",
+                    "hotfix",
+                    "chore",
+                    "refactor",
+                    "origin",
+                    "renovate",
+                    "dependabot",
+                ]
+                .contains(&top)
+        };
         let begins_with_words =
-            path.split_once('/').is_some_and(|(top, _)| top.contains(' ') && !file.root.join(top).is_dir());
-        if !file.knows_project || is_elsewhere || begins_with_words {
-            Resolution::Unknown
-        } else {
-            self.as_tail(path, may_be_glob)
+            path.split_once('/').is_some_and(|(top, _)| is_no_folder(top) && !file.root.join(top).is_dir());
+        match if file.knows_project && !is_elsewhere { self.as_tail(path, may_be_glob) } else { Resolution::Unknown } {
+            Resolution::Missing if begins_with_words => Resolution::Unknown,
+            resolution => resolution,
         }
     }
 

@@ -141,7 +141,14 @@ impl Workspace {
         if self.read(&file.location)?.0 != file.checkpoint.text {
             return Err(Error::file("write", file.path(), "it changed in the meantime; try again"));
         }
-        self.write(file.location.bound(), file.path(), &bytes)
+        // Where the file's time is all that dates it, a repair must not make it look fresh.
+        let date = fs::metadata(file.path())
+            .and_then(|metadata| metadata.modified())
+            .ok()
+            .filter(|_| file.checkpoint.updated(&file.name).is_none());
+        let replaced = self.write(file.location.bound(), file.path(), &bytes)?;
+        _ = date.map(|date| fs::File::open(file.path()).and_then(|written| written.set_modified(date)));
+        Ok(replaced)
     }
 
     /// Adds `.checkpoint` to the `.gitignore` beside it.

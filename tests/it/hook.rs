@@ -36,10 +36,10 @@ fn a_new_session_learns_of_the_checkpoint_but_none_of_its_text() {
     hook(&sandbox, start)
         .says("1 commit")
         .says("1 error")
-        .says("checkpoint-lsp resume ./.checkpoint --full")
+        .says("`checkpoint-lsp resume ./.checkpoint`")
         .never_says("Invoices")
         .never_says("what to do");
-    sandbox.run("resume ./.checkpoint --full").exits(0).says("Invoices");
+    sandbox.run("resume ./.checkpoint").exits(0).says("Invoices");
 }
 
 #[test]

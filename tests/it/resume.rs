@@ -70,6 +70,27 @@ fn a_word_is_never_a_guess() {
 }
 
 #[test]
+fn a_word_does_not_pass_over_a_later_file_of_the_same_minute() {
+    let text = timestamped("2026-03-01_09-00", "none", "None");
+    let sandbox = Sandbox::new()
+        .with(".ai/checkpoints/2026-03-01_09-00_auth.md", &text)
+        .with(".ai/checkpoints/2026-03-01_09-00_auth-2.md", &text);
+    assert_eq!(
+        each(&sandbox.run("resume auth --json").exits(1).json()["candidates"], "name"),
+        ["2026-03-01_09-00_auth-2", "2026-03-01_09-00_auth"]
+    );
+}
+
+#[test]
+fn a_fix_does_not_make_an_old_briefing_look_fresh() {
+    let path = "../handoffs/shop/2026-03-01-a/briefing.md";
+    let sandbox = Sandbox::new().with(path, briefing("Export").replace("</goal>", ""));
+    fs::File::open(sandbox.path(path)).unwrap().set_modified(std::time::SystemTime::UNIX_EPOCH).unwrap();
+    sandbox.run("check --fix").says("Fixed 1 finding");
+    assert_eq!(sandbox.run("resume --json").json()["status"], "stale");
+}
+
+#[test]
 fn each_terminal_resumes_its_own_briefing() {
     let sandbox = Sandbox::repository();
     let in_pane = |pane: &str, arguments: &str| finish(sandbox.command(arguments).env("TMUX_PANE", pane), "");

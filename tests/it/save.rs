@@ -108,6 +108,51 @@ fn a_file_that_is_sent_back_whole_stays_the_same() {
 }
 
 #[test]
+fn an_update_from_markdown_keeps_the_goal_and_names_what_it_replaces() {
+    let sandbox =
+        Sandbox::new().with(".checkpoint", session("Export").replace("retries\n", "retries\n\n### Ideas\n\n- Cache\n"));
+    sandbox
+        .pipe(
+            "```markdown\n# Status update\n\nAn intro.\n\n## Next steps\n\n- Ship\n\n## Gotchas\n\n- Slow\n```\n",
+            "save --from -",
+        )
+        .exits(0)
+        .says("\"Ideas\"");
+    sandbox.run("resume").says("Goal: Export").says("1. Ship");
+    sandbox.run("search slow").says("[Gotchas]");
+    assert!(sandbox.read(".checkpoint").contains("An intro."));
+}
+
+#[test]
+fn goals_that_begin_alike_get_files_of_their_own() {
+    for format in ["briefing", "context"] {
+        let sandbox = Sandbox::repository();
+        for module in ["payment", "search", "search"] {
+            sandbox
+                .run(&format!("save --format {format} --goal 'Fix the flaky tests in the {module} module'"))
+                .exits(0);
+        }
+        assert_eq!(each(&sandbox.run("list --json").json()["checkpoints"], "topic").len(), 2);
+    }
+}
+
+#[test]
+fn a_briefing_that_closes_no_tags_stays_that_way() {
+    let sandbox = Sandbox::new();
+    let path = sandbox.run("save a --format briefing --goal a --json").json()["path"].as_str().unwrap().to_owned();
+    sandbox.write(&path, "<goal>\na\n<plan-ref>\nb\n<completed>\n<remaining>\n- c\n<blocked/>\n<decisions-log>\n<files>\n<dev-servers>\n");
+    assert_eq!(sandbox.run("save a --blocked Finance --debt Slow --json").json()["findings"], json!([]));
+    sandbox.run("resume").says("- Finance").says("- Slow");
+}
+
+#[test]
+fn debt_in_a_sentence_is_carried_too() {
+    let sandbox = Sandbox::new().with_history(&[("2026-03-01_09-00", "The cache is never cleared.")]);
+    sandbox.run("save --goal a").exits(0);
+    assert_eq!(sandbox.run("resume --json").json()["debt"], json!(["The cache is never cleared."]));
+}
+
+#[test]
 fn no_content_is_a_draft_or_nothing() {
     let sandbox = Sandbox::new();
     sandbox.run("save --goal ' '").exits(1).says("nothing to save");

@@ -55,9 +55,10 @@ export class History implements vscode.TreeDataProvider<Listed>, vscode.Disposab
   }
 
   getTreeItem(entry: Listed): vscode.TreeItem {
-    const item = new vscode.TreeItem(entry.goal ?? entry.name);
-    item.description = [age(entry.updated), entry.format, entry.status].filter(Boolean).join(" · ");
-    item.tooltip = `${vscode.workspace.asRelativePath(entry.path)}\n${item.description}`;
+    // The age comes first, since a narrow view cuts the end off.
+    const item = new vscode.TreeItem(age(entry.updated));
+    item.description = entry.goal ?? entry.name;
+    item.tooltip = [item.description, vscode.workspace.asRelativePath(entry.path), entry.format, entry.status].filter(Boolean).join("\n");
     item.command = { title: "Open", command: "vscode.open", arguments: [vscode.Uri.file(entry.path)] };
     return item;
   }

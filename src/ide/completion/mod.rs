@@ -149,7 +149,12 @@ pub fn complete(workspace: &Workspace, file: &File, offset: usize, now: Instant)
     if file.checkpoint.schema == Schema::Current
         || file.checkpoint.schema == Schema::Unknown && file.checkpoint.has_format_title()
     {
-        let exclusive = structure::rule_ids(&cursor).or_else(|| structure::field_values(&cursor));
+        let exclusive = structure::rule_ids(&cursor).or_else(|| structure::field_values(&cursor)).or_else(|| {
+            // Whoever types an id does not want the plans' paths as well.
+            starts_with(cursor.typed(cursor.word), "plan-")
+                .then(|| references::plans(&cursor))
+                .filter(|plans| !plans.is_empty())
+        });
         items.extend(exclusive.unwrap_or_else(|| {
             let sources = [
                 references::plans,

@@ -130,7 +130,12 @@ pub fn field_values(cursor: &Cursor) -> Option<Vec<Completion>> {
     let key = name_key(checkpoint.raw(found.name));
     let spec = checkpoint.format.fields.iter().find(|spec| spec.keys().any(|known| known == key))?;
     let typed = if found.value.is_empty() { Span::at(cursor.offset) } else { found.value.until(cursor.offset) };
-    let gap = if cursor.typed(cursor.line.until(typed.start)).ends_with(is_blank) { "" } else { " " };
+    let typed = typed.from(typed.start + usize::from(cursor.typed(typed).starts_with(['"', '\''])));
+    let gap = if cursor.typed(cursor.line.until(typed.start)).ends_with(|c| is_blank(c) || c == '"' || c == '\'') {
+        ""
+    } else {
+        " "
+    };
     let is_time = checkpoint.format.time_value(spec.kind, cursor.now).is_some();
     let wanted = values(cursor, spec.kind)
         .into_iter()

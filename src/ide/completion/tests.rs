@@ -68,7 +68,7 @@ fn accepting_replaces_exactly_what_was_typed() {
 fn ignored_files_prose_and_code_get_nothing() {
     assert_eq!(labels(".checkpoint", &session("`src/auth/$0`")), ["src/auth/session.ts"]);
     assert_eq!(labels(".checkpoint", &session("`authses$0`")), ["src/auth/session.ts"]);
-    for typed in ["The sess$0", "and/$0", "```\n`src/$0\n```", "https://$0"] {
+    for typed in ["The sess$0", "and/$0", "`dist/$0`", "```\n`src/$0\n```", "https://$0"] {
         assert_eq!(labels(".checkpoint", &session(typed)), [""; 0], "{typed}");
     }
 }
@@ -117,6 +117,7 @@ fn only_what_is_missing_is_offered() {
 fn fields_offer_their_values() {
     let with = |old: &'static str| move |new: &str| timestamped("None").replace(old, new);
     accepts(TIMESTAMPED, with("status: IN_PROGRESS"), "status: bl$0", "status: BLOCKED");
+    accepts(TIMESTAMPED, with("status: IN_PROGRESS"), "status: \"bl$0\"", "status: \"BLOCKED\"");
     accepts(TIMESTAMPED, with("date: 2026-03-02"), "date:$0", "date: 2026-03-04");
     accepts(TIMESTAMPED, with("agent: kit"), "previous: $0", "previous: 2026-03-01_09-00_export.md");
 }
