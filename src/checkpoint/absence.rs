@@ -1,5 +1,8 @@
 //! Whether the words around a path say that the file is yet to come, or gone.
 
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
 use super::{Checkpoint, PathMention};
 use crate::syntax::{Line, LineKind, bold_line};
 use crate::text::Span;
@@ -159,6 +162,7 @@ impl Checkpoint {
 }
 
 fn says_absent(words: &str) -> bool {
-    words.split(' ').any(|word| !word.is_empty() && WORDS.split(' ').any(|known| known == word))
+    static KNOWN: LazyLock<HashSet<&str>> = LazyLock::new(|| WORDS.split(' ').collect());
+    words.split(' ').any(|word| !word.is_empty() && KNOWN.contains(word))
         || PHRASES.iter().chain(IN_OTHER_SCRIPTS).any(|phrase| words.contains(phrase))
 }

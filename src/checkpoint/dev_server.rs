@@ -61,24 +61,7 @@ impl Checkpoint {
             matches!(line.kind, LineKind::Text | LineKind::Item | LineKind::TableRow)
                 && !["port cwd command", "none", ""].contains(&name_key(self.raw(line.content)).as_str())
         };
-        let without_comment = |content: Span| {
-            content
-                .until(
-                    self.document
-                        .comments()
-                        .find(|comment| content.contains(comment.span.start))
-                        .map_or(content.end, |comment| comment.span.start),
-                )
-                .trim(&self.text)
-        };
-        lines
-            .filter(is_entry)
-            .map(
-                |line| {
-                    if self.raw(line.content).contains("<!--") { without_comment(line.content) } else { line.content }
-                },
-            )
-            .collect()
+        lines.filter(is_entry).map(|line| self.before_comment(line.content)).collect()
     }
 
     pub fn dev_servers(&self) -> Vec<DevServer> {

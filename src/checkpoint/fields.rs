@@ -27,11 +27,7 @@ pub(super) fn find(text: &str, document: &Document, format: &Format, sections: &
             section.is_none_or(|section| section.role.is_none_or(|role| format.is_free_form && role == Role::State));
         let is_nested = document.item_of(line).is_some_and(|item| item.parent.is_some());
         if let Some(label) = label(text, line.content).filter(|_| in_header && !is_nested) {
-            let comment = document
-                .inlines_in(label.value)
-                .iter()
-                .find(|inline| inline.kind == crate::syntax::InlineKind::Comment);
-            let span = label.value.until(comment.map_or(label.value.end, |comment| comment.span.start)).trim(text);
+            let span = label.value.until(document.first_comment_in(label.value).unwrap_or(label.value.end)).trim(text);
             let value = span.of(text).trim_matches(['`', '"', '\'']).to_owned();
             fields.push(Field { key: name_key(label.name.of(text)), name: label.name, value, span });
         }

@@ -1,5 +1,7 @@
 //! The paths, plans and ADRs that a checkpoint names.
 
+use std::borrow::Cow;
+
 use super::path_shape::{has_extension, has_separator, is_absolute, is_command, is_plausible, split_location};
 use super::{Checkpoint, Section};
 use crate::formats::{Convention, Role};
@@ -8,6 +10,7 @@ use crate::text::{Span, is_blank};
 
 /// How many words a path with spaces in it may have, outside a code span.
 const MAX_PATH_WORDS: usize = 8;
+const MAX_REACH_BYTES: usize = 300;
 
 #[derive(Clone, Debug)]
 pub struct PathMention {
@@ -40,7 +43,7 @@ pub struct Mentions {
 pub fn plan_number(name: &str) -> Option<u64> {
     let (prefix, rest) = name.split_at_checked("plan-".len())?;
     let after = rest.trim_start_matches(|c: char| c.is_ascii_digit());
-    let digits = rest.strip_suffix(after)?;
+    let digits = rest.get(..rest.len() - after.len())?;
     // `plan-2026-03-02` is a date.
     let is_date = digits.len() == 4 && crate::syntax::date::parse_timestamp(rest).is_ok();
     (prefix.eq_ignore_ascii_case("plan-") && !after.starts_with(char::is_alphanumeric) && !is_date)
@@ -119,7 +122,7 @@ impl Finder<'_> {
         let is_item = matches!(line.kind, LineKind::Item | LineKind::TableRow);
         if role == Some(Role::Servers)
             || !(has_separator(line.content.of(text))
-                || line.content.of(text).contains("](")
+                || line.content.of(text).contains(']')
                 || matches!(role, Some(Role::Files | Role::Plans)))
         {
             return;
@@ -195,6 +198,11 @@ impl Finder<'_> {
 
     fn scan_words(&mut self, stretch: Span, setting: Setting) {
         let text = self.text;
+        if !has_separator(stretch.of(text))
+            && (!setting.leads(stretch.start) || !matches!(setting.role, Some(Role::Files | Role::Plans)))
+        {
+            return;
+        }
         let mut taken = stretch.start;
         for word in stretch.of(text).split(breaks_word).filter(|word| !word.is_empty()) {
             let span = Span::locate(text, word);
@@ -250,7 +258,8 @@ impl Finder<'_> {
     fn across_spaces(&self, first: Span, stretch: Span) -> Span {
         let text = self.text;
         let mut path = first;
-        for word in stretch.from(first.start).of(text).split(' ').take(MAX_PATH_WORDS) {
+        let reach = Span::new(first.start, text.floor_char_boundary(stretch.end.min(first.end + MAX_REACH_BYTES)));
+        for word in reach.of(text).split(' ').take(MAX_PATH_WORDS) {
             let longer = self.unwrapped(first.until(Span::locate(text, word).end));
             let is_new_clause = !word.contains(char::is_alphanumeric)
                 || (is_absolute(word) && Span::locate(text, word).start > first.start)
@@ -281,6 +290,7 @@ impl Finder<'_> {
             return;
         }
         let (path, line) = split_location(written);
+        let length = path.len();
         let is_plan_ref = self.names_folders() && setting.role == Some(Role::Plans);
         let is_path = match (has_separator(path), has_extension(path)) {
             (true, true) => true,
@@ -295,10 +305,10 @@ impl Finder<'_> {
             }
         };
         // Markdown writers escape the underscores of a bare path.
-        let path = path.replace("\\_", "_");
+        let path = if path.contains('\\') { Cow::Owned(path.replace("\\_", "_")) } else { Cow::Borrowed(path) };
         let is_issue = written.rsplit_once('#').is_some_and(|(_, number)| number.parse::<u32>().is_ok());
         if is_path && is_plausible(&path) && !is_issue {
-            let span = Span::sized(candidate.start, split_location(written).0.len());
+            let span = Span::sized(candidate.start, length);
             self.paths.push(PathMention {
                 span,
                 path: path.replace('\\', "/"),

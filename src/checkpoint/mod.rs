@@ -16,6 +16,7 @@ mod sections;
 pub mod silencing;
 pub mod suspicious;
 
+use std::collections::HashSet;
 use std::sync::{Arc, OnceLock};
 
 pub use dev_server::DevServer;
@@ -42,6 +43,8 @@ pub struct Checkpoint {
     pub fields: Vec<Field>,
     secrets: OnceLock<(Vec<Secret>, Option<String>)>,
     mentions: OnceLock<Mentions>,
+    /// The `[labels]` of its link definitions.
+    link_labels: OnceLock<HashSet<String>>,
 }
 
 impl Checkpoint {
@@ -59,6 +62,7 @@ impl Checkpoint {
             fields,
             secrets: OnceLock::new(),
             mentions: OnceLock::new(),
+            link_labels: OnceLock::new(),
         };
         checkpoint.schema = checkpoint.detect_schema();
         checkpoint
@@ -147,7 +151,12 @@ impl Checkpoint {
         line_spans(&self.text).map(|line| line.trim(&self.text)).find(|line| !line.is_empty()).unwrap_or_default()
     }
 
-    /// The lines of a section that say something: no blanks, rules or comments.
+    /// `span` up to the first comment in it.
+    fn before_comment(&self, span: Span) -> Span {
+        span.until(self.document.first_comment_in(span).unwrap_or(span.end)).trim(&self.text)
+    }
+
+    /// Whether a section has more than blanks, rules and comments.
     pub fn has_text(&self, section: &Section) -> bool {
         self.document.lines_in(section.body).iter().any(|line| {
             (line.is_prose() || line.kind == crate::syntax::LineKind::Code)

@@ -24,7 +24,7 @@ pub fn is_absolute(path: &str) -> bool {
 }
 
 pub fn has_separator(path: &str) -> bool {
-    path.contains(['/', '\\'])
+    memchr::memchr2(b'/', b'\\', path.as_bytes()).is_some()
 }
 
 pub fn has_extension(path: &str) -> bool {
@@ -49,6 +49,9 @@ pub fn has_extension(path: &str) -> bool {
 
 /// `text` without the line or symbol behind it (`:12`, `:12-40`, `:name`, `#L12`), and the line.
 pub fn split_location(text: &str) -> (&str, Option<usize>) {
+    if memchr::memchr2(b':', b'#', text.as_bytes()).is_none() {
+        return (text, None);
+    }
     let drive = if is_absolute(text) { 2 } else { 0 };
     let split = text.char_indices().skip(drive).find(|&(index, c)| {
         matches!(c, ':' | '#')
@@ -81,7 +84,7 @@ pub fn is_plausible(path: &str) -> bool {
                         .any(|known| known == suffix)
                     || suffix.parse::<u8>().is_ok() && first.matches('.').count() == 3)
         });
-    let is_elided = body.contains('…') || body.replace("[...", "").contains("...");
+    let is_elided = body.contains('…') || (body.contains("...") && body.replace("[...", "").contains("..."));
     let is_pattern =
         ["path/to/", "YYYY", "XXX", "xxx", "NNN", "/XX", "/NN", "${", "{{"].iter().any(|tell| body.contains(tell))
             || body.split('{').skip(1).any(|set| !set.split('}').next().is_some_and(|set| set.contains(',')));
@@ -89,7 +92,7 @@ pub fn is_plausible(path: &str) -> bool {
         && !body.starts_with(['@', '$', '%', '~', '#', '-', '!', '+'])
         && !body.contains([':', '<', '>', '|', '"', '=', '?', ';', '`', '^', '\n', '\r'])
         && (!body.contains(',') || body.contains('{'))
-        && [('(', ')'), ('[', ']'), ('{', '}')].iter().all(|&(open, close)| body.matches(open).count() == body.matches(close).count())
+        && b"([{".iter().zip(b")]}").all(|(open, close)| body.bytes().filter(|byte| byte == open).count() == body.bytes().filter(|byte| byte == close).count())
         // `a.ts/b.ts` is two files.
         && (is_absolute(path) || !folders.any(|folder| !folder.starts_with('.') && has_extension(folder)))
 }

@@ -188,10 +188,14 @@ fn is_stand_in(checkpoint: &Checkpoint, value: &str, is_labelled: bool) -> bool 
 }
 
 fn is_defined_link(checkpoint: &Checkpoint, value: &str) -> bool {
-    const MAX_SEARCHED_BYTES: usize = 128 * 1024;
-    checkpoint.text.len() <= MAX_SEARCHED_BYTES
-        && checkpoint
-            .text
-            .split(['\n', '\r'])
-            .any(|line| line.strip_prefix(value).is_some_and(|rest| rest.starts_with(": ")))
+    let definitions = || {
+        let lines = checkpoint
+            .document
+            .lines
+            .iter()
+            .map(|line| checkpoint.raw(line.content))
+            .filter(|line| line.starts_with('['));
+        lines.filter_map(|line| Some(format!("{}]", line.split_once("]: ")?.0.to_lowercase()))).collect()
+    };
+    checkpoint.link_labels.get_or_init(definitions).contains(&value.to_lowercase())
 }

@@ -144,8 +144,7 @@ pub enum Standing {
 pub struct SectionSpec {
     /// As it is written in a new file.
     pub name: String,
-    /// Other names, the most telling first, separated by commas. In one that begins or ends
-    /// with `*`, any words may stand there.
+    /// Other names, the most telling first, separated by commas. A `*` stands for any words.
     pub aliases: &'static str,
     pub role: Option<Role>,
     pub standing: Standing,
@@ -354,6 +353,11 @@ impl Format {
 
 fn matches_words(pattern: &str, key: &str) -> bool {
     let words = pattern.trim_matches(['*', ' ']);
+    if key.len() < words.len() {
+        return false;
+    } else if let Some((first, last)) = pattern.split_once(" * ") {
+        return key.split(' ').next() == Some(first) && key.rsplit(' ').next() == Some(last);
+    }
     // Some scripts put no space between words.
     if words.starts_with(|c| c >= '\u{2e80}') {
         return key.contains(words);

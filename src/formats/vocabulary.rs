@@ -11,7 +11,7 @@ pub const NEXT_STEPS: &str = "immediate next steps, immediate next step, next st
     次にやること, 次のアクション, 残タスク, 다음 단계, 다음 작업, 남은 작업, * next steps *, * next step *, * next actions *, * next action *, \
     * next task *, * next tasks *, * next priorities *, * next work *, * do next *, * action items *, * remaining work *, remaining *, \
     whats next *, whats left *, * next session *, * pick up *, * needs to be done *, * left to do *, * to resume, resume instructions, \
-    * to continue, future work, * need to do, work plan, * next up *, * 下一步 *, * 次のステップ *, in progress, now";
+    * to continue, future work, * need to do, work plan, next * steps, * to be built, * next up *, * 下一步 *, * 次のステップ *, in progress, now";
 
 const COMMON: &[(&str, Role, &str)] = &[
     ("Next steps", Role::Next, NEXT_STEPS),

@@ -11,6 +11,8 @@ use crate::syntax::date::Instant;
 use crate::workspace::git::Git;
 use crate::workspace::{File, Resolution, Resolver, modified};
 
+const MAX_MENTIONS: usize = 5000;
+
 #[derive(Debug, Default)]
 pub struct Drift {
     pub commits: Option<usize>,
@@ -62,6 +64,7 @@ impl Project<'_> {
                 !checkpoint.is_private(mention.span.start)
                     && checkpoint.shown(mention.span) == checkpoint.raw(mention.span)
             })
+            .take(MAX_MENTIONS)
             .collect();
         let since = written_at(file);
         let git = git.filter(|_| !mentions.is_empty());

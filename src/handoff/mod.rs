@@ -3,6 +3,7 @@
 mod choice;
 mod compose;
 mod content;
+mod drafting;
 mod drift;
 mod ledger;
 mod listing;

@@ -4,17 +4,15 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::content::{Parts, code_span};
+use super::drafting::Drafter;
 use super::{Content, Project, compose, target};
-use crate::checkpoint::{Checkpoint, Schema, Stamp, is_absolute};
-use crate::formats::{Convention, FieldKind, Format, Role};
+use crate::checkpoint::{Checkpoint, Stamp};
+use crate::formats::{Convention, FieldKind, Format};
 use crate::rules::{Finding, Occasion, lint};
-use crate::syntax::{Parser, escape, name_key};
-use crate::text::{Edit, Encoding, count, printable, shorten};
+use crate::syntax::{Parser, name_key};
+use crate::text::Encoding;
 use crate::workspace::git::Git;
-use crate::workspace::{Error, File, History, Location, Resolution, Resolver, Result, relative};
-
-const MAX_LISTED_CHANGES: usize = 50;
+use crate::workspace::{Error, File, Location, Result};
 
 #[derive(Clone, Debug, Default)]
 pub struct SaveRequest {
@@ -36,17 +34,6 @@ pub struct Saved {
     pub findings: Vec<Finding>,
     /// What the user should know besides.
     pub remarks: Vec<String>,
-}
-
-/// One save, from the moment that its file is known.
-struct Saver<'a> {
-    project: &'a Project<'a>,
-    request: &'a SaveRequest,
-    format: Arc<Format>,
-    location: Location,
-    slug: String,
-    stamp: Stamp,
-    remarks: Vec<String>,
 }
 
 impl Project<'_> {
@@ -72,52 +59,39 @@ impl Project<'_> {
             return Ok(None);
         }
         let _lock = self.workspace.lock(&bound, &folder)?;
-        // A slug that was cut from the goal may be that of other work, which must not be updated with this.
-        let own_goal = parts
-            .goal
-            .as_deref()
-            .filter(|_| request.topic.is_none() && matches!(convention, Convention::Briefing | Convention::Context));
-        let is_other_work = |path: &Path| {
-            own_goal.is_some_and(|own| {
-                self.workspace
-                    .neighbour(&bound, path, &format)
-                    .as_ref()
-                    .as_ref()
-                    .and_then(Checkpoint::goal)
-                    .is_some_and(|(other, _)| !name_key(own).starts_with(&name_key(&other)))
-            })
-        };
-        let slugs = std::iter::once(slug.clone()).chain((2_u32..).map(|number| format!("{slug}-{number}")));
-        let path = slugs
-            .map(|slug| self.file_to_save(convention, &format, &folder, &slug))
-            .find(|path| !is_other_work(path))
-            .unwrap_or_default();
+        let path = self.file_to_save(
+            convention,
+            &format,
+            &folder,
+            &slug,
+            parts.goal.as_deref().filter(|_| request.topic.is_none()),
+        );
         self.workspace.writable(&bound, &path)?;
         if request.unsaved.contains_key(&path) {
             return Err(Error::file("save", &path, "it has unsaved edits in the editor; save or undo those first"));
         }
         let location = self.workspace.locate_as(&path, Arc::clone(&format));
-        let mut saver = Saver { project: self, request, format, location, slug, stamp, remarks: Vec::new() };
+        let mut drafter = Drafter { project: self, request, format, location, slug, stamp, remarks: Vec::new() };
         let history =
-            (convention == Convention::Timestamped).then(|| self.workspace.history(&bound, &folder, &saver.format));
-        let (existing, encoding) = saver.existing()?;
-        parts.place_opening(&saver.format, existing.is_none());
-        saver.remarks.extend(existing.iter().flat_map(|existing| compose::headings_replaced(existing, &parts)));
+            (convention == Convention::Timestamped).then(|| self.workspace.history(&bound, &folder, &drafter.format));
+        let (existing, encoding) = drafter.existing()?;
+        parts.place_opening(&drafter.format, existing.is_none());
+        drafter.remarks.extend(existing.iter().flat_map(|existing| compose::headings_replaced(existing, &parts)));
         let composed = match &history {
-            Some(history) => saver.successor(history, parts, status),
-            None => saver.updated(existing, &parts),
+            Some(history) => drafter.successor(history, parts, status),
+            None => drafter.updated(existing, &parts),
         };
         let composed = request
             .content
             .resolve
             .iter()
             .try_fold(composed, |checkpoint, part| compose::with_resolved(checkpoint, part))?;
-        let mut saved = self.store(&saver.location, &bound, composed.stamped(&saver.stamp).text, encoding)?;
-        saved.remarks = saver.remarks;
+        let mut saved = self.store(&drafter.location, &bound, composed.stamped(&drafter.stamp).text, encoding)?;
+        saved.remarks = drafter.remarks;
         // The checkpoint is safe by now, so a link that cannot be moved is a remark and not a failure.
         let linked = match (convention, &history) {
             (Convention::Briefing, _) => self.point_terminal_to(&path).map(|()| None),
-            (_, Some(history)) => self.workspace.point_latest(history, saver.location.file_name()),
+            (_, Some(history)) => self.workspace.point_latest(history, drafter.location.file_name()),
             _ => Ok(None),
         };
         saved.backup = linked
@@ -163,7 +137,7 @@ impl Project<'_> {
     }
 
     /// Moves the time of the last update, and the session id if it was only ever the default.
-    fn dated(&self, checkpoint: Checkpoint, stamp: &Stamp) -> Checkpoint {
+    pub(super) fn dated(&self, checkpoint: Checkpoint, stamp: &Stamp) -> Checkpoint {
         let format = Arc::clone(&checkpoint.format);
         let earlier_default = checkpoint.written_stamp().and_then(|(earlier, _)| earlier.commit);
         let is_default =
@@ -193,200 +167,4 @@ fn status(format: &Format, given: Option<&str>) -> Result<String> {
     known.map(|known| (*known).to_owned()).ok_or_else(|| {
         Error::Refused(format!("`{}` is not a status; use one of {}", given.unwrap_or_default(), values.join(", ")))
     })
-}
-
-impl Saver<'_> {
-    /// The checkpoint to update, unless the save starts blank.
-    fn existing(&mut self) -> Result<(Option<Checkpoint>, Encoding)> {
-        let (workspace, path) = (self.project.workspace, &self.location.path);
-        if !path.exists() {
-            return Ok(Default::default());
-        }
-        let unknown = || {
-            Error::file(
-                "replace",
-                path,
-                "it is not a session checkpoint, and may be another program's; pass --force to replace it, or run `checkpoint-lsp migrate --force` to keep its text",
-            )
-        };
-        let (text, encoding) = match workspace.read(&self.location) {
-            Err(Error::NotText(..) | Error::TooLarge(_)) if self.request.force => return Ok(Default::default()),
-            Err(Error::NotText(..)) if self.format.is(Convention::Session) => return Err(unknown()),
-            read => read?,
-        };
-        let checkpoint = Checkpoint::read(text, &self.format);
-        match checkpoint.schema {
-            Schema::Current if !workspace.is_discarded(path, &checkpoint.text) => {
-                return Ok((Some(checkpoint), encoding));
-            }
-            Schema::Unknown if !self.request.force => return Err(unknown()),
-            Schema::Old => self
-                .remarks
-                .push("the file was in the old schema and was replaced; its text is in the backup".to_owned()),
-            _ => {}
-        }
-        Ok(Default::default())
-    }
-
-    fn title(&self, parts: &Parts) -> String {
-        let own = parts.title.as_deref().map(|title| title.strip_prefix("Checkpoint:").unwrap_or(title).trim());
-        // From the slug, which holds nothing that could be markup or a placeholder.
-        printable(&shorten(own.unwrap_or(&self.slug.replace('-', " ")), 100))
-    }
-
-    fn updated(&mut self, existing: Option<Checkpoint>, parts: &Parts) -> Checkpoint {
-        let format = &self.format;
-        let start = existing.unwrap_or_else(|| {
-            if !format.is(Convention::Context) {
-                return compose::blank(format, format.title, self.request.draft);
-            }
-            let (title, today) = (self.title(parts), self.project.now.format("%Y-%m-%d").to_string());
-            let blank = compose::blank(format, &format!("# Checkpoint: {title}"), self.request.draft);
-            let name = self.location.name(format);
-            compose::with_fields(
-                blank,
-                [
-                    ("title", title),
-                    ("slug", name.stem),
-                    ("topic", name.slug),
-                    ("created", today.clone()),
-                    ("updated", today),
-                    ("type", "checkpoint".to_owned()),
-                ],
-            )
-        });
-        let start =
-            compose::with_fields(start, parts.fields.iter().map(|(name, value)| (name.as_str(), value.clone())));
-        let checkpoint = compose::with_parts(self.project.dated(start, &self.stamp), parts);
-        if !format.is(Convention::Briefing) {
-            return checkpoint;
-        }
-        let checkpoint = self.with_absolute_paths(checkpoint, parts);
-        self.project.with_running_servers(checkpoint, &mut self.remarks)
-    }
-
-    /// In the sections given: a leading path becomes absolute, and a plan's id gains its path.
-    fn with_absolute_paths(&self, checkpoint: Checkpoint, parts: &Parts) -> Checkpoint {
-        let workspace = self.project.workspace;
-        let Some(file) = workspace.parse(&self.location, checkpoint.text.clone(), &mut Parser::default()) else {
-            return checkpoint;
-        };
-        let file = File { root: self.project.root.clone(), knows_project: true, ..file };
-        let is_given = |role: Option<Role>| {
-            role.is_some_and(|role| {
-                matches!(role, Role::Files | Role::Plans) && parts.of_role(&self.format, role).is_some()
-            })
-        };
-        let resolver = Resolver::new(workspace, &file);
-        let relative_paths = file
-            .checkpoint
-            .mentions()
-            .paths
-            .iter()
-            .filter(|mention| mention.leads && is_given(mention.role) && !is_absolute(&mention.path));
-        let paths = relative_paths.map(|mention| match resolver.resolve(mention) {
-            Resolution::Found(path) if path.ends_with(mention.path.trim_start_matches("./")) => (mention.span, path),
-            _ => (mention.span, resolver.expected(&mention.path)),
-        });
-        let is_whole_plan_ref = |span: &crate::text::Span| {
-            is_given(Some(Role::Plans))
-                && file.checkpoint.section_at(span.start).is_some_and(|section| {
-                    section.role == Some(Role::Plans) && section.body.trim(&file.checkpoint.text) == *span
-                })
-        };
-        let plans = workspace
-            .named_plans(&file)
-            .into_iter()
-            .filter(|(span, _)| is_whole_plan_ref(span))
-            .map(|(span, plan)| (span, plan.path));
-        checkpoint.edited(
-            &paths.chain(plans).map(|(span, path)| Edit::replace(span, path.display().to_string())).collect::<Vec<_>>(),
-        )
-    }
-
-    /// The next file of a chain.
-    fn successor(&mut self, history: &History, mut parts: Parts, status: String) -> Checkpoint {
-        let (workspace, format) = (self.project.workspace, Arc::clone(&self.format));
-        // Debt must not vanish because one file of the chain is damaged.
-        let mut earlier =
-            history.members.iter().rev().map(|member| history.folder.join(&member.name)).filter_map(|path| {
-                let read =
-                    workspace.read_within(&history.bound, &path).map(|(text, _)| Checkpoint::read(text, &format));
-                let readable = read.and_then(|found| {
-                    if found.sections.iter().any(|section| section.spec.is_some()) {
-                        Ok(found)
-                    } else {
-                        Err(Error::file("read", &path, "it has none of a checkpoint's sections"))
-                    }
-                });
-                readable
-                    .map_err(|error| {
-                        self.remarks.push(format!("{error}; debt is carried from the checkpoint before it"))
-                    })
-                    .ok()
-            });
-        let previous = earlier.next();
-        if parts.of_role(&format, Role::Files).is_none() {
-            let changed = self.changed_files(previous.as_ref(), &history.folder);
-            parts.add_role(&format, Role::Files, if changed.is_empty() { "None".to_owned() } else { changed }, false);
-        }
-        let blank = compose::blank(&format, &format!("# Checkpoint: {}", self.title(&parts)), self.request.draft);
-        let given = |key: &str| parts.fields.iter().find(|(name, _)| name == key).map(|(_, value)| value.clone());
-        let fields = [
-            (
-                "agent",
-                self.request
-                    .agent
-                    .clone()
-                    .or_else(|| given("agent"))
-                    .filter(|agent| !agent.trim().is_empty())
-                    .unwrap_or_else(|| "unknown".to_owned()),
-            ),
-            ("feature", self.slug.clone()),
-            ("status", status),
-            ("checkpoint", self.location.file_name().to_owned()),
-            ("previous", history.newest().map_or_else(|| "none".to_owned(), |newest| newest.name.clone())),
-        ];
-        let others = parts
-            .fields
-            .iter()
-            .filter(|(name, _)| !["agent", "feature", "status"].contains(&name.as_str()))
-            .map(|(name, value)| (name.as_str(), value.clone()));
-        let checkpoint = compose::with_parts(
-            compose::with_fields(self.project.dated(blank, &self.stamp), fields.into_iter().chain(others)),
-            &parts,
-        );
-        match &previous {
-            Some(previous) => compose::with_carried_debt(checkpoint, previous),
-            None => checkpoint,
-        }
-    }
-
-    /// What git has seen change since the previous checkpoint, committed or not.
-    fn changed_files(&self, previous: Option<&Checkpoint>, history: &Path) -> String {
-        let Some(git) = Git::at(&self.project.root) else { return String::new() };
-        let mut changes: Vec<(PathBuf, Option<&str>)> =
-            git.changes().into_iter().map(|change| (change.path, change.remark)).collect();
-        let committed =
-            previous.and_then(Checkpoint::stamp).and_then(|stamp| git.differing_since(stamp.commit.as_deref(), None));
-        changes.extend(
-            committed
-                .into_iter()
-                .flatten()
-                .map(|path| (path.symlink_metadata().is_err().then_some("deleted"), path))
-                .map(|(remark, path)| (path, remark)),
-        );
-        changes.sort_by(|a, b| a.0.cmp(&b.0));
-        changes.dedup_by(|a, b| a.0 == b.0);
-        let listed = changes.iter().filter(|(path, _)| !path.starts_with(history)).filter_map(|(path, remark)| {
-            let remark = remark.map(|remark| format!(" ({remark})")).unwrap_or_default();
-            Some(escape::item("-", &(code_span(&printable(&relative(&self.project.root, path)?)) + &remark)))
-        });
-        let mut items: Vec<String> = listed.collect();
-        if let Some(more) = items.len().checked_sub(MAX_LISTED_CHANGES).filter(|&more| more > 0) {
-            items.truncate(MAX_LISTED_CHANGES);
-            items.push(format!("- and {}", count(more, "more file")));
-        }
-        items.join("\n")
-    }
 }

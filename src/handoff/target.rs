@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Project, SaveRequest};
 use crate::checkpoint::FileName;
 use crate::formats::{Convention, Format};
-use crate::syntax::secrets;
+use crate::syntax::{name_key, secrets};
 use crate::workspace::{Error, Result, project_name};
 
 const MAX_SLUG_BYTES: usize = 80;
@@ -94,8 +94,29 @@ impl Project<'_> {
         self.root.join(".ai").join("checkpoints")
     }
 
-    /// Call with the folder's lock held.
-    pub(super) fn file_to_save(&self, convention: Convention, format: &Format, folder: &Path, slug: &str) -> PathBuf {
+    /// Call with the folder's lock held. A slug that was cut from `goal` may also be that of other
+    /// work, whose file is then passed over.
+    pub(super) fn file_to_save(
+        &self,
+        convention: Convention,
+        format: &Arc<Format>,
+        folder: &Path,
+        slug: &str,
+        goal: Option<&str>,
+    ) -> PathBuf {
+        let goal = goal.filter(|_| matches!(convention, Convention::Briefing | Convention::Context)).map(name_key);
+        let is_other_work = |path: &PathBuf| {
+            let stored = || self.workspace.neighbour(folder, path, format).as_ref().as_ref()?.goal();
+            goal.as_ref().is_some_and(|own| stored().is_some_and(|(other, _)| !own.starts_with(&name_key(&other))))
+        };
+        let slugs = std::iter::once(slug.to_owned()).chain((2_u32..).map(|number| format!("{slug}-{number}")));
+        slugs
+            .map(|slug| self.file_named(convention, format, folder, &slug))
+            .find(|path| !is_other_work(path))
+            .unwrap_or_default()
+    }
+
+    fn file_named(&self, convention: Convention, format: &Format, folder: &Path, slug: &str) -> PathBuf {
         let today = self.now.format("%Y-%m-%d");
         let named = FileName::parse(slug, format);
         let undated =

@@ -120,7 +120,7 @@ pub fn lint(workspace: &Workspace, file: &File, occasion: Occasion, now: Instant
         if configured == Some(None) {
             continue;
         }
-        let mut report = Report { rule: rule.id, level: rule.level, first_line, findings: Vec::new() };
+        let mut report = Report { rule: rule.id, level: rule.level, first_line, findings: Vec::new(), is_cut: false };
         (rule.check)(&context, &mut report);
         let is_cut = report.is_full();
         let mut kept = std::mem::take(&mut report.findings);
@@ -151,11 +151,17 @@ fn names(checkpoint: &Checkpoint, directive: &Directive, rule: &str) -> bool {
     directive.rules.iter().any(|name| checkpoint.raw(*name).eq_ignore_ascii_case(rule))
 }
 
+/// Builds the tables that the first check would otherwise wait for.
+pub fn warm_up() {
+    crate::syntax::secrets::find("");
+    crate::checkpoint::suspicious::find("");
+}
+
 /// The findings for a file that is too large to be read.
 pub fn too_large(config: &Config) -> Vec<Finding> {
     let rule = &schema::TOO_LARGE;
     let Some(level) = config.level(rule.id).unwrap_or(Some(rule.level)) else { return Vec::new() };
-    let mut report = Report { rule: rule.id, level, first_line: Span::default(), findings: Vec::new() };
+    let mut report = Report { rule: rule.id, level, first_line: Span::default(), findings: Vec::new(), is_cut: false };
     report.add_for_file("The file is over the limit of 4 MiB and was not read; move logs and dumps out of it");
     report.findings
 }

@@ -90,6 +90,8 @@ pub(super) struct Report {
     pub level: Level,
     pub first_line: Span,
     pub findings: Vec<Finding>,
+    /// The rule stopped before it had seen the whole file.
+    pub is_cut: bool,
 }
 
 impl Report {
@@ -116,6 +118,6 @@ impl Report {
 
     /// Rules whose findings are costly to make stop here.
     pub fn is_full(&self) -> bool {
-        self.findings.len() > Self::LIMIT
+        self.is_cut || self.findings.len() > Self::LIMIT
     }
 }

@@ -8,6 +8,9 @@ use crate::formats::{Convention, Level, Role};
 use crate::text::{Edit, count};
 use crate::workspace::{Resolution, Resolver};
 
+/// Each miss costs a search and a reading of its sentence.
+const MAX_MISSES: usize = 5 * Report::LIMIT;
+
 pub const MISSING_PATH: Rule = Rule {
     id: "missing-path",
     level: Level::Warning,
@@ -36,6 +39,7 @@ fn missing_path(context: &Context, report: &mut Report) {
     let checked = checkpoint.mentions().paths.iter().filter(|mention| {
         !matches!(mention.role, Some(Role::Next | Role::Debt)) && !checkpoint.is_private(mention.span.start)
     });
+    let mut misses = 0;
     for mention in checked {
         if is_plan_ref(checkpoint, mention) && is_absolute(&mention.path) {
             missing_plan_ref(context, &resolver, mention, report);
@@ -44,6 +48,11 @@ fn missing_path(context: &Context, report: &mut Report) {
         let is_missing = *verdicts
             .entry(&mention.path)
             .or_insert_with(|| resolver.resolve(mention) == Resolution::Missing && !resolver.is_unbuilt(mention));
+        misses += usize::from(is_missing);
+        if misses > MAX_MISSES {
+            report.is_cut = true;
+            break;
+        }
         if !is_missing
             || context.has_placeholder(mention.span)
             || is_excused(checkpoint, mention)

@@ -94,8 +94,8 @@ fn done_in_plan(context: &Context, report: &mut Report) {
         .filter(|(span, _)| !checkpoint.is_private(span.start))
         .map(|(_, plan)| plan)
         .collect();
-    plans.sort_by_key(|plan| &plan.path);
-    plans.dedup();
+    plans.sort_unstable_by_key(|plan| plan.path.as_os_str());
+    plans.dedup_by_key(|plan| plan.path.as_os_str());
     let plans: Vec<_> =
         plans.into_iter().take(MAX_PLANS).map(|plan| (plan, context.workspace.plan_details(plan))).collect();
     if !plans.iter().any(|(_, details)| details.steps.iter().any(|step| step.is_ticked)) {

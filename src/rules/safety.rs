@@ -61,6 +61,7 @@ mod tests {
             "`curl -u admin:⟦secret|h7Kq2x9z⟧ localhost:3000`".into(),
             "Passwort: ⟦secret|Sommer!2026x⟧".into(),
             "Password for staging: ⟦secret|h7Kq2x9zLm⟧".into(),
+            format!("token: ⟦secret|{}⟧", BODY.repeat(20)),
             "DB_PASS=⟦secret|h7Kq2x9zLm⟧".into(),
             format!("`shop --api-key ⟦secret|{BODY}⟧`"),
             format!("API key:\n\n```text\n⟦secret|{BODY}⟧\n```"),

@@ -26,6 +26,10 @@ pub const MISSING_SECTION: Rule = Rule {
 
 fn missing_section(context: &Context, report: &mut Report) {
     let checkpoint = context.checkpoint;
+    // Whoever wrote none of the tags was not following the template, and has forgotten nothing.
+    if checkpoint.format.is_lenient && checkpoint.format.layout == Layout::Tags && checkpoint.document.tags.is_empty() {
+        return;
+    }
     let mut renamed: Vec<Span> = Vec::new();
     for (index, spec) in
         checkpoint.format.sections.iter().enumerate().filter(|(index, _)| !checkpoint.has_section(*index))

@@ -165,7 +165,8 @@ impl<'a> Cursor<'a> {
         let sign = if self.one_of("+-−")? == '+' { 1 } else { -1 };
         let hours = self.fixed(2).or_else(|| self.fixed(1)).filter(|&hours| hours <= 14)?;
         self.one_of(":");
-        FixedOffset::east_opt(sign * i32::try_from(hours * 3600 + self.fixed(2).unwrap_or(0) * 60).ok()?)
+        let minutes = Some(self.fixed(2).unwrap_or(0)).filter(|&minutes| minutes < 60)?;
+        FixedOffset::east_opt(sign * i32::try_from(hours * 3600 + minutes * 60).ok()?)
     }
 }
 

@@ -156,6 +156,11 @@ impl Document {
         }
     }
 
+    /// Where it begins.
+    pub fn first_comment_in(&self, span: Span) -> Option<usize> {
+        self.inlines_in(span).iter().find(|inline| inline.kind == InlineKind::Comment).map(|comment| comment.span.start)
+    }
+
     pub fn comments(&self) -> impl Iterator<Item = &Inline> {
         self.inlines.iter().filter(|inline| inline.kind == InlineKind::Comment)
     }

@@ -1,6 +1,6 @@
 //! Writes a caller's text so that it stays text, and reads it back.
 
-use super::document::Document;
+use super::document::{Document, Line};
 use super::names::bold_line;
 use super::skeleton::{atx_heading, fence, list_marker};
 use crate::text::{Edit, Span, apply_edits, is_blank, line_spans, with_line_ending};
@@ -144,6 +144,11 @@ pub fn nested(markdown: &str) -> String {
             edits.push(Edit::insert(underline.span.start, "\n"));
         }
     }
+    // An open comment would pair with a `-->` in a later section.
+    let opens_comment = |line: &&Line| {
+        line.is_prose() && line.content.of(&text).starts_with("<!--") && !line.content.of(&text).contains("-->")
+    };
+    edits.extend(document.lines.iter().filter(opens_comment).map(|line| Edit::insert(line.content.start, "\\")));
     for block in &document.unclosed_fences {
         let opening = document.lines_in(*block).first().and_then(|line| fence(line.content.of(&text)));
         edits.extend(

@@ -3,11 +3,13 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, MatchKind};
+use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 
 use crate::text::{Span, is_blank};
 
-const MAX_VALUE_BYTES: usize = 8192;
+/// How much behind a clue is judged. Keys in blocks and web tokens show what they are only further on.
+const JUDGED_BYTES: usize = 256;
+const JUDGED_BYTES_OF_BLOCK: usize = 8192;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Secret {
@@ -63,6 +65,7 @@ static CLUES: LazyLock<(Option<AhoCorasick>, Clues)> = LazyLock::new(|| {
     clues.extend(PASSWORD_LABELS.split(' ').map(|label| (label, Clue::Password)));
     clues.extend(KEY_LABELS.split(' ').map(|label| (label, Clue::Key)));
     let searcher = AhoCorasick::builder()
+        .kind(Some(AhoCorasickKind::DFA))
         .ascii_case_insensitive(true)
         .match_kind(MatchKind::LeftmostLongest)
         .build(clues.iter().map(|clue| clue.0));
@@ -79,7 +82,10 @@ pub fn find(text: &str) -> Vec<Secret> {
             continue;
         }
         let before = Span::new(0, found.start()).of(text);
-        let after = Span::new(found.end(), text.floor_char_boundary(found.end() + MAX_VALUE_BYTES)).of(text);
+        let judged =
+            if matches!(clue, Clue::PrivateKey) || needle == "eyJ" { JUDGED_BYTES_OF_BLOCK } else { JUDGED_BYTES };
+        let judged_end = text.floor_char_boundary(found.end() + judged);
+        let after = Span::new(found.end(), judged_end).of(text);
         let (value, kind) = match clue {
             Clue::Prefix(least, kind) => {
                 let is_exact = Span::new(found.start(), found.end()).of(text) == needle
@@ -99,7 +105,11 @@ pub fn find(text: &str) -> Vec<Secret> {
                 "a key or token",
             ),
         };
-        secrets.extend(value.map(|value| Secret { span: Span::locate(text, value), kind }));
+        let to_its_end = |span: Span| match span.end == judged_end {
+            true => span.until(span.end + leading(Span::all(text).from(span.end).of(text), is_token_char).len()),
+            false => span,
+        };
+        secrets.extend(value.map(|value| Secret { span: to_its_end(Span::locate(text, value)), kind }));
     }
     secrets
 }

@@ -8,6 +8,7 @@ pub struct Span {
 }
 
 /// White space, and the invisible characters that editors and pasting leave behind.
+#[inline]
 pub fn is_blank(c: char) -> bool {
     c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}')
 }

@@ -17,9 +17,9 @@ const PATIENCE: Duration = Duration::from_millis(20);
 const MIN_AGE: Duration = Duration::from_millis(500);
 const REST_FACTOR: u32 = 20;
 
-pub struct IndexedFile {
+struct IndexedFile {
     /// From the root, with `/`.
-    pub path: Box<str>,
+    path: Box<str>,
     letters: u64,
 }
 
@@ -60,6 +60,8 @@ impl Index {
             }
         });
         files.sort_unstable_by(|a, b| (name_of(&a.path), &a.path).cmp(&(name_of(&b.path), &b.path)));
+        // Allocated again in their order, so that a search reads memory from one end to the other.
+        let files = files.iter().map(|file| IndexedFile { path: file.path.clone(), ..*file }).collect();
         Self { files, is_complete: entries <= MAX_ENTRIES }
     }
 

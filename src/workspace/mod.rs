@@ -21,6 +21,8 @@ mod walk;
 mod watch_list;
 mod write;
 
+use std::collections::HashSet;
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::{Arc, RwLock};
 
@@ -56,6 +58,7 @@ pub struct Workspace {
     adrs: Memo<PathBuf, Vec<Adr>>,
     histories: Memo<(PathBuf, String), History>,
     neighbours: Memo<PathBuf, Option<crate::checkpoint::Checkpoint>>,
+    existing: RwLock<HashSet<OsString>>,
     indexes: index::Indexes,
 }
 
@@ -74,6 +77,7 @@ impl Workspace {
             adrs: Memo::default(),
             histories: Memo::default(),
             neighbours: Memo::default(),
+            existing: RwLock::default(),
             indexes: index::Indexes::default(),
         }
     }

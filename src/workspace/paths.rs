@@ -129,8 +129,17 @@ impl<'a> Resolver<'a> {
             path.split_once('/').is_some_and(|(top, _)| is_no_folder(top) && !file.root.join(top).is_dir());
         match if file.knows_project && !is_elsewhere { self.as_tail(path, may_be_glob) } else { Resolution::Unknown } {
             Resolution::Missing if begins_with_words => Resolution::Unknown,
+            Resolution::Missing => self.as_seen_from_above(path).map_or(Resolution::Missing, Resolution::Found),
             resolution => resolution,
         }
+    }
+
+    /// `shop/src/a.rs`, written in the folder around the project. Its author's clone may have had another name.
+    fn as_seen_from_above(&self, path: &str) -> Option<PathBuf> {
+        let (root, (top, rest)) = (&self.file.root, path.split_once('/')?);
+        let may_be_project =
+            root.ends_with(top) || (self.file.format().is_lenient && rest.contains('/') && !root.join(top).exists());
+        Some(root.join(rest)).filter(|inside| may_be_project && inside.is_file())
     }
 
     fn is_on_this_machine(&self, written: &str, full: &Path) -> bool {
@@ -144,7 +153,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn on_disk(&self, path: &Path, may_be_glob: bool) -> Resolution {
-        match path.try_exists() {
+        match self.workspace.exists(path) {
             Ok(true) => Resolution::Found(absolute(Path::new(""), path)),
             Err(error) if error.kind() == std::io::ErrorKind::PermissionDenied => Resolution::Unknown,
             _ if may_be_glob && path.as_os_str().as_encoded_bytes().contains(&b'*') => {
@@ -276,6 +285,23 @@ impl<'a> Resolver<'a> {
     /// `path` as it is shown in a summary: from the root if it lies below it.
     pub fn display(&self, path: &Path) -> String {
         relative(&self.file.root, path).unwrap_or_else(|| path.display().to_string())
+    }
+}
+
+impl Workspace {
+    /// The checkpoints of one project name the same files, so one run asks about each only once.
+    fn exists(&self, path: &Path) -> std::io::Result<bool> {
+        if self.is_frozen && self.existing.read().is_ok_and(|existing| existing.contains(path.as_os_str())) {
+            return Ok(true);
+        }
+        let exists = path.try_exists()?;
+        if exists
+            && self.is_frozen
+            && let Ok(mut existing) = self.existing.write()
+        {
+            existing.insert(path.into());
+        }
+        Ok(exists)
     }
 }
 

@@ -13,7 +13,7 @@ use crate::workspace::{Index, absolute, relative};
 
 const MAX_FUZZY_ITEMS: usize = 50;
 /// Scoring is the slow part, so only this many of the likeliest matches are scored.
-const MAX_SCORED: usize = 2000;
+const MAX_SCORED: usize = 500;
 
 pub fn paths(cursor: &Cursor) -> Vec<Completion> {
     let (file, written) = (cursor.file, cursor.typed(cursor.word));
@@ -87,13 +87,10 @@ fn from_folder(folder: &Path, path: &Path) -> String {
 
 /// The length of the shortest end of `path` that has the query's characters in order.
 fn tail_with(path: &str, query: &str) -> Option<usize> {
-    let mut rest = path.bytes().rev();
-    query
-        .bytes()
-        .rev()
-        .filter(u8::is_ascii)
-        .all(|wanted| rest.any(|byte| byte.eq_ignore_ascii_case(&wanted)))
-        .then(|| path.len() - rest.len())
+    let before = |end: usize, wanted: u8| {
+        memchr::memrchr2(wanted.to_ascii_lowercase(), wanted.to_ascii_uppercase(), path.as_bytes().get(..end)?)
+    };
+    query.bytes().rev().filter(u8::is_ascii).try_fold(path.len(), before).map(|start| path.len() - start)
 }
 
 fn fuzzy<'a>(index: &'a Index, query: &str) -> Vec<&'a str> {
