@@ -31,6 +31,8 @@ const PHRASES: &[&str] = &[
     " instead of ",
     " to add ",
     " to write ",
+    " to generate ",
+    " to build ",
     " needs ",
     " need to ",
     " was at ",

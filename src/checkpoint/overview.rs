@@ -6,6 +6,21 @@ use crate::syntax::{LineKind, bold_line, label, name_key};
 use crate::text::{Span, shorten};
 
 const MAX_GOAL_CHARS: usize = 100;
+/// Words of labels that say when and where, and nothing about the work.
+const BOOKKEEPING: &[&str] = &[
+    "date",
+    "time",
+    "updated",
+    "duration",
+    "branch",
+    "commit",
+    "commits",
+    "version",
+    "repo",
+    "repository",
+    "url",
+    "author",
+];
 
 /// A line of text, and where it stands.
 type Statement = (String, Span);
@@ -100,8 +115,10 @@ impl Checkpoint {
     fn is_aside(&self, content: Span) -> bool {
         let written = self.raw(content);
         let is_field = self.fields.iter().any(|field| content.contains(field.name.start));
-        let is_short_fact = label(&self.text, content)
-            .is_some_and(|label| !label.value.is_empty() && self.raw(label.value).split(' ').count() < 3);
+        let is_short_fact = label(&self.text, content).is_some_and(|label| {
+            let is_bookkeeping = name_key(self.raw(label.name)).split(' ').any(|word| BOOKKEEPING.contains(&word));
+            is_bookkeeping || (!label.value.is_empty() && self.raw(label.value).split(' ').count() < 3)
+        });
         let is_lead_in = written.trim_end_matches('*').ends_with(':') && written.split(' ').count() < 8;
         is_field || is_short_fact || is_lead_in || bold_line(written).is_some_and(|bold| bold.split(' ').count() < 3)
     }
@@ -152,6 +169,7 @@ impl Checkpoint {
                 .or_else(|| self.telling_title(2))
                 .or_else(opening)
                 .or_else(|| of_role(Role::Done, false))
+                .or_else(|| self.first_statement(self.own_text()))
         };
         let (text, span) =
             of_role(Role::Goal, true).or_else(|| self.format.convention.is_none().then(fallback).flatten())?;

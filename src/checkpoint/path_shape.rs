@@ -85,10 +85,16 @@ pub fn is_plausible(path: &str) -> bool {
                     || suffix.parse::<u8>().is_ok() && first.matches('.').count() == 3)
         });
     let is_elided = body.contains('…') || (body.contains("...") && body.replace("[...", "").contains("..."));
-    let is_pattern =
-        ["path/to/", "YYYY", "XXX", "xxx", "NNN", "/XX", "/NN", "${", "{{"].iter().any(|tell| body.contains(tell))
-            || body.split('{').skip(1).any(|set| !set.split('}').next().is_some_and(|set| set.contains(',')));
-    !is_host && !is_elided && !is_pattern && !path.starts_with("//")
+    let is_pattern = ["path/to/", "YYYY", "XXX", "xxx", "NNN", "/XX", "/NN", "-N-", "-N.", "${", "{{"]
+        .iter()
+        .any(|tell| body.contains(tell))
+        || body.split('{').skip(1).any(|set| !set.split('}').next().is_some_and(|set| set.contains(',')));
+    // A name with a UUID in it was made by one run of a program.
+    let is_generated = body.len() > 36
+        && body
+            .split(['/', '_', '.'])
+            .any(|part| part.len() == 36 && part.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-'));
+    !is_host && !is_generated && !is_elided && !is_pattern && !path.starts_with("//")
         && !body.starts_with(['@', '$', '%', '~', '#', '-', '!', '+'])
         && !body.contains([':', '<', '>', '|', '"', '=', '?', ';', '`', '^', '\n', '\r'])
         && (!body.contains(',') || body.contains('{'))

@@ -16,7 +16,7 @@ enum Folder {
     Below(&'static str),
 }
 
-/// A folder and a file name, in which `*` stands for any text.
+/// A folder and a file name, in which `*` stands for any text and `?` for one character.
 #[derive(Clone, Copy, Debug)]
 pub struct Place {
     folder: Folder,
@@ -60,7 +60,9 @@ impl Place {
     pub fn holds(&self, folders: &[&str], inside: usize, name: &str, docs: &[&str]) -> Option<Option<usize>> {
         let same = |pattern: &str, name: &str| match pattern {
             "*.md" => is_markdown(name),
-            _ if !pattern.contains('*') => pattern == name || (self.any_case && pattern.eq_ignore_ascii_case(name)),
+            _ if !pattern.contains(['*', '?']) => {
+                pattern == name || (self.any_case && pattern.eq_ignore_ascii_case(name))
+            }
             _ if self.any_case => WildMatch::new_case_insensitive(pattern).matches(name),
             _ => WildMatch::new(pattern).matches(name),
         };

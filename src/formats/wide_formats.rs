@@ -108,8 +108,8 @@ pub fn handoff() -> Format {
         "handoff.md",
         "handoff-*.md",
         "handoff_*.md",
-        "session_handoff.md",
-        "session-handoff.md",
+        "session?handoff.md",
+        "session?handoff?*.md",
         "checkpoint.md",
         "continuity.md",
     ];

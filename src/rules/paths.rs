@@ -216,6 +216,7 @@ mod tests {
             "`/Users/someone/shop/a.ts`, `C:\\shop\\a.ts`, `dist/app.js`",
             "- `src/gone.ts` (new)\n- Deleted `src/old.ts`\n- `src/a.ts` was renamed",
             "Removed:\n- `src/old.ts`",
+            "`notes/week-N-review.md`, and `runs/3f9a1c77-52be-4d0e-9b61-8a4c2e7d05f3.json`",
             "On `chore/upgrade-next.js`, for acme/shop.js#123",
             "It prints `Starting bin/shop.exe` once `src/.env` has the port.",
             "Write `src/report.json` when the run ends.",

@@ -139,7 +139,9 @@ impl<'a> Resolver<'a> {
         let (root, (top, rest)) = (&self.file.root, path.split_once('/')?);
         let may_be_project =
             root.ends_with(top) || (self.file.format().is_lenient && rest.contains('/') && !root.join(top).exists());
-        Some(root.join(rest)).filter(|inside| may_be_project && inside.is_file())
+        let in_sibling =
+            || Some(root.parent()?.join(path)).filter(|sibling| self.file.format().is_lenient && sibling.is_file());
+        Some(root.join(rest)).filter(|inside| may_be_project && inside.is_file()).or_else(in_sibling)
     }
 
     fn is_on_this_machine(&self, written: &str, full: &Path) -> bool {

@@ -54,11 +54,15 @@ function M.resume(flags)
   server.execute("resume", with(flags, { decision = "ignore", show = false }), function(found)
     if found.status == "ambiguous" and not flags.discard then
       vim.ui.select(found.candidates, { prompt = "Resume which checkpoint?", format_item = describe }, function(entry)
-        return entry and M.resume(with(flags, { name = entry.path }))
+        if entry then
+          M.resume(with(flags, { name = entry.path }))
+        end
       end)
     elseif found.status == "stale" and not flags.discard then
       vim.ui.select({ "No", "Yes" }, { prompt = "This briefing is over two days old. Resume it?" }, function(answer)
-        return answer == "Yes" and M.resume(with(flags, { yes = true }))
+        if answer == "Yes" then
+          M.resume(with(flags, { yes = true }))
+        end
       end)
     else
       server.execute("resume", with(flags, { decision = flags.discard and "discard" or "resume" }))
