@@ -84,6 +84,19 @@ pub fn is_plausible(path: &str) -> bool {
                         .any(|known| known == suffix)
                     || suffix.parse::<u8>().is_ok() && first.matches('.').count() == 3)
         });
+    // `a.ts/b.ts` is two files.
+    if is_host
+        || (!is_absolute(path)
+            && folders.any(|folder| !folder.starts_with('.') && folder.contains('.') && has_extension(folder)))
+    {
+        return false;
+    }
+    let is_plain = body.len() <= 36
+        && body.starts_with(char::is_alphabetic)
+        && body.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'/' | b'.' | b'_' | b'-'));
+    if is_plain {
+        return !["...", "path/to/", "xxx"].iter().any(|tell| body.contains(tell));
+    }
     let is_elided = body.contains('…') || (body.contains("...") && body.replace("[...", "").contains("..."));
     let is_pattern = ["path/to/", "YYYY", "XXX", "xxx", "NNN", "/XX", "/NN", "-N-", "-N.", "${", "{{"]
         .iter()
@@ -94,13 +107,16 @@ pub fn is_plausible(path: &str) -> bool {
         && body
             .split(['/', '_', '.'])
             .any(|part| part.len() == 36 && part.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-'));
-    !is_host && !is_generated && !is_elided && !is_pattern && !path.starts_with("//")
+    !is_generated
+        && !is_elided
+        && !is_pattern
+        && !path.starts_with("//")
         && !body.starts_with(['@', '$', '%', '~', '#', '-', '!', '+'])
         && !body.contains([':', '<', '>', '|', '"', '=', '?', ';', '`', '^', '\n', '\r'])
         && (!body.contains(',') || body.contains('{'))
-        && b"([{".iter().zip(b")]}").all(|(open, close)| body.bytes().filter(|byte| byte == open).count() == body.bytes().filter(|byte| byte == close).count())
-        // `a.ts/b.ts` is two files.
-        && (is_absolute(path) || !folders.any(|folder| !folder.starts_with('.') && has_extension(folder)))
+        && b"([{".iter().zip(b")]}").all(|(open, close)| {
+            body.bytes().filter(|byte| byte == open).count() == body.bytes().filter(|byte| byte == close).count()
+        })
 }
 
 /// Whether a code span that begins with `word` is a command or a statement.

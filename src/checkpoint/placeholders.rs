@@ -109,7 +109,7 @@ fn on_line(checkpoint: &Checkpoint, line: &Line, found: &mut Vec<Span>) {
         };
         found.extend(in_slot(checkpoint, label.value, true).filter(|_| !describes_format() && !is_status()));
     }
-    if line.kind == LineKind::Item {
+    if line.kind == LineKind::Item && !content.of(text).is_ascii() {
         let written = content.of(text);
         let sides = written
             .match_indices('—')
@@ -139,7 +139,7 @@ fn in_slot(checkpoint: &Checkpoint, slot: Span, is_labelled: bool) -> Option<Spa
 fn is_pattern(value: &str) -> bool {
     let is_timestamp = (value.starts_with("YYYY-MM-DD") || value.starts_with("HH:MM"))
         && value.chars().all(|c| "YMDHSTZms:-_".contains(c) || is_blank(c));
-    is_timestamp || value.split(is_blank).eq(["Xh", "Ym"])
+    is_timestamp || (value.starts_with("Xh") && value.split(is_blank).eq(["Xh", "Ym"]))
 }
 
 fn is_stand_in(checkpoint: &Checkpoint, value: &str, is_labelled: bool) -> bool {

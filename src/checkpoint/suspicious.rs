@@ -2,7 +2,7 @@
 
 use std::sync::{LazyLock, OnceLock};
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, MatchKind};
 use regex::bytes::{Regex, RegexBuilder};
 
 use crate::text::{Span, next_line_start};
@@ -99,13 +99,12 @@ static PATTERNS: [Pattern; 7] = [
     ),
 ];
 
-static TRIGGERS: LazyLock<(Option<AhoCorasick>, Vec<usize>)> = LazyLock::new(|| {
-    let (words, owners): (Vec<&str>, _) = PATTERNS
-        .iter()
-        .enumerate()
-        .flat_map(|(index, pattern)| pattern.triggers.iter().map(move |word| (*word, index)))
-        .unzip();
-    (AhoCorasick::builder().ascii_case_insensitive(true).build(words).ok(), owners)
+/// For text in lower case: only an exact search uses vector instructions.
+static TRIGGERS: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
+    AhoCorasick::builder()
+        .match_kind(MatchKind::LeftmostFirst)
+        .build(PATTERNS.iter().flat_map(|pattern| pattern.triggers))
+        .ok()
 });
 
 pub fn find(text: &str) -> Vec<Suspicion> {
@@ -113,18 +112,13 @@ pub fn find(text: &str) -> Vec<Suspicion> {
     // Two spaces for a no-break space keep every offset; runs of them are matched as one below.
     let spaced = text.contains('\u{a0}').then(|| text.replace('\u{a0}', "  "));
     let text = spaced.as_deref().unwrap_or(text);
-    let (searcher, owners) = &*TRIGGERS;
-    let mut examined = [0; PATTERNS.len()];
-    for hit in searcher.iter().flat_map(|searcher| searcher.find_overlapping_iter(text)) {
-        let Some((pattern, examined)) =
-            owners.get(hit.pattern().as_usize()).and_then(|&index| PATTERNS.get(index).zip(examined.get_mut(index)))
-        else {
-            continue;
-        };
-        if hit.start() >= *examined {
+    let lower = text.to_ascii_lowercase();
+    let mut examined = 0;
+    for hit in TRIGGERS.iter().flat_map(|searcher| searcher.find_iter(&lower)) {
+        if hit.start() >= examined {
             let line = command_line(text, hit.start());
-            *examined = line.end;
-            found.extend(pattern.matches(text, line));
+            examined = line.end.max(hit.end());
+            found.extend(PATTERNS.iter().filter_map(|pattern| pattern.matches(text, line, line.of(&lower))));
         }
     }
     found.sort_by_key(|suspicion| suspicion.span);
@@ -142,9 +136,8 @@ fn command_line(text: &str, offset: usize) -> Span {
 }
 
 impl Pattern {
-    fn matches(&self, text: &str, line: Span) -> Option<Suspicion> {
-        let lower = line.of(text).to_ascii_lowercase();
-        if !self.companions.iter().any(|word| lower.contains(word)) {
+    fn matches(&self, text: &str, line: Span, lower: &str) -> Option<Suspicion> {
+        if ![self.triggers, self.companions].iter().all(|words| words.iter().any(|word| lower.contains(word))) {
             return None;
         }
         let compile = || {

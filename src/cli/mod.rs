@@ -72,7 +72,7 @@ fn execute(command: Command, environment: Environment) -> Result<Outcome> {
         Command::Check(arguments) => in_project(!arguments.writes(), &|project| check::run(project, &arguments)),
         Command::Migrate(arguments) => in_project(false, &|project| migrate::run(project, &arguments)),
         Command::Save(arguments) => in_project(false, &|project| handoff::save(project, &arguments)),
-        Command::Resume(arguments) => in_project(false, &|project| handoff::resume(project, &arguments)),
+        Command::Resume(arguments) => in_project(true, &|project| handoff::resume(project, &arguments)),
         Command::List(arguments) => in_project(true, &|project| handoff::list(project, &arguments)),
         Command::Search(arguments) => in_project(true, &|project| handoff::search(project, &arguments)),
         Command::Debt { json } => in_project(true, &|project| handoff::debt(project, json)),

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, MatchKind};
 
 use super::{Context, Report, Rule, Scope};
 use crate::formats::{Convention, Level};
@@ -40,13 +40,17 @@ pub const TBD: Rule = Rule {
 
 fn tbd(context: &Context, report: &mut Report) {
     static WORDS: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
-        AhoCorasick::builder().ascii_case_insensitive(true).build(["tbd", "tbc", "???", "determined", "decided"]).ok()
+        AhoCorasick::builder()
+            .match_kind(MatchKind::LeftmostFirst)
+            .build(["tbd", "tbc", "???", "determined", "decided"])
+            .ok()
     });
     let checkpoint = context.checkpoint;
     let text = checkpoint.own_text().of(&checkpoint.text);
     let level = if checkpoint.format.is(Convention::Briefing) { Level::Error } else { Level::Warning };
     let mut reported = 0;
-    for found in WORDS.iter().flat_map(|words| words.find_iter(text)) {
+    let lower = text.to_ascii_lowercase();
+    for found in WORDS.iter().flat_map(|words| words.find_iter(&lower)) {
         if report.is_full() {
             break;
         }

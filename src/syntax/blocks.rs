@@ -114,8 +114,8 @@ fn first_piece(skeleton: &str) -> (usize, usize) {
         }
         let marks = line.find(['`', '~']).and_then(|start| line.get(start..)).map(str::trim_end);
         fence = match (fence, marks) {
-            (None, marks) => marks.filter(|_| !in_comment).map(|marks| marks.trim_end_matches('x')),
-            (Some(opening), Some(marks)) if marks.starts_with(opening) && !marks.ends_with('x') => None,
+            (None, marks) => marks.filter(|_| !in_comment).map(|marks| marks.trim_end_matches(['x', '-', '>'])),
+            (Some(opening), Some(marks)) if marks.starts_with(opening) && !marks.contains('x') => None,
             (open, _) => open,
         };
         in_comment = (in_comment || (fence.is_none() && line.ends_with("<!--\n"))) && !line.ends_with("-->\n");

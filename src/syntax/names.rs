@@ -72,7 +72,10 @@ pub struct Label {
 pub fn label(text: &str, content: Span) -> Option<Label> {
     let line = content.of(text);
     let head = line.get(..line.floor_char_boundary(MAX_LABEL_BYTES))?;
-    let colon = memchr::memchr(b':', head.as_bytes()).into_iter().chain(head.find('：')).min()?;
+    let colon = memchr::memchr(b':', head.as_bytes())
+        .into_iter()
+        .chain((!head.is_ascii()).then(|| head.find('：')).flatten())
+        .min()?;
     let (before, after) = line.split_at(colon);
     let mut value = after.strip_prefix([':', '：'])?;
     for mark in ["**", "__"] {

@@ -93,18 +93,20 @@ pub fn push_line<'a>(line: &'a str, out: &mut String, comment_closes: impl Fn(&s
             break;
         }
     }
+    // Inside a comment, any line may be the one that ends it.
+    let words = if rest.contains('>') && rest.contains("-->") { "x-->" } else { "x" };
     if let Some((mark, length, info)) = fence(rest) {
         out.extend(std::iter::repeat_n(mark, length.min(MAX_FENCE)));
-        out.push_str(if info.is_empty() { "" } else { "x" });
+        out.push_str(if info.is_empty() { "" } else { words });
     } else if let Some((level, _)) = atx_heading(rest) {
         out.extend(std::iter::repeat_n('#', level));
-        out.push_str(" x");
+        out.extend([" ", words]);
     } else if rest.starts_with("<!--") && !rest.contains("-->") && comment_closes(rest) {
         out.push_str("<!--");
     } else if rest.starts_with("<!--") && rest.find("-->").is_some_and(|end| end + 3 == rest.len()) {
         out.push_str("<!-- -->");
     } else if !rest.is_empty() {
-        out.push_str(if rest.contains("-->") { "x-->" } else { "x" });
+        out.push_str(words);
     }
     out.push('\n');
     Shape { rest, quoted }

@@ -82,7 +82,7 @@ impl Workspace {
         }
     }
 
-    /// For one run that writes nothing: an answer, once found, is not checked again.
+    /// For one short run: an answer, once found, is not checked again until a lock is taken.
     pub fn frozen(self) -> Self {
         Self { is_frozen: true, ..self }
     }

@@ -91,6 +91,8 @@ impl Workspace {
             let path = self.state_path("locks", &real)?;
             fs::File::create(&path).and_then(hold).map_err(|error| Error::io("lock", &path, &error))
         })?;
+        // Whoever held the lock before may have added a file.
+        self.forget_histories();
         for (name, _) in disk::list(&real)
             .into_iter()
             .filter(|(name, _)| name.starts_with(TEMPORARY_PREFIX) && name.ends_with(TEMPORARY_SUFFIX))
