@@ -1,0 +1,178 @@
+//! Runs the release binary beside `rumdl` and `marksman`, which must be on PATH, on the same files.
+//!
+//! `cargo bench` runs every part; `cargo bench -- servers check commands limits` names some. Linux only.
+
+mod limits;
+mod project;
+mod server;
+
+use std::process::Stdio;
+use std::time::{Duration, Instant};
+
+use serde_json::json;
+
+use project::Project;
+use server::{Kind, Server};
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+const BINARY: &str = env!("CARGO_BIN_EXE_checkpoint-lsp");
+const KB: usize = 1024;
+
+fn main() -> Result<()> {
+    let named: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    let parts =
+        [("servers", servers as fn() -> Result<()>), ("check", check), ("commands", commands), ("limits", limits::run)];
+    for (name, run) in
+        parts.into_iter().filter(|(name, _)| named.is_empty() || named.iter().any(|wanted| wanted == name))
+    {
+        println!("\n{name}");
+        run()?;
+    }
+    Ok(())
+}
+
+/// The median of `runs` results, in milliseconds.
+fn median(runs: usize, mut run: impl FnMut(usize) -> Result<Duration>) -> Result<f64> {
+    let mut times = (0..runs).map(&mut run).collect::<Result<Vec<_>>>()?;
+    times.sort();
+    Ok(times.get(runs / 2).ok_or("no runs")?.as_secs_f64() * 1000.0)
+}
+
+fn timed(work: impl FnOnce() -> Result<()>) -> Result<Duration> {
+    let started = Instant::now();
+    work().map(|()| started.elapsed())
+}
+
+/// Ours first, then each peer with our share of its figure.
+fn row(work: &str, unit: &str, figures: &[(Kind, f64)]) {
+    let ours = figures.first().map_or(0.0, |(_, figure)| *figure);
+    let peers: String = figures
+        .iter()
+        .skip(1)
+        .map(|(kind, figure)| format!("  {kind:?} {figure:.2} {unit} ({:.2}x)", ours / figure))
+        .collect();
+    println!("  {work:44}{ours:9.2} {unit}{peers}");
+}
+
+fn alone(work: &str, unit: &str, figure: f64) {
+    row(work, unit, &[(Kind::Ours, figure)]);
+}
+
+fn servers() -> Result<()> {
+    let project = Project::new()?;
+    let compare = |work: &str, unit: &str, measure: &dyn Fn(Kind) -> Result<f64>| -> Result<()> {
+        row(
+            work,
+            unit,
+            &[Kind::Ours, Kind::Rumdl, Kind::Marksman]
+                .map(|kind| Ok((kind, measure(kind)?)))
+                .into_iter()
+                .collect::<Result<Vec<_>>>()?,
+        );
+        Ok(())
+    };
+    let open = |kind, size| Server::open(kind, &project, &project.topic(0, size)?);
+    let typing = |server: &mut Server, runs| median(runs, |_| timed(|| server.edit()));
+    for size in [4, 100] {
+        compare(&format!("keystroke to findings, {size} KB"), "ms", &|kind| {
+            typing(&mut open(kind, size * KB)?, if kind == Kind::Marksman { 9 } else { 200 })
+        })?;
+    }
+    let small = project.topic(0, 4 * KB)?;
+    compare("launch to first findings, 4 KB", "ms", &|kind| {
+        median(if kind == Kind::Marksman { 3 } else { 21 }, |_| {
+            let started = Instant::now();
+            Server::open(kind, &project, &small).map(|_server| started.elapsed())
+        })
+    })?;
+    let settled = |server: Server| {
+        std::thread::sleep(Duration::from_millis(500));
+        server.memory("VmRSS")
+    };
+    compare("server memory, 4 KB open", "MB", &|kind| settled(open(kind, 4 * KB)?))?;
+    for size in [100, 1000] {
+        let mut server = open(Kind::Ours, size * KB)?;
+        alone(&format!("growth: keystroke, {size} KB"), "ms", typing(&mut server, 40)?);
+        alone(&format!("growth: memory, {size} KB"), "MB", settled(server)?);
+    }
+    let mut server = open(Kind::Ours, 4 * KB)?;
+    for (edits, total) in [(1000, "1,000"), (9000, "10,000")] {
+        typing(&mut server, edits)?;
+        alone(&format!("memory after {total} edits"), "MB", server.memory("VmRSS")?);
+    }
+    std::thread::sleep(Duration::from_secs(1));
+    let before = server.cpu_time()?;
+    std::thread::sleep(Duration::from_secs(5));
+    alone("CPU time in 5 idle seconds", "ms", (server.cpu_time()? - before).as_secs_f64() * 1000.0);
+    Ok(())
+}
+
+fn run_time(
+    project: &Project,
+    runs: usize,
+    program: &str,
+    arguments: &[&str],
+    input: Option<&std::path::Path>,
+) -> Result<f64> {
+    median(runs, |_| {
+        let stdin = input.map_or(Ok(Stdio::null()), |path| std::fs::File::open(path).map(Stdio::from))?;
+        timed(|| match project.command(program).args(arguments).stdin(stdin).stdout(Stdio::null()).status()?.code() {
+            Some(0) => Ok(()),
+            // rumdl has findings about style, and those are its job.
+            Some(1) if program != BINARY => Ok(()),
+            code => Err(format!("{program} {arguments:?} ended with {code:?}").into()),
+        })
+    })
+}
+
+fn check() -> Result<()> {
+    let project = Project::new()?;
+    for files in [1000, 10_000] {
+        (0..files).try_for_each(|number| project.topic(number, 4 * KB).map(drop))?;
+        let ours = run_time(&project, 5, BINARY, &["check", "docs/context"], None)?;
+        let rumdl = run_time(&project, 3, "rumdl", &["check", "--no-cache", "docs/context"], None)?;
+        row(&format!("check, {files} files of 4 KB"), "ms", &[(Kind::Ours, ours), (Kind::Rumdl, rumdl)]);
+        alone(
+            &format!("check, {files} files, peak memory"),
+            "MB",
+            limits::peak_memory(project.command(BINARY).args(["check", "docs/context"]))?.0,
+        );
+    }
+    Ok(())
+}
+
+fn commands() -> Result<()> {
+    let project = Project::new()?;
+    project.history(1000)?;
+    for arguments in [&["resume"][..], &["list"], &["search", "worker"]] {
+        alone(
+            &format!("{}, 1,000 checkpoints", arguments.join(" ")),
+            "ms",
+            run_time(&project, 11, BINARY, arguments, None)?,
+        );
+    }
+    let event = json!({ "hook_event_name": "PostToolUse", "cwd": project.root, "tool_input": { "file_path": project.root.join("docs/guide.md") } });
+    alone(
+        "hook, for a file that is no checkpoint",
+        "ms",
+        run_time(&project, 51, BINARY, &["hook"], Some(&project.write("event.json", &event.to_string())?))?,
+    );
+
+    for number in 0..100_000 {
+        project
+            .write(&format!("packages/area{}/src/feature{}/component_{number}.ts", number % 50, number % 2000), "")?;
+    }
+    for query in ["s", "compts", "area7feat57comp"] {
+        let mut server = Server::open(Kind::Ours, &project, &project.write("HANDOFF.md", &format!("`{query}"))?)?;
+        let mut complete = || {
+            server
+                .request("textDocument/completion", json!({ "position": { "line": 0, "character": query.len() + 1 } }))
+        };
+        while complete()?.pointer("/result/items/20").is_none() {
+            std::thread::sleep(Duration::from_millis(100));
+        }
+        alone(&format!("complete `{query}`, 100,000 files"), "ms", median(21, |_| timed(|| complete().map(drop)))?);
+    }
+    Ok(())
+}

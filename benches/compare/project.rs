@@ -1,0 +1,106 @@
+//! A git repository with sources and plans, and checkpoints that name them.
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+
+use crate::Result;
+
+const SOURCES: usize = 400;
+
+pub struct Project {
+    folder: tempfile::TempDir,
+    pub root: PathBuf,
+}
+
+fn source(number: usize) -> String {
+    format!("src/area{}/module{}.rs", number % 20, number % SOURCES)
+}
+
+/// Paragraphs, nested lists and code, in shapes that vary with `seed`. Over half of the lines name a file or a plan.
+fn filler(seed: usize, bytes: usize) -> String {
+    let mut text = String::new();
+    let mut state = seed as u64;
+    while text.len() < bytes {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        let number = (state >> 40) as usize;
+        let (path, plan) = (source(number / 7), number % 9 + 1);
+        text += &match number % 10 {
+            0 => format!(
+                "### Part {}\n\nThe worker takes jobs in the order of plan-00{plan}, and records each attempt\nso that a restart loses nothing.\n\n",
+                text.len()
+            ),
+            1 => format!("```sh\ncargo test module{number}\n```\n\n"),
+            2..5 => format!(
+                "- The retry loop in `{path}:{}` backs off twice\n  - It gives up after an hour, as plan-00{plan} says\n\n",
+                number % 300
+            ),
+            _ => format!(
+                "- `{path}` reads **one batch** at a time and keeps a cursor\n- Totals are checked against the ledger before a file is written\n\n"
+            ),
+        };
+    }
+    text
+}
+
+impl Project {
+    pub fn new() -> Result<Self> {
+        let folder = tempfile::tempdir()?;
+        let project = Self { root: folder.path().join("shop"), folder };
+        (0..SOURCES).try_for_each(|number| project.write(&source(number), "").map(drop))?;
+        for number in 1..10 {
+            project.write(
+                &format!("docs/plans/plan-00{number}.md"),
+                &format!("# Plan {number}\n\n- [x] Add the jobs table\n- [ ] Retry failed jobs\n"),
+            )?;
+        }
+        project.write(".gitignore", ".checkpoint\n/target\n*.log\n")?;
+        for arguments in ["init -q", "add -A", "-c user.name=bench -c user.email=bench@example.com commit -qm start"] {
+            project.command("git").args(arguments.split(' ')).status()?.success().then_some(()).ok_or("git failed")?;
+        }
+        Ok(project)
+    }
+
+    pub fn write(&self, path: &str, text: &str) -> Result<PathBuf> {
+        let path = self.root.join(path);
+        fs::create_dir_all(path.parent().ok_or("no folder")?)?;
+        fs::write(&path, text)?;
+        Ok(path)
+    }
+
+    pub fn command(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(&self.root);
+        for name in ["HOME", "HANDOFFS", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME"] {
+            command.env(name, self.folder.path().join(name));
+        }
+        command
+    }
+
+    /// A `context` checkpoint, to which every rule applies however many there are.
+    pub fn topic(&self, number: usize, bytes: usize) -> Result<PathBuf> {
+        let text = format!(
+            "---\ntopic: export\nupdated: 2026-03-02\n---\n\n# Checkpoint: Export\n\n## Goal\n\nExport invoices in the background.\n\n## Current State\n\n{}\
+            ## Key Decisions\n\n- Jobs are rows in Postgres\n\n## Breaking Changes\n\nNone\n\n## Open Questions / Next Steps\n\n- Retry failed jobs\n\n## Relevant Files\n\n- `{}` — the worker\n",
+            filler(number, bytes - 400),
+            source(number),
+        );
+        self.write(&format!("docs/context/checkpoints/2026-03-02-topic-{number}.md"), &text)
+    }
+
+    /// A chain of `timestamped` checkpoints of 4 KB.
+    pub fn history(&self, files: usize) -> Result<()> {
+        let mut previous = "none".to_owned();
+        for number in 0..files {
+            let (hour, minute) = (number / 60, number % 60);
+            let text = format!(
+                "---\ndate: 2026-03-02\ntime: {hour:02}:{minute:02}\nagent: kit\nfeature: export\nstatus: IN_PROGRESS\nprevious: {previous}\n---\n\n\
+                ## Session Summary\n\nExport invoices.\n\n## Changes Made\n\n{}## Technical Debt\n\n- TODO: Cap the queue\n\n## Next Steps\n\n1. Retry failed jobs\n",
+                filler(number, 3800),
+            );
+            previous = format!("2026-03-02_{hour:02}-{minute:02}_export.md");
+            self.write(&format!(".ai/checkpoints/{previous}"), &text)?;
+        }
+        Ok(())
+    }
+}
