@@ -1,4 +1,4 @@
-//! What must hold of our scanners and the migration for any input. Run by the fuzzers in `fuzz/`,
+//! What must hold of our scanners and the migration for any input. Run by the fuzzers in `.fuzz/`,
 //! and on seeded input by the tests.
 
 #[cfg(test)]
