@@ -129,6 +129,13 @@ pub fn without_tags(markdown: &str) -> String {
 
 /// Markdown made fit to stand inside a section: its headings below level two, its fences closed.
 pub fn nested(markdown: &str) -> String {
+    const MAX_PASSES: usize = 8;
+    // A repair can change how the lines below it read, and so uncover another heading.
+    let next = |text: &String| Some(nested_once(text)).filter(|repaired| repaired != text);
+    std::iter::successors(Some(markdown.to_owned()), next).take(MAX_PASSES).last().unwrap_or_default()
+}
+
+fn nested_once(markdown: &str) -> String {
     // The leading line break keeps a first `---` from being read as front matter.
     let text = format!("x\n\n{}", with_line_ending(markdown, "\n"));
     let document = Document::plain(&text);
