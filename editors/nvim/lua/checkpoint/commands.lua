@@ -79,7 +79,15 @@ function M.save(flags)
   end) then
     vim.cmd("silent update")
   end
-  server.execute("save", with({ uri = buffer_uri() }, flags))
+  local buffer = vim.api.nvim_get_current_buf()
+  server.execute("save", with({ uri = buffer_uri() }, flags), function(saved)
+    -- :checktime misses a write that falls in the same tick of the clock as Neovim's own.
+    if saved.path == path and vim.api.nvim_buf_is_loaded(buffer) and not vim.bo[buffer].modified then
+      vim.api.nvim_buf_call(buffer, function()
+        vim.cmd("silent edit")
+      end)
+    end
+  end)
 end
 
 local SUBCOMMANDS = {
