@@ -13,7 +13,7 @@ const REACH_LINES: usize = 40;
 
 const WORDS: &str = "planned proposed future upcoming create delete deleted deletes deleting remove removed removes removing removal \
     rename renamed renames renaming moved formerly previously replaced replaces superseded obsolete dropped missing absent nonexistent \
-    gone reverted merged split extracted relocated untracked gitignored uncommitted todo";
+    gone reverted merged split extracted relocated untracked gitignored uncommitted todo deliverable deliverables";
 const PHRASES: &[&str] = &[
     " to be ",
     " will ",

@@ -40,7 +40,7 @@ fn says_nothing(text: &str, is_item: bool) -> bool {
     }
 }
 
-fn is_marked_done(text: &str) -> bool {
+pub(super) fn is_marked_done(text: &str) -> bool {
     let mut words = text.split(|c: char| is_blank(c) || "*_:()[].,".contains(c)).filter(|word| !word.is_empty());
     let (first, last) = (words.next(), words.next_back());
     let is_mark = |word: Option<&str>| matches!(word, Some("DONE" | "RESOLVED"));
@@ -133,6 +133,7 @@ impl Checkpoint {
             nested.iter().map(|child| self.item_entry(child)).find(|child| !child.is_resolved).filter(|_| is_group);
         entries.push(match first_open {
             Some(child) => Entry { text: format!("{} {}", entry.text, child.text), ..entry },
+            None if role == Some(Role::Next) => self.with_command(entry, item.span.from(item.content.end + 1)),
             None => entry,
         });
     }
@@ -154,10 +155,10 @@ impl Checkpoint {
             };
             entries.splice(
                 ..0,
-                self.paragraphs(section)
-                    .into_iter()
-                    .filter(is_statement)
-                    .map(|entry| self.with_command(entry, section)),
+                self.paragraphs(section).into_iter().filter(is_statement).map(|entry| {
+                    let below = section.body.from(entry.span.end + 1);
+                    self.with_command(entry, below)
+                }),
             );
         }
         entries.retain(|entry| !says_nothing(&entry.text, entry.is_item) && !self.is_debt_label(&entry.text));
@@ -165,12 +166,8 @@ impl Checkpoint {
     }
 
     /// "Run this:" says little without the code below it.
-    fn with_command(&self, entry: Entry, section: &Section) -> Entry {
-        let below = self
-            .document
-            .lines_in(section.body.from(entry.span.end + 1))
-            .iter()
-            .filter(|line| !line.content.is_empty());
+    fn with_command(&self, entry: Entry, below: Span) -> Entry {
+        let below = self.document.lines_in(below).iter().filter(|line| !line.content.is_empty());
         let mut code = below
             .take_while(|line| line.kind == LineKind::Code)
             .map(|line| self.shown(line.content))

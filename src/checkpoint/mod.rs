@@ -127,6 +127,10 @@ impl Checkpoint {
     /// The sections of a role, the most telling first.
     pub fn sections_of(&self, role: Role) -> Vec<&Section> {
         let mut sections: Vec<&Section> = self.sections.iter().filter(|section| section.role == Some(role)).collect();
+        let is_fallback = |section: &&Section| self.spec(section).is_some_and(|spec| spec.is_fallback);
+        if !sections.iter().all(is_fallback) {
+            sections.retain(|section| !is_fallback(section));
+        }
         sections.sort_by_key(|section| {
             (!self.spec(section).is_some_and(|spec| spec.is_prose), section.spec, section.alias)
         });

@@ -1,11 +1,14 @@
 //! A checkpoint's goal and next steps, also where its author used no section for them.
 
+use super::entries::is_marked_done;
 use super::{Checkpoint, Entry, Section, Style};
 use crate::formats::{FieldKind, Role, is_generic_word};
+use crate::syntax::date::parse_timestamp;
 use crate::syntax::{LineKind, bold_line, label, name_key};
 use crate::text::{Span, shorten};
 
 const MAX_GOAL_CHARS: usize = 100;
+const MAX_GOAL_SECTIONS: usize = 16;
 /// Words of labels that say when and where, and nothing about the work.
 const BOOKKEEPING: &[&str] = &[
     "date",
@@ -15,6 +18,7 @@ const BOOKKEEPING: &[&str] = &[
     "branch",
     "commit",
     "commits",
+    "head",
     "version",
     "repo",
     "repository",
@@ -25,16 +29,30 @@ const BOOKKEEPING: &[&str] = &[
 /// A line of text, and where it stands.
 type Statement = (String, Span);
 
-/// "Add retries" of `1. Add retries` or `Step 1 — Add retries`. One word, as in `1. Backend`, names a group.
-fn numbered_step(title: &str) -> Option<&str> {
-    let (word, rest) = title.split_at(title.find(|c: char| c.is_ascii_digit())?);
+/// "Add retries" of `1. Add retries`, `Step 1 — Add retries` or `First: Add retries`. One word, as in
+/// `1. Backend`, names a group.
+fn titled_step(title: &str) -> Option<&str> {
+    let (word, rest) = title.split_at(title.find(|c: char| c.is_ascii_digit() || c == ':')?);
     let step = rest
         .trim_start_matches(|c: char| c.is_ascii_digit())
         .trim_start()
         .strip_prefix(['.', ')', ':', '—', '–', '-'])?
         .trim();
-    let is_numbering = ["", "step", "priority", "task"].contains(&name_key(word).as_str());
+    let is_numbering = ["", "step", "priority", "task", "immediate", "first"].contains(&name_key(word).as_str());
     (is_numbering && step.split(" (").next()?.contains(' ')).then_some(step)
+}
+
+/// A title, cut at its first colon or dash.
+fn halves(title: &str) -> Option<(&str, &str)> {
+    let cuts = [": ", ":** ", "：", " — ", " – ", " - "].iter().filter_map(|mark| title.split_once(mark));
+    cuts.min_by_key(|(first, _)| first.len())
+}
+
+/// "This file tracks…" is about the checkpoint, and not about the work.
+fn describes_itself(statement: &str) -> bool {
+    let key = name_key(statement);
+    let mut words = key.split(' ').take(3).skip_while(|word| ["use", "read"].contains(word));
+    words.next() == Some("this") && matches!(words.next(), Some("file" | "doc" | "document" | "handoff" | "ledger"))
 }
 
 impl Checkpoint {
@@ -44,7 +62,7 @@ impl Checkpoint {
             return self.open_entries(Role::Next);
         }
         let mut steps =
-            self.sections_of(Role::Next).first().map(|section| self.numbered_headings(section)).unwrap_or_default();
+            self.sections_of(Role::Next).first().map(|section| self.titled_steps(section)).unwrap_or_default();
         if steps.is_empty() {
             steps = self.open_entries(Role::Next);
         }
@@ -60,38 +78,41 @@ impl Checkpoint {
         steps
     }
 
-    /// Where a section opens with numbered headings, those are its steps, and its items their details.
-    fn numbered_headings(&self, section: &Section) -> Vec<Entry> {
-        let first_item = self.top_items(section).next().map_or(section.body.end, |item| item.span.start);
-        let headings: Vec<_> =
-            self.document.headings.iter().filter(|heading| section.body.contains(heading.span.start)).collect();
-        let opens_with_one = headings
-            .first()
-            .is_some_and(|first| first.span.start < first_item && numbered_step(self.raw(first.title)).is_some());
-        let ends = headings.iter().skip(1).map(|next| next.span.start).chain([section.body.end]);
-        let steps = headings.iter().zip(ends).filter(|_| opens_with_one).filter_map(|(heading, end)| {
-            let text = numbered_step(self.shown(heading.title))
-                .filter(|step| !step.contains(['✅', '✓']) && !step.starts_with("~~"))?
-                .to_owned();
-            Some(Entry {
-                text,
-                content: heading.title,
-                span: heading.span.until(end),
-                is_resolved: false,
-                is_item: false,
+    /// Where a section opens with numbered headings or bold lines, those are its steps, and its items their details.
+    fn titled_steps(&self, section: &Section) -> Vec<Entry> {
+        let titles: Vec<(Span, Span, &str)> = (self.document.lines_in(section.body).iter())
+            .filter(|line| line.item.is_none() && line.is_prose() && line.span.start >= section.body.start)
+            .filter_map(|line| {
+                let content = self.shown(line.content);
+                let bold = || content.strip_prefix("**")?.split_once("**").map(|(bold, _)| bold);
+                let title = if line.kind == LineKind::Heading { Some(content) } else { bold() };
+                Some((line.span, line.content, titled_step(title?)?))
             })
+            .collect();
+        let first_item = self.top_items(section).next().map_or(section.body.end, |item| item.span.start);
+        if titles.first().is_none_or(|(line, ..)| line.start > first_item) {
+            return Vec::new();
+        }
+        let ends = titles.iter().skip(1).map(|(next, ..)| next.start).chain([section.body.end]);
+        let steps = titles.iter().zip(ends).map(|(&(line, content, step), end)| Entry {
+            text: step.to_owned(),
+            content,
+            span: line.until(end),
+            is_resolved: is_marked_done(self.raw(content)) || step.starts_with("~~"),
+            is_item: false,
         });
-        steps.collect()
+        steps.filter(|step| !step.is_resolved).collect()
     }
 
     /// A free-form file with none of these only shares a name with a handoff.
     pub fn is_about_work(&self) -> bool {
-        let has = |role| !self.sections_of(role).is_empty();
+        let is_plain = |section: &Section| self.spec(section).is_some_and(|spec| !spec.is_fallback);
+        let has = |role| self.sections_of(role).into_iter().any(is_plain);
         let says_handoff =
             self.title().is_some_and(|title| name_key(self.raw(title)).replace(' ', "").contains("handoff"));
         [Role::Goal, Role::Next, Role::Done, Role::Blocked].into_iter().any(has)
             || says_handoff
-            || !self.next_steps().is_empty()
+            || self.document.items.iter().any(|item| item.checked == Some(false))
     }
 
     /// The text of the first heading, if it is not a section's.
@@ -103,12 +124,20 @@ impl Checkpoint {
     /// The title without a leading "Handoff:", if it has enough words about the work.
     fn telling_title(&self, least_words: usize) -> Option<Statement> {
         let title = self.title()?;
-        let kind =
-            label(&self.text, title).filter(|label| name_key(self.raw(label.name)).split(' ').all(is_generic_word));
-        let named = kind.map_or(title, |label| label.value);
-        let words =
-            name_key(self.raw(named)).split(' ').filter(|word| !word.is_empty() && !is_generic_word(word)).count();
+        let is_generic = |words: &str| name_key(words).split(' ').all(|word| word.is_empty() || is_generic_word(word));
+        let kind = halves(self.raw(title)).filter(|(kind, _)| is_generic(kind));
+        let named = kind.map_or(title, |(_, rest)| Span::locate(&self.text, rest));
+        // A project's name, such as `shop-web`, is one word.
+        let words = self.raw(named).split(' ').filter(|word| !is_generic(word)).count();
         (words >= least_words).then(|| (self.shown(named).to_owned(), named))
+    }
+
+    /// In a log whose entries are headed by a date, the subject of the one on top.
+    fn top_entry(&self) -> Option<Statement> {
+        let heading = self.document.headings.iter().find(|heading| Some(heading.title) != self.title())?;
+        let (date, subject) = halves(self.shown(heading.title))?;
+        let is_entry = parse_timestamp(date.trim_start_matches(|c: char| !c.is_ascii_digit())).is_ok();
+        (is_entry && subject.contains(' ')).then(|| (subject.to_owned(), heading.title))
     }
 
     /// A field, a short fact such as "Branch: main", or a few words that introduce what follows.
@@ -117,10 +146,15 @@ impl Checkpoint {
         let is_field = self.fields.iter().any(|field| content.contains(field.name.start));
         let is_short_fact = label(&self.text, content).is_some_and(|label| {
             let is_bookkeeping = name_key(self.raw(label.name)).split(' ').any(|word| BOOKKEEPING.contains(&word));
-            is_bookkeeping || (!label.value.is_empty() && self.raw(label.value).split(' ').count() < 3)
+            let value = self.raw(label.value);
+            is_bookkeeping || parse_timestamp(value).is_ok() || (!value.is_empty() && value.split(' ').count() < 3)
         });
         let is_lead_in = written.trim_end_matches('*').ends_with(':') && written.split(' ').count() < 8;
-        is_field || is_short_fact || is_lead_in || bold_line(written).is_some_and(|bold| bold.split(' ').count() < 3)
+        is_field
+            || is_short_fact
+            || is_lead_in
+            || describes_itself(written)
+            || bold_line(written).is_some_and(|bold| bold.split(' ').count() < 3)
     }
 
     fn first_statement(&self, body: Span) -> Option<Statement> {
@@ -139,15 +173,19 @@ impl Checkpoint {
     fn speaks_for_the_file(&self, section: &Section) -> bool {
         let level = |section: &Section| if let Style::Heading(level) = section.style { level } else { usize::MAX };
         let mut earlier = self.sections.iter().take_while(|other| other.head.start < section.head.start);
-        !self.format.is_free_form || earlier.all(|other| level(other) >= level(section) || other.role.is_some())
+        let earlier_heading = earlier.clone().filter(|other| matches!(other.style, Style::Heading(_))).last();
+        !self.format.is_free_form
+            || earlier.all(|other| level(other) >= level(section) || other.role.is_some())
+                && earlier_heading.is_none_or(|around| section.style != Style::Label || around.role != Some(Role::Next))
     }
 
     /// What the work is about, in a line.
     pub fn goal(&self) -> Option<Statement> {
         let of_role = |role, is_strict: bool| {
-            let sections =
-                self.sections_of(role).into_iter().filter(|section| !is_strict || self.speaks_for_the_file(section));
-            sections.into_iter().find_map(|section| self.first_statement(section.body))
+            let sections = self.sections_of(role).into_iter().take(MAX_GOAL_SECTIONS);
+            sections
+                .filter(|section| !is_strict || self.speaks_for_the_file(section))
+                .find_map(|section| self.first_statement(section.body))
         };
         let status = || {
             self.field_of(FieldKind::Status(&[]))
@@ -164,15 +202,61 @@ impl Checkpoint {
             ))
         };
         let fallback = || {
-            (self.telling_title(3).or_else(|| of_role(Role::State, true)).or_else(status))
+            (self.telling_title(3).or_else(|| self.top_entry()).or_else(|| of_role(Role::State, true)).or_else(status))
                 .or_else(|| of_role(Role::Goal, false))
                 .or_else(|| self.telling_title(2))
                 .or_else(opening)
+                .or_else(|| of_role(Role::State, false))
                 .or_else(|| of_role(Role::Done, false))
                 .or_else(|| self.first_statement(self.own_text()))
+                .or_else(|| self.telling_title(1))
         };
         let (text, span) =
             of_role(Role::Goal, true).or_else(|| self.format.convention.is_none().then(fallback).flatten())?;
         Some((shorten(&text, MAX_GOAL_CHARS), span))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn handoff(text: &str) -> Checkpoint {
+        Checkpoint::read(text, crate::formats::built_in().iter().find(|format| format.is_free_form).unwrap())
+    }
+
+    #[test]
+    fn the_goal_of_a_file_without_a_goal_section() {
+        for text in [
+            "# Handoff — Export in the background\n\nWords.\n",
+            "# Handoff: shop-web\n\nThis file is for the next session.\n\n## What the shop is\n\nExport in the background\n",
+            "# Handoff\n\n## 2026-03-02 — Export in the background\n\nNo schema change.\n",
+            "# Handoff\n\nActualizado: 2026-03-02 por la tarde\n\nExport in the background\n",
+            "# Handoff\n\n## Goal reached\n\nExport in the background\n\n## Roadmap\n\n- Goal: sell it all\n",
+        ] {
+            assert_eq!(handoff(text).goal().unwrap().0, "Export in the background", "{text}");
+        }
+    }
+
+    #[test]
+    fn the_steps_of_a_file_with_its_own_habits() {
+        for (text, steps) in [
+            ("## Roadmap\n\n- Add retries\n", &["Add retries"][..]),
+            ("## Roadmap\n\n- Sell it\n\n## Next steps\n\n- Add retries\n", &["Add retries"]),
+            ("## Next steps\n\n- Add retries\n\n### Build status\n\n- Mend it\n", &["Add retries", "Mend it"]),
+            ("## 3. Pendências do dia\n\n- Add retries\n", &["Add retries"]),
+            ("## Next steps\n\n### Immediate: Add retries\n\n- a detail\n", &["Add retries"]),
+            ("## Next\n\n### Soon\n\n**1. Add retries**\n\n- a detail\n\n**2. Ship it** ✅\n", &["Add retries"]),
+            ("## Next steps\n\n1. Test it:\n   ```sh\n   make test\n   ```\n", &["Test it: `make test`"]),
+            ("## Next.js routes\n\n- /cart\n", &[]),
+        ] {
+            let found: Vec<String> = handoff(text).next_steps().into_iter().map(|step| step.text).collect();
+            assert_eq!(found, steps, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_hint_alone_does_not_make_a_look_alike_a_handoff() {
+        assert!(!handoff("# Checkpoints\n\n## Roadmap\n\n- Compress them\n").is_about_work());
     }
 }

@@ -95,7 +95,7 @@ pub fn is_plausible(path: &str) -> bool {
         && body.starts_with(char::is_alphabetic)
         && body.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'/' | b'.' | b'_' | b'-'));
     if is_plain {
-        return !["...", "path/to/", "xxx"].iter().any(|tell| body.contains(tell));
+        return !is_range(body) && !["...", "path/to/", "xxx"].iter().any(|tell| body.contains(tell));
     }
     let is_elided = body.contains('…') || (body.contains("...") && body.replace("[...", "").contains("..."));
     let is_pattern = ["path/to/", "YYYY", "XXX", "xxx", "NNN", "/XX", "/NN", "-N-", "-N.", "${", "{{"]
@@ -108,6 +108,7 @@ pub fn is_plausible(path: &str) -> bool {
             .split(['/', '_', '.'])
             .any(|part| part.len() == 36 && part.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-'));
     !is_generated
+        && !is_range(body)
         && !is_elided
         && !is_pattern
         && !path.starts_with("//")
@@ -117,6 +118,11 @@ pub fn is_plausible(path: &str) -> bool {
         && b"([{".iter().zip(b")]}").all(|(open, close)| {
             body.bytes().filter(|byte| byte == open).count() == body.bytes().filter(|byte| byte == close).count()
         })
+}
+
+/// `shot-01..09.png` stands for several files.
+fn is_range(path: &str) -> bool {
+    path.split_once("..").is_some_and(|(before, _)| before.ends_with(|c: char| c.is_ascii_digit()))
 }
 
 /// Whether a code span that begins with `word` is a command or a statement.

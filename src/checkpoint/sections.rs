@@ -77,6 +77,10 @@ impl Finder<'_> {
         self.format.sections.get(mark.found?.0)
     }
 
+    fn is_fallback(&self, index: usize) -> bool {
+        self.format.sections.get(index).is_some_and(|spec| spec.is_fallback)
+    }
+
     fn tags_and_headings(&self) -> Vec<Mark> {
         let Self { text, document, format } = *self;
         let mut marks: Vec<Mark> = document
@@ -172,11 +176,13 @@ impl Finder<'_> {
             let names_new_section = mark.found.is_some_and(|(index, _)| {
                 // Where names are only conventions, one under an unknown heading counts even a second time.
                 let is_repeatable = self.format.is_lenient
-                    && outer_found.is_none()
+                    && outer_found.is_none_or(|outer| {
+                        self.is_fallback(outer.0) && mark.found.is_some_and(|own| !self.is_fallback(own.0))
+                    })
                     && self.spec(&mark).is_some_and(|spec| spec.standing == Standing::Extra);
                 !is_sealed
                     && self.spec(&mark).is_some_and(|spec| self.may_stand_nested(spec))
-                    && (taken.insert(index) || is_repeatable)
+                    && ((!self.is_fallback(index) && taken.insert(index)) || is_repeatable)
             });
             if names_new_section {
                 promoted_level = Some(mark.level);
@@ -224,6 +230,7 @@ impl Finder<'_> {
             let found = found.filter(|&(index, _)| {
                 !is_sealed
                     && self.format.sections.get(index).is_some_and(|spec| self.may_stand_nested(spec))
+                    && !self.is_fallback(index)
                     && !named.contains(&index)
             });
             // A free-form file may say both "Now:" and "Next:".

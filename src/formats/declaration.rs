@@ -155,6 +155,8 @@ pub struct SectionSpec {
     pub is_private: bool,
     /// Quotes an earlier checkpoint, to the end of the file.
     pub is_quotation: bool,
+    /// Its names only hint at the role, so it counts where no other section has that role.
+    pub is_fallback: bool,
 }
 
 impl SectionSpec {
@@ -168,6 +170,7 @@ impl SectionSpec {
             is_prose: false,
             is_private: false,
             is_quotation: false,
+            is_fallback: false,
         }
     }
 

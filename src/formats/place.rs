@@ -105,14 +105,16 @@ pub fn is_checkpoint_name(name: &str) -> bool {
     name == ".checkpoint" || is_markdown(name)
 }
 
-/// A README or a template, which is never a checkpoint. A dated name about templates is one.
+/// A README, a template or an agent's standing instructions, which is never a checkpoint. A dated name about templates is one.
 pub fn is_skipped_name(name: &str) -> bool {
     let lower = name.to_lowercase();
     let stem = lower.strip_suffix(".md").unwrap_or(&lower);
     let mut words = stem.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     let is_template =
         stem.contains("template") && !stem.contains(|c: char| c.is_ascii_digit()) && words.clone().count() <= 3;
-    is_template || words.next() == Some("readme")
+    is_template
+        || words.next() == Some("readme")
+        || ["claude", "agents", "gemini"].contains(&stem) && name.starts_with(&stem.to_uppercase())
 }
 
 /// Folders in which checkpoints lie at any depth, and which are visited even if git ignores them.

@@ -59,6 +59,43 @@ const COMMON: &[(&str, Role, &str)] = &[
     ("Notes", Role::Notes, "other notes, gotchas, learnings, open questions"),
 ];
 
+/// Names that only hint at a role: a roadmap will do for next steps where a file has none.
+const HINTS: &[(&str, Role, &str)] = &[
+    (
+        "Further work",
+        Role::Next,
+        "* first action *, * first task *, * first steps *, * task queue *, * work queue *, * next, * next phase *, * next milestone *, \
+        * next sprint *, * next priority *, * next move *, * next slice *, * still open *, * unfinished *, \
+        * incomplete *, * not yet *, * not done *, * not started *, * not implemented *, * not built *, * built yet *, * left to *, \
+        * follow ups *, * followups *, * follow up *, * todo *, * todos *, * to do *, * pending *, * outstanding *, * remaining *, \
+        * open items *, * open tasks *, * ongoing *, * in progress *, * in flight *, * priorities, * backlog *, whats needed, \
+        whats missing, * upcoming *, * roadmap *, * planned *, future *, * future improvements *, * future work *, * gaps, \
+        * siguiente paso *, * siguientes pasos *, * próximo paso *, * próximos pasos *, * pendiente *, * pendientes *, \
+        * próximo passo *, * próximos passos *, * pendências *, * pendentes *, * o que falta *, * prochaine étape *, \
+        * prochaines étapes *, * à faire *, * nächste schritte *, * nächster schritt *, * offene punkte *, * prossimi passi *, \
+        * da fare *, * następne kroki *, * sonraki adımlar *, * tiếp theo *, * langkah selanjutnya *, * langkah berikutnya *, \
+        * следующие шаги *, * следующий шаг *, * осталось *, * наступні кроки *, * 未完成 *, * 待办 *, * 待辦 *, * 待完成 *, * 后续 *, \
+        * 後續 *, * 接下来 *, * 进行中 *, * 残り *, * 残課題 *, * 次の *, * 次回 *, * 今後 *, * 다음 *, * 남은 *, * 할 일 *",
+    ),
+    (
+        "Subject",
+        Role::State,
+        "goal *, * goals *, * objectives *, * focus, what * is, * summary, * snapshot, about, background, introduction, problem, \
+        where we are *, where things stand *, * left off *, immediate context, * current state *, * current status *, * status, \
+        * state, * objetivo *, qué es *, o que é *, * resumen *, * resumo *, estado *, contexto *, * résumé *, * contexte *, état *, \
+        * überblick *, * zusammenfassung *, * obiettivo *, * mục tiêu *, * tổng quan *, * tujuan *, * ringkasan *, * amaç *, * özet *, \
+        * цель *, * текущий фокус *, * текущее состояние *, * статус *, * 目标 *, * 目標 *, * 概述 *, * 概览 *, * 简介 *, * 是什么 *, * 一句话 *, \
+        * 焦点 *, * 现状 *, * フォーカス *, * 概要 *, * 目的 *, * 목표 *, * 개요 *, * 요약 *",
+    ),
+];
+
+pub fn fallback_sections() -> impl Iterator<Item = SectionSpec> {
+    HINTS.iter().map(|&(name, role, aliases)| SectionSpec {
+        is_fallback: true,
+        ..SectionSpec::new(name, role, Standing::Extra).or(aliases)
+    })
+}
+
 pub fn common_sections() -> impl Iterator<Item = SectionSpec> {
     COMMON.iter().map(|&(name, role, aliases)| SectionSpec::new(name, role, Standing::Extra).or(aliases))
 }
@@ -80,4 +117,18 @@ pub fn is_generic_word(word: &str) -> bool {
     WORDS.split(' ').any(|generic| generic == word)
         || word.starts_with(|c: char| c.is_ascii_digit())
         || word.parse::<chrono::Month>().is_ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::syntax::name_key;
+
+    #[test]
+    fn every_name_is_spelt_as_a_key() {
+        for name in COMMON.iter().chain(HINTS).flat_map(|(_, _, names)| names.split(',')) {
+            let words = name.split_whitespace().filter(|word| *word != "*").collect::<Vec<_>>().join(" ");
+            assert_eq!(name_key(&words), words);
+        }
+    }
 }

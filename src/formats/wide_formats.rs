@@ -3,7 +3,7 @@
 use super::Level::Warning;
 use super::Standing::{Expected, Optional};
 use super::place::DOCS;
-use super::vocabulary::{NEXT_STEPS, common_fields, common_sections};
+use super::vocabulary::{NEXT_STEPS, common_fields, common_sections, fallback_sections};
 use super::{FieldKind, FieldSpec, Format, Layout, Place, Recognition, Role, SectionSpec};
 
 /// Real files drift from their templates, so the common names are understood beside the declared ones.
@@ -11,7 +11,7 @@ fn lenient(id: &str, fields: Vec<FieldSpec>, sections: Vec<SectionSpec>) -> Form
     Format {
         id: id.into(),
         fields: fields.into_iter().chain(common_fields()).collect(),
-        sections: sections.into_iter().chain(common_sections()).collect(),
+        sections: sections.into_iter().chain(common_sections()).chain(fallback_sections()).collect(),
         is_lenient: true,
         ..Format::default()
     }

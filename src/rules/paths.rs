@@ -220,6 +220,8 @@ mod tests {
             "On `chore/upgrade-next.js`, for acme/shop.js#123",
             "It prints `Starting bin/shop.exe` once `src/.env` has the port.",
             "Write `src/report.json` when the run ends.",
+            "Deliverable: one page at `docs/guide.html`",
+            "See `docs/shot-01..09.png`. The token is in `src/local.toml`.",
         ] {
             project.check(".checkpoint", &session(line));
         }

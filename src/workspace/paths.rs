@@ -228,11 +228,16 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    /// Local settings, and paths that git ignores, are made by a build or by hand, and a fresh checkout rightly lacks it.
+    /// Local settings, and paths that git ignores, are made by a build or by hand, and a fresh checkout rightly lacks them.
     pub fn is_unbuilt(&self, mention: &PathMention) -> bool {
         let expected = self.expected(&mention.path);
         let name = super::location::file_name(&expected);
-        let is_local_settings = name == ".env" || name.ends_with(".local") || name.contains(".local.");
+        let is_settings =
+            || [".toml", ".yaml", ".yml", ".json", ".env", ".properties"].iter().any(|end| name.ends_with(end));
+        let is_local_settings = name == ".env"
+            || name.ends_with(".local")
+            || name.contains(".local.")
+            || (name.starts_with("local.") && is_settings());
         let ignored = || self.workspace.ignored_part(&self.file.root, &expected);
         is_local_settings
             || ignored().is_some_and(|part| self.file.format().is_lenient || (part != expected && !part.exists()))

@@ -86,6 +86,7 @@ fn templates_instructions_and_look_alikes_are_left_alone() {
     );
     for path in [
         "handoffs/README.md",
+        "handoffs/CLAUDE.md",
         "handoffs/handoff-template.md",
         ".claude/commands/handoff.md",
         ".claude/skills/handoff/SKILL.md",
