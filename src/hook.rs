@@ -137,6 +137,9 @@ fn session_start(project: &Project) -> Option<String> {
 
 fn stop(project: &Project) -> Option<String> {
     let file = project.picks(None).ok()?.picks.into_iter().next()?.file;
+    if project.workspace.is_discarded(file.path(), &file.checkpoint.text) {
+        return None;
+    }
     let errors = Checked::new(
         &file,
         &at_least(Level::Error, lint(project.workspace, &file, Occasion::Named, project.now)),

@@ -4,9 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use rust_stemmers::{Algorithm, Stemmer};
 
+use super::entries::TICKS;
 use super::{Checkpoint, Entry};
 use crate::formats::Role;
-use crate::syntax::{LineKind, name_key};
+use crate::syntax::LineKind;
 use crate::text::{Edit, Span};
 
 const FILLERS: &str = "a an the to of in on for and or with is are be it its this that we todo fixme done resolved new revised should need needs must still";
@@ -28,12 +29,28 @@ const IRREGULAR: &[(&str, &str)] = &[
 
 /// An item's text without `TODO:` and the marks that resolve it.
 pub fn bare_text(text: &str) -> String {
-    let unmarked = text.replace("~~", "").replace(['✓', '✔', '✅'], "");
+    let without_marks = |(index, part): (usize, &str)| match index % 2 {
+        0 => part.replace("~~", "").replace(TICKS, ""),
+        _ => part.to_owned(),
+    };
+    let unmarked = text.split('`').enumerate().map(without_marks).collect::<Vec<_>>().join("`");
     let mut rest = unmarked.trim();
     for mark in ["**TODO:**", "**TODO**:", "TODO:", "DONE:", "TODO:"] {
         rest = rest.strip_prefix(mark).unwrap_or(rest).trim_start();
     }
     rest.to_owned()
+}
+
+/// What two items have in common if they are the very same one, open or resolved.
+pub fn key(text: &str) -> String {
+    let plain = bare_text(text).to_lowercase().replace(['*', '`'], "");
+    plain.trim_end_matches('.').split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// `entries` without those that are nested in another of them, and so are carried with it.
+pub fn outermost(mut entries: Vec<Entry>) -> Vec<Entry> {
+    entries.dedup_by(|later, earlier| earlier.span.contains(later.span.start));
+    entries
 }
 
 /// The words that carry a text's meaning, without case or inflection.
@@ -130,11 +147,8 @@ impl Checkpoint {
 
     /// Those of `items` that this checkpoint mentions nowhere.
     pub fn unmentioned(&self, mut items: Vec<Entry>) -> Vec<Entry> {
-        let key = |entry: &Entry| {
-            if entry.text.len() < 300 { name_key(&bare_text(&entry.text)) } else { bare_text(&entry.text) }
-        };
-        let carried: HashSet<String> = self.debt().iter().map(key).collect();
-        items.retain(|item| !carried.contains(&key(item)));
+        let carried: HashSet<String> = self.debt().iter().map(|entry| key(&entry.text)).collect();
+        items.retain(|item| !carried.contains(&key(&item.text)));
         if items.is_empty() {
             return items;
         }

@@ -3,8 +3,14 @@
 use super::{Checkpoint, Section, Stamp, Style};
 use crate::formats::{Convention, Layout, Standing};
 use crate::syntax::date::rfc3339;
-use crate::syntax::{Field, LineKind, name_key, yaml_scalar};
-use crate::text::{Edit, Span, apply_edits, is_blank, line_spans, next_line_start, whole_lines};
+use crate::syntax::{Field, Line, LineKind, name_key, yaml_scalar};
+use crate::text::{Edit, Span, apply_edits, is_blank, line_spans, next_line_start, whole_lines, with_line_ending};
+
+/// Whether a section's whole text is blank or a bare "None", which new text takes the place of.
+pub fn says_none(text: &str) -> bool {
+    let word = text.trim_matches(|c| is_blank(c) || "-–—*_.()".contains(c));
+    text.len() < 10 && ["", "none", "n/a"].iter().any(|none| word.eq_ignore_ascii_case(none))
+}
 
 impl Checkpoint {
     pub fn edited(&self, edits: &[Edit]) -> Self {
@@ -103,7 +109,7 @@ impl Checkpoint {
     pub fn written_body(&self, section: &Section) -> Span {
         let stamp = self.stamp_comment().map(|(span, _)| span);
         let lines = self.document.lines_in(section.body);
-        let says_something = |line: &&crate::syntax::Line| {
+        let says_something = |line: &&Line| {
             !line.span.trim(&self.text).is_empty()
                 && line.kind != LineKind::Rule
                 && stamp.is_none_or(|stamp| stamp != line.content)
@@ -116,8 +122,33 @@ impl Checkpoint {
         }
     }
 
-    pub fn replace_body(&self, section: &Section, body: &str) -> Edit {
+    /// `written_body` without what ends it and belongs to the whole file: comments, link definitions and a footer.
+    fn own_body(&self, section: &Section) -> Span {
         let written = self.written_body(section);
+        let mut lines = self.document.lines_in(written);
+        let is_last = section.end == self.text.len();
+        let rule = lines
+            .iter()
+            .rposition(|line| line.kind == LineKind::Rule && line.item.is_none() && !self.raw(line.span).contains('|'));
+        if let Some((above, footer)) = rule.filter(|_| is_last).map(|rule| lines.split_at(rule))
+            && footer.iter().all(|line| line.item.is_none() && line.kind != LineKind::Heading)
+        {
+            lines = above;
+        }
+        let is_own = |line: &&Line| {
+            let text = self.raw(line.content);
+            let target = text.strip_prefix('[').and_then(|rest| rest.split_once("]: ")?.1.split(' ').next());
+            let is_definition = line.kind == LineKind::Text && target.is_some_and(|target| target.contains(['/', '#']));
+            !is_definition && !matches!(line.kind, LineKind::Blank | LineKind::Comment | LineKind::Rule)
+        };
+        lines.iter().rev().find(is_own).map_or(written, |last| written.until(last.span.end.min(written.end)))
+    }
+
+    pub fn replace_body(&self, section: &Section, body: &str) -> Edit {
+        // Text that is sent back whole brings its own footer.
+        let (all, own) = (self.written_body(section), self.own_body(section));
+        let footer = with_line_ending(self.raw(all.from(own.end)).trim(), "\n");
+        let written = if body.contains(&footer) { all } else { own };
         let name = self.raw(section.name);
         match section.style {
             Style::Tag { .. } if section.end == section.head.end && self.raw(section.head).ends_with("/>") => {
@@ -135,7 +166,7 @@ impl Checkpoint {
     /// Adds `block` below what a section says, or in place of a "None".
     pub fn append_to(&self, section: &Section, block: &str) -> Edit {
         let written = self.written_body(section);
-        if ["", "none", "n a"].contains(&name_key(self.raw(written)).as_str()) && written.len() < 10 {
+        if says_none(self.raw(written)) {
             return self.replace_body(section, block);
         }
         let continues_list = self

@@ -40,7 +40,9 @@ fn says_nothing(text: &str, is_item: bool) -> bool {
     }
 }
 
-pub(super) fn is_marked_done(text: &str) -> bool {
+pub(super) const TICKS: [char; 3] = ['✓', '✔', '✅'];
+
+pub fn is_marked_done(text: &str) -> bool {
     let mut words = text.split(|c: char| is_blank(c) || "*_:()[].,".contains(c)).filter(|word| !word.is_empty());
     let (first, last) = (words.next(), words.next_back());
     let is_mark = |word: Option<&str>| matches!(word, Some("DONE" | "RESOLVED"));
@@ -49,7 +51,7 @@ pub(super) fn is_marked_done(text: &str) -> bool {
     let is_tagged =
         ["(DONE", "[DONE", "— DONE", "- DONE", ": DONE", "(done)", "[done]"].iter().any(|mark| text.contains(mark));
     (bare.starts_with("~~") && bare.matches("~~").count() > 1)
-        || text.contains(['✓', '✔', '✅'])
+        || text.split('`').step_by(2).any(|prose| prose.contains(TICKS))
         || (!is_negated && (is_mark(first) || is_mark(last) || is_tagged))
 }
 
@@ -77,7 +79,10 @@ impl Checkpoint {
 
     pub fn item_entry(&self, item: &Item) -> Entry {
         let text = self.joined(self.document.own_lines(item), 0);
-        let is_resolved = item.checked == Some(true) || is_marked_done(&text);
+        // A table's cell that holds only a mark is no part of the text.
+        let row = Some(self.raw(item.content)).filter(|row| row.contains('|') && !row.contains(['❌', '✗']));
+        let is_ticked = row.is_some_and(|row| row.split('|').any(|cell| cell.trim().starts_with(TICKS)));
+        let is_resolved = item.checked == Some(true) || is_ticked || is_marked_done(&text);
         Entry { text, content: item.content, span: item.span, is_resolved, is_item: true }
     }
 
@@ -131,11 +136,18 @@ impl Checkpoint {
         }
         let first_open =
             nested.iter().map(|child| self.item_entry(child)).find(|child| !child.is_resolved).filter(|_| is_group);
+        // A task has a life of its own below other debt, and below a step that is finished.
+        let has_own_tasks = role == Some(Role::Debt) || (role == Some(Role::Next) && entry.is_resolved);
+        let is_task = |item: &&Item| {
+            item.checked.is_some() || self.raw(item.content).trim_start_matches('~').starts_with("TODO:")
+        };
+        let tasks = nested.iter().filter(|_| has_own_tasks).filter(is_task).map(|task| self.item_entry(task));
         entries.push(match first_open {
             Some(child) => Entry { text: format!("{} {}", entry.text, child.text), ..entry },
             None if role == Some(Role::Next) => self.with_command(entry, item.span.from(item.content.end + 1)),
             None => entry,
         });
+        entries.extend(tasks);
     }
 
     fn is_debt_label(&self, text: &str) -> bool {
@@ -160,6 +172,11 @@ impl Checkpoint {
                     self.with_command(entry, below)
                 }),
             );
+        }
+        if section.role == Some(Role::Debt) && entries.iter().any(|entry| entry.is_item) {
+            entries.extend(self.paragraphs(section).into_iter().filter(|entry| entry.text.starts_with("TODO:")));
+            entries.sort_by_key(|entry| entry.span.start);
+            entries.dedup_by_key(|entry| entry.span.start);
         }
         entries.retain(|entry| !says_nothing(&entry.text, entry.is_item) && !self.is_debt_label(&entry.text));
         entries
@@ -228,7 +245,7 @@ mod tests {
         ] {
             assert!(is_marked_done(text), "{text}");
         }
-        for text in ["Add retries, not done", "Handle the DONE event", "Retries NOT DONE"] {
+        for text in ["Add retries, not done", "Handle the DONE event", "Retries NOT DONE", "Show a `✓` when sent"] {
             assert!(!is_marked_done(text), "{text}");
         }
     }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::path_shape::{has_extension, has_separator, is_absolute, is_command, is_plausible, split_location};
 use super::{Checkpoint, Section};
 use crate::formats::{Convention, Role};
-use crate::syntax::{InlineKind, Line, LineKind, table_cells, word_around};
+use crate::syntax::{InlineKind, Item, Line, LineKind, table_cells, word_around};
 use crate::text::{Span, is_blank};
 
 /// How many words a path with spaces in it may have, outside a code span.
@@ -322,6 +322,23 @@ impl Finder<'_> {
 }
 
 impl Checkpoint {
+    /// The words such as `Makefile` that begin files items, in order. Only the disk can tell whether they are paths.
+    pub fn files_without_extension(&self) -> Vec<PathMention> {
+        let sections = self.sections.iter().filter(|section| section.role == Some(Role::Files));
+        let mention = |item: &Item| {
+            let word = self.raw(item.content).split(['`', '*', '|', ':', ' ']).find(|word| !word.is_empty())?;
+            (!has_extension(word) && is_plausible(word) && !(self.format.is(Convention::Briefing) && is_absolute(word)))
+                .then(|| PathMention {
+                    span: Span::locate(&self.text, word),
+                    path: word.replace('\\', "/"),
+                    line: None,
+                    role: Some(Role::Files),
+                    is_link: false,
+                    leads: true,
+                })
+        };
+        sections.flat_map(|section| self.top_items(section)).filter_map(mention).collect()
+    }
     /// Other ways to read a mention whose spaces may or may not belong to the path.
     pub fn other_readings(&self, mention: &PathMention) -> Vec<String> {
         let text = &self.text;

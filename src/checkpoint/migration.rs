@@ -154,7 +154,7 @@ impl Taker<'_> {
             for item in old.document.items_in(section.body).iter().filter(|item| item.checked == Some(false)) {
                 if item.span.start >= covered {
                     covered = item.span.end;
-                    self.take_step(item, &mut threads);
+                    self.take_step(item, self.group_of(item, section), &mut threads);
                 }
             }
         }
@@ -164,7 +164,7 @@ impl Taker<'_> {
                 old.document.lines.get(item.lines.start).is_some_and(|line| line.kind == LineKind::Item && !line.quoted)
             }) {
                 self.take_text(rest.until(item.span.start), &mut threads);
-                self.take_step(item, &mut threads);
+                self.take_step(item, None, &mut threads);
                 rest = rest.from(item.span.end + 1);
             }
             self.take_text(rest, &mut threads);
@@ -180,20 +180,32 @@ impl Taker<'_> {
         }
     }
 
-    fn take_step(&mut self, item: &Item, threads: &mut Threads) {
+    /// The title of the heading within `section` that `item` stands under.
+    fn group_of(&self, item: &Item, section: &Section) -> Option<Span> {
+        let headings = &self.old.document.headings;
+        let above =
+            headings.get(headings.partition_point(|heading| heading.span.start < item.span.start).checked_sub(1)?)?;
+        section.body.contains(above.span.start).then_some(above.title)
+    }
+
+    fn take_step(&mut self, item: &Item, group: Option<Span>, threads: &mut Threads) {
         let old = self.old;
         let (first_line, written) = (old.raw(item.content), dedent(old.raw(item.span)));
-        let Some((index, earlier)) = threads
+        let Some((index, earlier, earlier_group)) = threads
             .steps
             .get(&name_key(first_line))
             .filter(|_| item.parent.is_none() && first_line.len() < 300 && first_line.contains(char::is_alphanumeric))
         else {
-            threads.steps.insert(name_key(first_line), (threads.blocks.len(), first_line.to_owned()));
+            threads.steps.insert(name_key(first_line), (threads.blocks.len(), first_line.to_owned(), group));
             self.take(item.span);
             return threads.blocks.push(written + "\n");
         };
         let nested = written.split_once('\n').map(|(_, nested)| nested);
-        if earlier == first_line {
+        if let Some(group) = group.filter(|group| earlier_group.is_some_and(|earlier| earlier != *group)) {
+            // The same words under another heading are another step.
+            self.take(item.span);
+            threads.blocks.push(format!("{written}\n  ({})\n", old.raw(group)));
+        } else if earlier == first_line {
             // The same step again: only what is nested under it is news.
             self.take(item.span);
             if let Some((block, nested)) =
@@ -254,8 +266,8 @@ impl Taker<'_> {
 #[derive(Default)]
 struct Threads {
     blocks: Vec<String>,
-    /// By key: the step's block, and its first line as written.
-    steps: HashMap<String, (usize, String)>,
+    /// By key: the step's block, its first line as written, and the heading that it stood under.
+    steps: HashMap<String, (usize, String, Option<Span>)>,
 }
 
 /// Removes the first line's indentation from every line.

@@ -20,7 +20,8 @@ use std::collections::HashSet;
 use std::sync::{Arc, OnceLock};
 
 pub use dev_server::DevServer;
-pub use entries::Entry;
+pub use editing::says_none;
+pub use entries::{Entry, is_marked_done};
 pub use fields::{FileName, Stamp, previous_name};
 pub use mentions::{Mentions, PathMention, plan_number};
 pub use path_shape::is_absolute;

@@ -35,7 +35,7 @@ struct Checker<'a> {
 struct Verdict {
     checked: Option<Checked>,
     /// A diff, or the fixed text of stdin.
-    output: String,
+    output: Vec<u8>,
     remarks: Vec<String>,
     backup: Option<std::path::PathBuf>,
     problem: Option<Error>,
@@ -83,8 +83,8 @@ impl Checker<'_> {
         let location = self
             .locate(&self.project.workspace.environment.resolve(stdin_filename.as_deref().unwrap_or(Path::new("-"))));
         let read = read_limited(io::stdin().lock(), 0, Path::new("stdin"));
-        let unchanged =
-            read.as_ref().ok().filter(|_| self.arguments.writes()).map(|(text, _)| text.clone()).unwrap_or_default();
+        let unchanged = read.as_ref().ok().filter(|_| self.arguments.writes());
+        let unchanged = unchanged.and_then(|(text, encoding)| encoding.encode(text).ok()).unwrap_or_default();
         let file = read.map(|(text, encoding)| {
             self.project.workspace.parse(&location, text, &mut Parser::default()).map(|file| File { encoding, ..file })
         });
@@ -217,9 +217,12 @@ impl Checker<'_> {
         );
         match &fixed {
             Some((fixed, _)) if arguments.diff => {
-                verdict.output = report::diff(&shown, &file.checkpoint.text, &fixed.checkpoint.text)
+                verdict.output = report::diff(&shown, &file.checkpoint.text, &fixed.checkpoint.text).into_bytes()
             }
-            Some((fixed, _)) if is_stdin => verdict.output.clone_from(&fixed.checkpoint.text),
+            Some((fixed, _)) if is_stdin => {
+                let encoded = file.encoding.encode(&fixed.checkpoint.text);
+                verdict.output = encoded.map_err(|cause| Error::file("fix", file.path(), cause.to_string()))?;
+            }
             Some((fixed, applied)) => {
                 verdict.backup = workspace.rewrite(file, &fixed.checkpoint.text)?.backup;
                 verdict.remarks.push(format!("Fixed {} in {shown}", count(*applied, "finding")));
@@ -245,11 +248,11 @@ impl Checker<'_> {
     fn report(&self, verdicts: Vec<Verdict>, mut problems: Vec<Error>, is_stdin: bool) -> Result<Outcome> {
         let arguments = self.arguments;
         let mut files = Vec::with_capacity(verdicts.len());
-        let mut output = String::new();
+        let mut output = Vec::new();
         for verdict in verdicts {
             verdict.remarks.iter().for_each(|text| remark(text));
             remark_backup(verdict.backup.as_deref());
-            output.push_str(&verdict.output);
+            output.extend(verdict.output);
             problems.extend(verdict.problem.filter(|problem| !problems.contains(problem)));
             files.extend(verdict.checked);
         }
@@ -261,7 +264,7 @@ impl Checker<'_> {
         match if arguments.json { OutputFormat::Json } else { arguments.output_format } {
             // Stdout is taken by the diff or the fixed text.
             _ if arguments.diff || (is_stdin && arguments.writes()) => {
-                _ = io::Write::write_all(&mut io::stdout(), output.as_bytes());
+                _ = io::Write::write_all(&mut io::stdout(), &output);
                 remark(if arguments.diff { totals.line() } else { each(report::concise) }.trim_end());
             }
             OutputFormat::Text => print(&each(report::snippets))?,

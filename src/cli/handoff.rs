@@ -98,6 +98,9 @@ pub fn resume(project: &Project, arguments: &Resume) -> Result<Outcome> {
     };
     let terminal = Terminal::new(project, view, arguments.json);
     let resumption = project.resume(&request, &terminal)?;
+    if arguments.discard && resumption.status == Status::Absent && arguments.name.is_none() {
+        remark("There is no .checkpoint to discard");
+    }
     let text = if terminal.has_presented.get() {
         String::new()
     } else {

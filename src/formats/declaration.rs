@@ -338,7 +338,7 @@ impl Format {
     }
 
     /// This format with the common section names added, for reading a caller's Markdown.
-    pub fn with_common_names(&self) -> Self {
+    pub fn with_common_names(&self, is_free_form: bool) -> Self {
         let own = self.sections.iter().map(|spec| SectionSpec { is_private: false, ..spec.clone() });
         let tagged = super::built_in()
             .iter()
@@ -346,6 +346,8 @@ impl Format {
             .flat_map(|format| format.sections.clone());
         Self {
             layout: Layout::Tags,
+            is_free_form,
+            is_lenient: is_free_form,
             fields: self.fields.clone(),
             labelled_fields: self.labelled_fields,
             sections: own.chain(tagged).chain(super::vocabulary::common_sections()).collect(),

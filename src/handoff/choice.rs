@@ -66,7 +66,11 @@ impl Project<'_> {
 
     fn by_path(&self, path: &Path, only: Option<&Format>) -> Result<File> {
         let workspace = self.workspace;
-        let path = if path.is_dir() { path.join("briefing.md") } else { path.to_owned() };
+        let path = match path.join("briefing.md") {
+            briefing if briefing.exists() => briefing,
+            _ if path.is_dir() => return Err(Error::file("resume", path, "it is a folder; name a checkpoint in it")),
+            _ => path.to_owned(),
+        };
         let real = dunce::canonicalize(&path).map_err(|error| Error::io("resume", &path, &error))?;
         let is_kept_elsewhere =
             || workspace.project_checkpoints(&self.root).iter().any(|location| location.path == real);

@@ -1,12 +1,11 @@
-//! Puts new content into a checkpoint. A new file is an update of a blank one.
+//! A checkpoint's blank form, fields and debt. A new file is an update of a blank one.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::content::{Part, Parts};
-use crate::checkpoint::{Checkpoint, Entry, Style, debt};
+use crate::checkpoint::{Checkpoint, Entry, debt};
 use crate::formats::{Format, Role, SectionSpec, placeholder};
-use crate::syntax::name_key;
-use crate::text::{Edit, Span, printable, shorten};
+use crate::text::{Edit, printable, shorten};
 use crate::workspace::{Error, Result};
 
 /// Every expected section, saying "None" unless it must be written.
@@ -32,64 +31,19 @@ pub fn with_fields<'a>(checkpoint: Checkpoint, fields: impl IntoIterator<Item = 
         .fold(checkpoint, |checkpoint, (name, value)| checkpoint.edited(&[checkpoint.set_field(name, &value)]))
 }
 
-/// Replaces the sections given and keeps the others. Notes and debt are added to.
-pub fn with_parts(checkpoint: Checkpoint, parts: &Parts) -> Checkpoint {
-    parts.sections.iter().fold(checkpoint, |checkpoint, part| checkpoint.edited(edit_for(&checkpoint, part).as_slice()))
-}
-
-/// A section is replaced with all that is nested in it, which its author may not have in mind.
-pub fn headings_replaced(checkpoint: &Checkpoint, parts: &Parts) -> Option<String> {
-    let edits: Vec<Edit> = parts.sections.iter().filter_map(|part| edit_for(checkpoint, part)).collect();
-    let is_lost = |title: &Span| {
-        edits.iter().any(|edit| edit.span.contains(title.start) && !edit.text.contains(checkpoint.raw(*title)))
-    };
-    let lost: Vec<String> = checkpoint
-        .document
-        .headings
-        .iter()
-        .map(|heading| heading.title)
-        .filter(is_lost)
-        .map(|title| format!("\"{}\"", checkpoint.quote(title)))
-        .collect();
-    (!lost.is_empty())
-        .then(|| format!("{} stood inside a section that was replaced; the backup has the text", lost.join(", ")))
-}
-
-fn edit_for(checkpoint: &Checkpoint, part: &Part) -> Option<Edit> {
-    let role = part.spec.and_then(|index| checkpoint.format.sections.get(index)?.role);
-    let is_same = |section: &&crate::checkpoint::Section| {
-        section.spec == part.spec
-            && (part.spec.is_some() || name_key(checkpoint.raw(section.name)) == name_key(&part.name))
-    };
-    let Some(section) = checkpoint
-        .sections
-        .iter()
-        .filter(is_same)
-        .filter(|section| section.style != Style::Continued)
-        .min_by_key(|section| section.alias)
-    else {
-        return Some(checkpoint.insert_section(part.spec, &part.name, &part.body));
-    };
-    if !matches!(role, Some(Role::Notes | Role::Debt)) {
-        return Some(checkpoint.replace_body(section, &part.body));
-    }
-    let existing = crate::text::with_line_ending(checkpoint.raw(checkpoint.written_body(section)), "\n");
-    // A caller that sends the whole file back must not double its notes.
-    if existing.len() > 10 && part.body.starts_with(&existing) {
-        return Some(checkpoint.replace_body(section, &part.body));
-    }
-    let is_there = format!("\n{existing}\n").contains(&format!("\n{}\n", part.body))
-        || part.body.is_empty()
-        || part.body == "None";
-    (!is_there).then(|| checkpoint.append_to(section, &part.body))
-}
-
-/// Adds the open debt of `previous` that this checkpoint's debt does not already account for.
+/// `previous`'s open debt on top of the checkpoint's own, but for what that lists or has resolved already.
 pub fn with_carried_debt(checkpoint: Checkpoint, previous: &Checkpoint) -> Checkpoint {
-    let own: Vec<debt::Gist> = checkpoint.debt().iter().map(|entry| debt::Gist::of(&entry.text)).collect();
-    let is_listed = |entry: &Entry| own.contains(&debt::Gist::of(&entry.text));
-    let carried: Vec<String> =
-        previous.open_debt().iter().filter(|entry| !is_listed(entry)).map(|entry| previous.as_item(entry)).collect();
+    let (own, open) = (checkpoint.debt(), previous.open_debt());
+    let keys = |entries: &[Entry]| entries.iter().map(|entry| debt::key(&entry.text)).collect::<HashSet<_>>();
+    let (own_keys, open_keys) = (keys(&own), keys(&open));
+    let reworded = own.iter().filter(|entry| entry.is_resolved && !open_keys.contains(&debt::key(&entry.text)));
+    let resolutions = debt::Statements::new(reworded.map(|entry| &entry.text));
+    let is_listed = |entry: &Entry| {
+        own_keys.contains(&debt::key(&entry.text))
+            || resolutions.covering(&debt::Gist::of(&entry.text)).next().is_some()
+    };
+    let unlisted = debt::outermost(open.into_iter().filter(|entry| !is_listed(entry)).collect());
+    let carried: Vec<String> = unlisted.iter().map(|entry| previous.as_item(entry)).collect();
     let Some(section) = checkpoint.sections_of(Role::Debt).first().copied().filter(|_| !carried.is_empty()) else {
         return checkpoint;
     };

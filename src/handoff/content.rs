@@ -4,11 +4,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::Project;
+use super::parts::{GivenField, Parts};
 use crate::checkpoint::migration::as_body;
-use crate::checkpoint::{Checkpoint, Section, Style, is_absolute};
+use crate::checkpoint::{Checkpoint, Section, Style, is_absolute, is_marked_done};
 use crate::formats::{Convention, FieldKind, Format, Layout, Role, Standing};
-use crate::syntax::{escape, name_key};
-use crate::text::{Span, is_blank, with_line_ending};
+use crate::syntax::{escape, name_key, secrets};
+use crate::text::{Span, is_blank, printable, shorten, with_line_ending};
 use crate::workspace::{absolute, relative};
 
 /// Values by role, and Markdown.
@@ -20,67 +21,17 @@ pub struct Content {
     pub markdown: Option<String>,
 }
 
-/// The new text of one section.
-#[derive(Clone, Debug)]
-pub struct Part {
-    /// Its index among the format's sections, if it is one of them.
-    pub spec: Option<usize>,
-    pub name: String,
-    pub body: String,
-}
-
-#[derive(Default)]
-pub struct Parts {
-    pub sections: Vec<Part>,
-    /// Front matter of the caller's Markdown that `save` does not set itself: each field's name and lines.
-    pub fields: Vec<(String, String)>,
-    pub title: Option<String>,
-    /// The first line of the goal.
-    pub goal: Option<String>,
-    /// The caller's text before its first section, and its title, where they have no place of their own.
-    opening: Vec<String>,
-}
-
-impl Parts {
-    pub fn of_role(&self, format: &Format, role: Role) -> Option<&Part> {
-        let (index, _) = format.section_for(role)?;
-        self.sections.iter().find(|part| part.spec == Some(index))
-    }
-
-    pub fn add(&mut self, spec: Option<usize>, name: &str, body: String, on_top: bool) {
-        match self.sections.iter_mut().find(|part| part.spec == spec && (spec.is_some() || part.name == name)) {
-            Some(part) if on_top || part.body.is_empty() => part.body = joined(&body, &part.body),
-            Some(part) => part.body = joined(&part.body, &body),
-            None => self.sections.push(Part { spec, name: name.to_owned(), body }),
-        }
-    }
-
-    /// In a new file that has no goal, the opening is the goal. Otherwise it must not replace one.
-    pub fn place_opening(&mut self, format: &Format, is_new_file: bool) {
-        for text in std::mem::take(&mut self.opening) {
-            let is_goal = is_new_file && self.of_role(format, Role::Goal).is_none();
-            self.add_role(format, if is_goal { Role::Goal } else { Role::Notes }, text, false);
-        }
-    }
-
-    pub fn add_role(&mut self, format: &Format, role: Role, body: String, on_top: bool) {
-        if let Some((index, spec)) = format.section_for(role) {
-            self.add(Some(index), &spec.name, body, on_top);
-        }
-    }
-}
-
-fn joined(first: &str, second: &str) -> String {
-    let is_none = |text: &str| text.len() < 10 && ["", "none", "n a"].contains(&name_key(text).as_str());
-    match (is_none(first), is_none(second)) {
-        (true, false) => second.to_owned(),
-        (_, true) => first.to_owned(),
-        _ if first.starts_with("- ") && second.starts_with("- ") => format!("{first}\n{second}"),
-        _ => format!("{first}\n\n{second}"),
-    }
-}
-
 impl Content {
+    /// Of values that will be read as finished, though they were given as open.
+    pub(super) fn remarks(&self) -> Vec<String> {
+        let open = self.values.iter().filter(|(role, _)| matches!(role, Role::Next | Role::Debt | Role::Blocked));
+        let remark = |(_, value): &(Role, String)| {
+            let quoted = printable(&shorten(&secrets::mask(value), 60));
+            format!("\"{quoted}\" reads as done; if it is open, put its mark in backticks")
+        };
+        open.filter(|(_, value)| is_marked_done(value)).map(remark).collect()
+    }
+
     pub fn is_empty(&self) -> bool {
         let texts = self.values.iter().map(|(_, value)| value).chain(&self.resolve).chain(&self.markdown);
         texts.into_iter().all(|text| text.trim_matches(is_blank).is_empty())
@@ -161,7 +112,10 @@ pub fn code_span(text: &str) -> String {
 
 /// Sorts a caller's Markdown into the format's sections: by name, else by role, else under its own heading.
 fn from_markdown(markdown: &str, format: &Format) -> Parts {
-    let source = Checkpoint::read(unwrapped(&with_line_ending(markdown, "\n")), &Arc::new(format.with_common_names()));
+    let markdown = with_line_ending(markdown, "\n");
+    let read = |is_free_form| Checkpoint::read(unwrapped(&markdown), &Arc::new(format.with_common_names(is_free_form)));
+    // Where there are no headings, `Goal:` and `Next steps:` stand for them.
+    let source = Some(read(false)).filter(|source| !source.sections.is_empty()).unwrap_or_else(|| read(true));
     let mut parts = Parts {
         title: source.title().map(|title| source.raw(title).to_owned()),
         goal: source.goal().map(|(goal, _)| goal),
@@ -177,7 +131,8 @@ fn from_markdown(markdown: &str, format: &Format) -> Parts {
     )];
     for (index, section) in source.sections.iter().enumerate() {
         let (spec, name) = destination(&source, section, format, &parts);
-        parts.add(spec, &name, block(source.written_body(section)), false);
+        let alias = if spec == section.spec { section.alias } else { 0 };
+        parts.add(spec, &name, (alias, block(source.written_body(section))), false);
         loose.push(Span::new(
             section.end,
             source.sections.get(index + 1).map_or(source.text.len(), |next| next.head.start),
@@ -265,7 +220,14 @@ fn keep_front_matter(source: &Checkpoint, format: &Format, parts: &mut Parts, un
         if is_supplied || ["saved", "branch", "commit", "checkpoint", "slug"].contains(&field.key.as_str()) {
             continue;
         } else if format.is(Convention::Timestamped) || format.is(Convention::Context) {
-            parts.fields.push((source.raw(field.name).to_owned(), field.value.clone()));
+            let is_yaml =
+                source.document.front_matter.as_ref().is_some_and(|front_matter| front_matter.error.is_none());
+            let lines = source.raw(field.name.until(field.span.end));
+            let name = source.raw(field.name).to_owned();
+            // A name in quotes begins before its span.
+            let is_whole = lines.strip_prefix(&name).is_some_and(|rest| rest.starts_with(':'));
+            let written = (is_yaml && is_whole).then(|| lines.to_owned());
+            parts.fields.push(GivenField { name, value: field.value.clone(), written });
         } else if !format.labelled_fields {
             unplaced.push(escape::item("-", &format!("{}: {}", source.raw(field.name), field.value)));
         }

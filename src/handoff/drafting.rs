@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::content::{Parts, code_span};
-use super::{Project, SaveRequest, compose};
+use super::content::code_span;
+use super::parts::Parts;
+use super::{Project, SaveRequest, compose, update};
 use crate::checkpoint::{Checkpoint, Schema, Stamp, is_absolute};
 use crate::formats::{Convention, Format, Role};
 use crate::syntax::{Parser, escape};
@@ -85,9 +86,8 @@ impl Drafter<'_> {
                 ],
             )
         });
-        let start =
-            compose::with_fields(start, parts.fields.iter().map(|(name, value)| (name.as_str(), value.clone())));
-        let checkpoint = compose::with_parts(self.project.dated(start, &self.stamp), parts);
+        let start = update::with_given_fields(start, &parts.fields);
+        let checkpoint = update::with_parts(self.project.dated(start, &self.stamp), parts);
         if !format.is(Convention::Briefing) {
             return checkpoint;
         }
@@ -161,14 +161,14 @@ impl Drafter<'_> {
             parts.add_role(&format, Role::Files, if changed.is_empty() { "None".to_owned() } else { changed }, false);
         }
         let blank = compose::blank(&format, &format!("# Checkpoint: {}", self.title(&parts)), self.request.draft);
-        let given = |key: &str| parts.fields.iter().find(|(name, _)| name == key).map(|(_, value)| value.clone());
+
         let fields = [
             (
                 "agent",
                 self.request
                     .agent
                     .clone()
-                    .or_else(|| given("agent"))
+                    .or_else(|| parts.field("agent").map(str::to_owned))
                     .filter(|agent| !agent.trim().is_empty())
                     .unwrap_or_else(|| "unknown".to_owned()),
             ),
@@ -177,15 +177,9 @@ impl Drafter<'_> {
             ("checkpoint", self.location.file_name().to_owned()),
             ("previous", history.newest().map_or_else(|| "none".to_owned(), |newest| newest.name.clone())),
         ];
-        let others = parts
-            .fields
-            .iter()
-            .filter(|(name, _)| !["agent", "feature", "status"].contains(&name.as_str()))
-            .map(|(name, value)| (name.as_str(), value.clone()));
-        let checkpoint = compose::with_parts(
-            compose::with_fields(self.project.dated(blank, &self.stamp), fields.into_iter().chain(others)),
-            &parts,
-        );
+        let others = parts.fields.iter().filter(|field| !["agent", "feature", "status"].contains(&field.name.as_str()));
+        let head = compose::with_fields(self.project.dated(blank, &self.stamp), fields);
+        let checkpoint = update::with_parts(update::with_given_fields(head, others), &parts);
         match &previous {
             Some(previous) => compose::with_carried_debt(checkpoint, previous),
             None => checkpoint,

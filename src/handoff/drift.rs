@@ -56,10 +56,12 @@ impl Project<'_> {
             .and_then(|git| git.branch().or_else(|| git.commit().map(|commit| format!("detached at {commit}"))));
         let mut drift = Drift { commits, branch: then.zip(now).filter(|(then, now)| then != now), ..Drift::default() };
 
+        let plain_names = checkpoint.files_without_extension();
         let mentions: Vec<_> = checkpoint
             .mentions()
             .paths
             .iter()
+            .chain(&plain_names)
             .filter(|mention| {
                 !checkpoint.is_private(mention.span.start)
                     && checkpoint.shown(mention.span) == checkpoint.raw(mention.span)
@@ -93,9 +95,11 @@ impl Project<'_> {
                     let expected = resolver.expected(&mention.path);
                     let was_there = differing.as_ref().is_some_and(|differing| differing.contains(&expected))
                         && !checkpoint.calls_absent(mention);
+                    let is_surely_path = plain_names.binary_search_by_key(&mention.span, |name| name.span).is_err();
                     missing.extend(
-                        (was_there || !is_excused(checkpoint, mention) && !resolver.is_unbuilt(mention))
-                            .then(|| resolver.display(&expected)),
+                        (was_there
+                            || is_surely_path && !is_excused(checkpoint, mention) && !resolver.is_unbuilt(mention))
+                        .then(|| resolver.display(&expected)),
                     );
                 }
                 Resolution::Found(_) | Resolution::Unknown => {}

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use chrono::{TimeDelta, TimeZone};
 
-use super::content::Parts;
+use super::parts::Parts;
 use super::{Migrated, Project, compose, target};
 use crate::checkpoint::Checkpoint;
 use crate::checkpoint::migration::as_body;
@@ -51,7 +51,7 @@ impl Project<'_> {
         for section in source.sections_of(Role::Next).into_iter().take(usize::from(history.members.is_empty())) {
             parts.add_role(&format, Role::Next, as_body(source.raw(source.written_body(section))), false);
         }
-        parts.sections.retain(|part| !part.body.is_empty());
+        parts.sections.retain(|part| part.pieces.iter().any(|(_, text)| !text.is_empty()));
         let times = [("date", FieldKind::Updated), ("time", FieldKind::Time)]
             .map(|(name, kind)| (name, format.time_value(kind, time).unwrap_or_default()));
         let others = [
@@ -62,7 +62,7 @@ impl Project<'_> {
             ("previous", "none"),
         ]
         .map(|(name, value)| (name, value.to_owned()));
-        let head = compose::with_parts(
+        let head = super::update::with_parts(
             compose::with_fields(
                 compose::blank(&format, "# Checkpoint: migrated memory", false),
                 times.into_iter().chain(others),

@@ -9,6 +9,7 @@ mod ledger;
 mod listing;
 mod memory;
 mod migrate;
+mod parts;
 mod picks;
 mod relay;
 mod resume;
@@ -16,6 +17,7 @@ mod save;
 mod servers;
 mod summary;
 mod target;
+mod update;
 
 use std::path::{Path, PathBuf};
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::drafting::Drafter;
-use super::{Content, Project, compose, target};
+use super::{Content, Project, compose, target, update};
 use crate::checkpoint::{Checkpoint, Stamp};
 use crate::formats::{Convention, FieldKind, Format};
 use crate::rules::{Finding, Occasion, lint};
@@ -47,15 +47,15 @@ impl Project<'_> {
         let (format, convention) = self.format_to_save(request.format.as_deref())?;
         let mut parts = request.content.parts(self, &format);
         let stamp = self.stamp();
-        let given = |key: &str| parts.fields.iter().find(|(name, _)| name == key).map(|(_, value)| value.as_str());
+
         let slug = target::slug(
             request.topic.as_deref(),
-            given("feature").or(parts.goal.as_deref()),
+            parts.field("feature").or(parts.goal.as_deref()),
             stamp.branch.as_deref(),
         )?;
-        let status = status(&format, request.status.as_deref().or(given("status")))?;
+        let status = status(&format, request.status.as_deref().or(parts.field("status")))?;
         let (folder, bound) = self.folder_to_save_in(convention, request)?;
-        if request.content.is_empty() && !request.draft {
+        if parts.say_nothing() && request.content.resolve.iter().all(|part| part.trim().is_empty()) && !request.draft {
             return Ok(None);
         }
         let _lock = self.workspace.lock(&bound, &folder)?;
@@ -71,12 +71,13 @@ impl Project<'_> {
             return Err(Error::file("save", &path, "it has unsaved edits in the editor; save or undo those first"));
         }
         let location = self.workspace.locate_as(&path, Arc::clone(&format));
-        let mut drafter = Drafter { project: self, request, format, location, slug, stamp, remarks: Vec::new() };
+        let mut drafter =
+            Drafter { project: self, request, format, location, slug, stamp, remarks: request.content.remarks() };
         let history =
             (convention == Convention::Timestamped).then(|| self.workspace.history(&bound, &folder, &drafter.format));
         let (existing, encoding) = drafter.existing()?;
-        parts.place_opening(&drafter.format, existing.is_none());
-        drafter.remarks.extend(existing.iter().flat_map(|existing| compose::headings_replaced(existing, &parts)));
+        drafter.remarks.extend(parts.place_opening(&drafter.format, existing.is_none()));
+        drafter.remarks.extend(existing.iter().flat_map(|existing| update::headings_replaced(existing, &parts)));
         let composed = match &history {
             Some(history) => drafter.successor(history, parts, status),
             None => drafter.updated(existing, &parts),

@@ -7,7 +7,7 @@ use super::checked::Placed;
 use crate::formats::Level;
 use crate::rules::Safety;
 use crate::syntax::secrets;
-use crate::text::{printable, printable_lines, with_line_ending};
+use crate::text::{printable, printable_lines};
 
 /// `path:line:column: level[rule] message`, a line each.
 pub fn concise(file: &Checked) -> String {
@@ -66,7 +66,8 @@ fn snippet<'a>(path: &'a str, finding: &'a Placed) -> Group<'a> {
 
 /// A unified diff with secrets masked.
 pub fn diff(path: &str, old: &str, new: &str) -> String {
-    let shown = |text: &str| printable_lines(&with_line_ending(&secrets::mask(text), "\n"));
+    // CRLF stays, so that the diff applies.
+    let shown = |text: &str| secrets::mask(text).split("\r\n").map(printable_lines).collect::<Vec<_>>().join("\r\n");
     let (old, new, path) = (shown(old), shown(new), printable(path));
     similar::TextDiff::configure()
         .timeout(std::time::Duration::from_secs(1))

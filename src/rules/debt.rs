@@ -1,6 +1,7 @@
 //! Debt that vanished between two checkpoints.
 
 use super::{Context, Fix, Report, Rule, Scope};
+use crate::checkpoint::debt::{bare_text, outermost};
 use crate::formats::{Level, Role};
 use crate::text::{LineIndex, printable, shorten};
 
@@ -27,11 +28,11 @@ fn dropped_debt(context: &Context, report: &mut Report) {
     };
     // `save` carries a sentence too, but one such as "Same as before" is nothing to warn about.
     let is_listed = |entry: &crate::checkpoint::Entry| entry.is_item || entry.text.starts_with("TODO:");
-    let dropped = checkpoint.unmentioned(previous.open_debt().into_iter().filter(is_listed).collect());
+    let dropped = outermost(checkpoint.unmentioned(previous.open_debt().into_iter().filter(is_listed).collect()));
     let section = checkpoint.sections_of(Role::Debt).first().copied();
     let lines = LineIndex::new(if dropped.is_empty() { "" } else { &previous.text });
     for item in dropped.iter().take(Report::LIMIT + 1) {
-        let text = printable(&shorten(&crate::checkpoint::debt::bare_text(&item.text), 80));
+        let text = printable(&shorten(&bare_text(&item.text), 80));
         let message =
             format!("The previous checkpoint's debt \"{text}\" is not mentioned; carry it forward or mark it resolved");
         let carried = previous.as_item(item);
@@ -76,6 +77,13 @@ mod tests {
         assert_eq!(project.rules(TIMESTAMPED, &timestamped("- Add refresh button")), ["dropped-debt"]);
         let quoted = format!("{}\n## Previous Context\n\n- TODO: Add refresh token rotation\n", timestamped("None"));
         assert_eq!(project.rules(TIMESTAMPED, &quoted), ["dropped-debt"]);
+    }
+
+    #[test]
+    fn a_nested_task_is_debt_of_its_own() {
+        let project = after("- Auth\n  - TODO: Rotate the keys\n  - TODO: End idle sessions");
+        assert_eq!(project.rules(TIMESTAMPED, &timestamped("- Auth\n  - TODO: Rotate the keys")), ["dropped-debt"]);
+        assert_eq!(project.rules(TIMESTAMPED, &timestamped("None")), ["dropped-debt"]);
     }
 
     #[test]

@@ -16,3 +16,4 @@ mod resume;
 mod sandbox;
 mod save;
 mod servers;
+mod updates;

@@ -1,0 +1,134 @@
+//! What a save keeps of the text that it is given, and of the text that was there.
+
+use serde_json::json;
+
+use crate::sandbox::*;
+
+#[test]
+fn headings_that_look_alike_each_keep_their_text() {
+    let sandbox = Sandbox::new();
+    let markdown = "## Goal\nG\n## C++\none\n## C#\ntwo\n## ✅\nthree\n## ❌\nfour\n## Tips\nfive\n## tips:\nsix\n";
+    sandbox.pipe(markdown, "save --from -").exits(0);
+    let text = sandbox.read(".checkpoint");
+    for part in ["## C++\n\none\n", "## C#\n\ntwo\n", "## ✅\n\nthree\n", "## ❌\n\nfour\n", "## Tips\n\nfive\n\nsix\n"]
+    {
+        assert!(text.contains(part), "{part} in {text}");
+    }
+}
+
+#[test]
+fn labels_stand_for_headings_and_headings_alone_are_nothing() {
+    let sandbox = Sandbox::new().with(".checkpoint", session("Export"));
+    sandbox.pipe("## Session focus\n\n## Open threads\n", "save --from -").exits(1).says("nothing to save");
+    sandbox.pipe("Goal: Import\n\nNext steps:\n- Ship\n", "save --from -").exits(0);
+    let resumed = sandbox.run("resume --json").json();
+    assert_eq!(json!([resumed["goal"], resumed["next"]]), json!(["Import", ["Ship"]]));
+    sandbox.pipe("It went well.\n", "save --from -").exits(0).says("added to the notes");
+}
+
+#[test]
+fn front_matter_keeps_its_lists_and_numbers() {
+    let fields = "tags: [a, b]\nowners:\n  - web\n  - ops\nrank: 3\n";
+    for format in ["context", "timestamped"] {
+        let sandbox = Sandbox::new();
+        for _ in 0..2 {
+            let saved = sandbox
+                .pipe(format!("---\n{fields}---\n## Goal\nG\n"), &format!("save a --format {format} --from - --json"));
+            let text = sandbox.read(saved.exits(0).json()["path"].as_str().unwrap());
+            assert!(text.contains(fields), "{text}");
+        }
+    }
+}
+
+#[test]
+fn each_half_of_a_section_is_replaced_by_its_own_text() {
+    let path = "docs/context/checkpoints/2026-03-01-a.md";
+    let halves = |question, step| format!("## Open Questions\n\n- {question}\n\n## Next Steps\n\n- {step}\n");
+    let sandbox = Sandbox::new().with(path, format!("## Goal\nG\n## Current State\nS\n{}", halves("Why?", "Plan")));
+    sandbox.pipe(halves("How?", "Ship"), "save a --from -").exits(0);
+    assert!(sandbox.read(path).contains(&halves("How?", "Ship")), "{}", sandbox.read(path));
+}
+
+#[test]
+fn a_replaced_section_leaves_the_footer_and_names_what_it_takes() {
+    let start = "# Session checkpoint\n\n## Session focus\n\nG\n\n## Open threads\n\n- a\n";
+    let footer = "\n[pr]: https://example.com/1\n<!-- keep -->\n\n---\nWritten on the train.\n";
+    let sandbox = Sandbox::new().with(".checkpoint", format!("{start}{footer}"));
+    sandbox.run("save --next b").exits(0);
+    assert!(sandbox.read(".checkpoint").ends_with(&format!("## Open threads\n\n- b\n{footer}")));
+    for (nested, name) in [("\n**Gotchas**\n\nSlow.\n", "Gotchas"), ("```sh\nmake\n\n## Notes\n\nMine\n```\n", "Notes")]
+    {
+        sandbox.write(".checkpoint", format!("{start}{nested}"));
+        sandbox.run("save --next b").says(&format!("\"{name}\" stood inside"));
+    }
+}
+
+#[test]
+fn notes_and_debt_are_added_to_item_by_item() {
+    let sandbox = Sandbox::new();
+    sandbox.run("save --goal G --note ':-)' --note A --debt Slow --debt 'No retries'").exits(0);
+    sandbox.run("save --note A --note B").exits(0);
+    let edited = sandbox.read(".checkpoint").replace("- Slow", "- ~~Slow~~\n- Leaks");
+    sandbox.pipe(edited, "save --from -").exits(0);
+    let text = sandbox.read(".checkpoint");
+    assert!(
+        text.contains("\n\n- ~~Slow~~\n- No retries\n- Leaks\n\n") && text.ends_with("\n\n- :-)\n- A\n- B\n"),
+        "{text}"
+    );
+}
+
+#[test]
+fn open_debt_is_carried_however_it_is_written() {
+    for (earlier, open) in [
+        ("- Move from Postgres to MySQL", &["Move from Postgres to MySQL"][..]),
+        ("TODO: Clear the cache\n\n- Cap the logs", &["Clear the cache", "Cap the logs"]),
+        ("- [x] Auth\n  - [ ] Rotate the keys", &["Rotate the keys"]),
+        ("- Auth\n  - TODO: Rotate the keys\n  - TODO: End sessions", &["Auth", "Rotate the keys", "End sessions"]),
+        ("| Item | Status |\n|---|---|\n| Cap the logs | ✅ |\n| Clear the cache | |", &["Clear the cache"]),
+        ("- Show a `✓` when sent", &["Show a `✓` when sent"]),
+        ("- TODO: Add retries", &[]),
+    ] {
+        let sandbox = Sandbox::new().with_history(&[("2026-03-01_09-00", earlier)]);
+        let debt = "## Technical Debt\n- Move from MySQL to Postgres\n- [x] Added retries (in a1b2)\n";
+        sandbox.pipe(debt, "save --goal G --from -").exits(0);
+        let expected = [open, &["Move from MySQL to Postgres"]].concat();
+        assert_eq!(sandbox.run("resume --json").json()["debt"], json!(expected), "{earlier}");
+    }
+}
+
+#[test]
+fn a_value_that_reads_as_done_is_pointed_out() {
+    Sandbox::new().run("save --goal G --debt 'Handle the status DONE'").exits(0).says("reads as done");
+}
+
+#[test]
+fn migration_keeps_equal_steps_of_two_groups() {
+    let old = "# Checkpoint\n\n## Progress\n\n### Server\n\n- [ ] Add tests\n\n### Web\n\n- [ ] Add tests\n";
+    let sandbox = Sandbox::new().with(".checkpoint", old);
+    sandbox.run("migrate");
+    assert_eq!(sandbox.run("resume --json").json()["next"], json!(["Add tests", "Add tests (Web)"]));
+}
+
+#[test]
+fn fixes_through_a_pipe_keep_the_encoding_and_line_ends() {
+    let text = session("Café").replace("## Notes", "## Ideas").replace('\n', "\r\n");
+    let sandbox = Sandbox::new().with(".checkpoint", utf16(&text));
+    let file = std::fs::File::open(sandbox.path(".checkpoint")).unwrap();
+    let piped = sandbox.command("check --fix --stdin-filename .checkpoint").stdin(file).output().unwrap().stdout;
+    assert!(sandbox.run("check --diff").stdout.contains("+## Notes\r\n"));
+    sandbox.run("check --fix");
+    assert_eq!(piped, std::fs::read(sandbox.path(".checkpoint")).unwrap());
+}
+
+#[test]
+fn drift_covers_files_without_an_extension() {
+    let sandbox = Sandbox::repository().with("Makefile", "a:\n").with("bin/deploy", "");
+    sandbox.commit();
+    sandbox.run("save --goal G --file Makefile --file bin/deploy --file 'Several others'").exits(0);
+    let later = std::time::SystemTime::now() + std::time::Duration::from_secs(60);
+    sandbox.write("Makefile", "b:\n");
+    std::fs::File::open(sandbox.path("Makefile")).unwrap().set_modified(later).unwrap();
+    std::fs::remove_file(sandbox.path("bin/deploy")).unwrap();
+    let drift = &sandbox.run("resume --json").json()["drift"];
+    assert_eq!(json!([drift["changed"], drift["missing"]]), json!([["Makefile"], ["bin/deploy"]]));
+}
