@@ -24,7 +24,7 @@ pub use editing::says_none;
 pub use entries::{Entry, is_marked_done};
 pub use fields::{FileName, Stamp, previous_name};
 pub use mentions::{Mentions, PathMention, plan_number};
-pub use path_shape::is_absolute;
+pub use path_shape::{is_absolute, is_command};
 pub use recognition::{Candidate, Schema};
 pub use sections::{Section, Style};
 

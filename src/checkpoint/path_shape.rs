@@ -31,8 +31,11 @@ pub fn has_extension(path: &str) -> bool {
     static KNOWN: LazyLock<HashSet<&str>> = LazyLock::new(|| EXTENSIONS.split(' ').collect());
     let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
     let Some((stem, extension)) = name.rsplit_once('.') else { return false };
+    // `owner/next.js`
+    let is_repository =
+        || ["next", "nuxt", "three", "babylon", "llama", "whisper"].contains(&stem) && path.matches('/').count() == 1;
     let is_product = matches!(extension, "js" | "cpp")
-        && (stem.starts_with(char::is_uppercase) || !has_separator(path))
+        && (stem.starts_with(char::is_uppercase) || !has_separator(path) || is_repository())
         && PRODUCTS.split(' ').any(|product| product.eq_ignore_ascii_case(stem));
     let is_known = |extension: &str| {
         KNOWN.contains(extension)

@@ -6,6 +6,9 @@ use crate::syntax::{Field, Line, LineKind, is_html_element, label, name_key, tab
 use crate::text::{Span, is_blank, line_spans};
 
 const MAX_SLOT_BYTES: usize = 600;
+/// Phrases that people put in square brackets as tags, or quote from programs.
+const TAGS: &str = "in progress,work in progress,not started,not done,on hold,in review,needs review,wont fix,high priority,\
+    medium priority,low priority,nice to have,out of scope,breaking change,skip ci,ci skip,object object";
 
 /// Every placeholder outside code, in order.
 pub fn find(checkpoint: &Checkpoint) -> Vec<Span> {
@@ -98,9 +101,9 @@ fn on_line(checkpoint: &Checkpoint, line: &Line, found: &mut Vec<Span>) {
     }
     if let Some(label) = label(text, content).filter(|label| !label.value.is_empty()) {
         let describes_format = || {
-            name_key(checkpoint.raw(label.name))
-                .split(' ')
-                .any(|word| matches!(word, "format" | "formats" | "pattern" | "syntax" | "shape" | "usage" | "example"))
+            name_key(checkpoint.raw(label.name)).split(' ').any(|word| {
+                matches!(word, "format" | "formats" | "pattern" | "syntax" | "shape" | "usage" | "example" | "as")
+            })
         };
         let is_status = || {
             checkpoint.format.is_lenient
@@ -165,8 +168,9 @@ fn is_stand_in(checkpoint: &Checkpoint, value: &str, is_labelled: bool) -> bool 
         && inner.split(',').all(|part| part.split_whitespace().count() <= if is_labelled { 2 } else { 1 });
     let is_other_syntax = match open {
         '[' => {
+            let key = name_key(inner);
             inner.starts_with(['"', '\'', '{', '^', '!'])
-                || DEBT_LABELS.contains(&name_key(inner).as_str())
+                || TAGS.split(',').chain(DEBT_LABELS.iter().copied()).any(|tag| tag == key)
                 || is_defined_link(checkpoint, value)
         }
         '{' => inner.starts_with(is_blank) || inner.starts_with(['"', '\'', '%', '/']) || first.ends_with(':'),

@@ -1,6 +1,6 @@
 //! A team's own format, read from its template.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use super::vocabulary::common_fields;
 use super::{FieldKind, FieldSpec, Format, Layout, Level, Role, SectionSpec, Standing};
@@ -20,7 +20,7 @@ pub fn from_template(id: &str, text: &str, roles: &BTreeMap<String, Role>) -> Re
         let common = super::free_form();
         let role = given.or_else(|| common.sections.get(common.section_by_heading(name)?.0)?.role);
         if !keys.iter().all(String::is_empty)
-            && sections.iter().all(|spec| heading_keys(&spec.name).last() != keys.last())
+            && sections.iter().all(|spec| heading_keys(&spec.name).first() != keys.first())
         {
             sections.push(SectionSpec::new(name, role, Standing::Expected(Level::Error)));
         }
@@ -53,14 +53,20 @@ fn section_names<'a>(text: &'a str, document: &Document) -> (Layout, Vec<&'a str
         return (Layout::Tags, document.tags.iter().map(|tag| tag.name.of(text)).collect());
     }
     let headings = || document.headings.iter().filter(|heading| !heading.contained);
-    let has_title =
-        headings().next().is_some_and(|first| first.level == 1 && headings().skip(1).all(|other| other.level > 1));
+    let has_title = headings().next().is_some_and(|first| {
+        (first.level == 1 || headings().count() > 2) && headings().skip(1).all(|other| other.level > first.level)
+    });
     (Layout::Headings, headings().skip(usize::from(has_title)).map(|heading| heading.title.of(text)).collect())
 }
 
 fn slots(text: &str, document: &Document) -> Vec<String> {
     const MAX_SLOT_BYTES: usize = 300;
     let mut slots = Vec::new();
+    let definitions =
+        document.lines.iter().filter_map(|line| line.content.of(text).strip_prefix('[')?.split_once("]: "));
+    let is_target = |target: &str| target.contains(['/', '#']) && !target.starts_with(['[', '{']);
+    let defined: HashSet<String> =
+        definitions.filter(|(_, target)| is_target(target)).map(|(label, _)| label.to_lowercase()).collect();
     let mut scanned = 0;
     for (start, opener) in text.match_indices(['[', '{', '<']) {
         let rest = Span::new(start, text.floor_char_boundary(start + MAX_SLOT_BYTES)).of(text);
@@ -76,7 +82,9 @@ fn slots(text: &str, document: &Document) -> Vec<String> {
         };
         let inner = head.trim_start_matches(['[', '{', '<']).trim();
         let is_markup = after.starts_with(['(', '['])
-            || head.starts_with("[[")
+            || ["[[", "[!", "[^"].iter().any(|opening| head.starts_with(opening))
+            || (opener == "[" && defined.contains(&inner.to_lowercase()))
+            || (opener == "<" && inner.contains('@'))
             || inner.contains("://")
             || (opener == "<" && inner.trim_matches(['/', ' ']).split(' ').next().is_some_and(is_html_element));
         let is_list = opener == "[" && inner.contains(',') && document.line_at(start).is_none();
@@ -93,4 +101,18 @@ fn slots(text: &str, document: &Document) -> Vec<String> {
     slots.sort();
     slots.dedup();
     slots
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn markdown_is_no_slot_and_a_title_no_section() {
+        let text = "## Shift\n\n### Tasks (done)\n\n> [!NOTE]\n> Ask <ops@example.com>, see [runbook] and name [who].\n\n\
+            ### Tasks (open)\n\n[runbook]: https://example.com\n";
+        let format = from_template("shift", text, &BTreeMap::new()).unwrap();
+        assert_eq!(format.sections.iter().map(|spec| &spec.name).collect::<Vec<_>>(), ["Tasks (done)", "Tasks (open)"]);
+        assert_eq!(format.template.unwrap().1, ["[who]"]);
+    }
 }

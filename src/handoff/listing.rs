@@ -103,8 +103,10 @@ impl Project<'_> {
     }
 
     /// What `keep` makes of each readable checkpoint of the project.
-    pub fn map_checkpoints<T: Send>(&self, keep: impl Fn(File) -> Option<T> + Sync) -> Vec<T> {
-        self.read_all(&self.workspace.project_checkpoints(&self.root), keep).0
+    /// Those that are `open` in an editor count as they are typed.
+    pub fn map_checkpoints<T: Send>(&self, open: &[&File], keep: impl Fn(&File) -> Option<T> + Sync) -> Vec<T> {
+        let as_typed = |file: File| keep(open.iter().copied().find(|open| open.path() == file.path()).unwrap_or(&file));
+        self.read_all(&self.workspace.project_checkpoints(&self.root), as_typed).0
     }
 
     /// The checkpoints that have every word in their name, goal or fields; and the files that could not be read.

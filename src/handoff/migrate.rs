@@ -48,7 +48,7 @@ impl Project<'_> {
                 .migrate_memory(&path, is_preview);
         }
         let location = self.workspace.locate(&path);
-        location.config_error().cloned().map_or(Ok(()), Err)?;
+        self.workspace.config(location.path.parent().unwrap_or(&self.root))?;
         // A copy under another name may be migrated too, if it shows the old schema.
         let is_copy = !location.may_be_checkpoint();
         let location =

@@ -102,8 +102,8 @@ impl Place {
     }
 }
 
-/// Every mention of the plan at `offset`, in this file as it is typed and in the project's other checkpoints.
-pub fn plan_references(project: &Project, file: &File, offset: usize, unit: Unit) -> Vec<Place> {
+/// Every mention of the plan at `offset`, in this file and in the project's other checkpoints.
+pub fn plan_references(project: &Project, open: &[&File], file: &File, offset: usize, unit: Unit) -> Vec<Place> {
     let Some(Target::Plan(plan)) = link_at(project.workspace, file, offset).map(|link| link.target) else {
         return Vec::new();
     };
@@ -119,6 +119,6 @@ pub fn plan_references(project: &Project, file: &File, offset: usize, unit: Unit
             unit,
         )
     };
-    let others = project.map_checkpoints(|other| (other.path() != file.path()).then(|| mentions(&other)));
+    let others = project.map_checkpoints(open, |other| (other.path() != file.path()).then(|| mentions(other)));
     mentions(file).into_iter().chain(others.into_iter().flatten()).collect()
 }

@@ -3,8 +3,9 @@
 use super::Place;
 use crate::checkpoint::{Checkpoint, Schema, Style};
 use crate::handoff::Project;
-use crate::syntax::LineKind;
+use crate::syntax::{Heading, LineKind};
 use crate::text::{Span, Unit};
+use crate::workspace::File;
 
 const MAX_SYMBOLS: usize = 5000;
 const MAX_WORKSPACE_SYMBOLS: usize = 200;
@@ -31,6 +32,23 @@ fn symbol(checkpoint: &Checkpoint, name_span: Span, span: Span) -> Symbol {
     }
 }
 
+/// Each heading with the deeper ones that follow it. The last reaches to `end`.
+fn tree(checkpoint: &Checkpoint, mut headings: &[Heading], end: usize) -> Vec<Symbol> {
+    let mut symbols = Vec::new();
+    while let Some((heading, rest)) = headings.split_first() {
+        let (deeper, later) = rest.split_at(rest.iter().take_while(|other| other.level > heading.level).count());
+        let end = later.first().map_or(end, |next| next.span.start);
+        let children = tree(checkpoint, deeper, end);
+        symbols.push(Symbol { children, ..symbol(checkpoint, heading.title, heading.span.until(end)) });
+        headings = later;
+    }
+    symbols
+}
+
+fn spans(symbols: Vec<Symbol>) -> Vec<Span> {
+    symbols.into_iter().flat_map(|symbol| [symbol.span].into_iter().chain(spans(symbol.children))).collect()
+}
+
 /// The sections, each with the headings nested in it.
 pub fn outline(checkpoint: &Checkpoint) -> Vec<Symbol> {
     let headings = &checkpoint.document.headings;
@@ -42,13 +60,7 @@ pub fn outline(checkpoint: &Checkpoint) -> Vec<Symbol> {
                     .get(position(section.body.start)..position(section.body.end))
                     .filter(|_| !checkpoint.is_private(section.body.start))
                     .unwrap_or_default();
-                let ends = nested.iter().skip(1).map(|next| next.span.start).chain([section.body.end]);
-                let children = nested
-                    .iter()
-                    .zip(ends)
-                    .take(MAX_SYMBOLS)
-                    .map(|(heading, end)| symbol(checkpoint, heading.title, heading.span.until(end)))
-                    .collect();
+                let children = tree(checkpoint, nested.get(..MAX_SYMBOLS).unwrap_or(nested), section.body.end);
                 let items = checkpoint.top_items(section).count();
                 Symbol {
                     detail: (items > 0).then(|| crate::text::count(items, "item")),
@@ -63,9 +75,7 @@ pub fn outline(checkpoint: &Checkpoint) -> Vec<Symbol> {
 /// Front matter, sections, nested headings, items and code blocks.
 pub fn folds(checkpoint: &Checkpoint) -> Vec<Span> {
     let document = &checkpoint.document;
-    let sections = outline(checkpoint)
-        .into_iter()
-        .flat_map(|section| [section.span].into_iter().chain(section.children.into_iter().map(|child| child.span)));
+    let sections = spans(outline(checkpoint));
     let blocks = document
         .lines
         .chunk_by(|a, b| a.kind == b.kind)
@@ -77,10 +87,10 @@ pub fn folds(checkpoint: &Checkpoint) -> Vec<Span> {
 }
 
 /// Each checkpoint by its goal; and, for a query, its sections and their items. Gives name, file name and place.
-pub fn workspace_symbols(project: &Project, query: &str, unit: Unit) -> Vec<(String, String, Place)> {
+pub fn workspace_symbols(project: &Project, open: &[&File], query: &str, unit: Unit) -> Vec<(String, String, Place)> {
     let words: Vec<String> = query.split_whitespace().map(str::to_lowercase).collect();
     let matches = |text: &str| words.iter().all(|word| text.to_lowercase().contains(word));
-    let mut found = project.map_checkpoints(|file| {
+    let mut found = project.map_checkpoints(open, |file| {
         let checkpoint = Some(&file.checkpoint).filter(|checkpoint| checkpoint.schema == Schema::Current)?;
         let (goal, span) = checkpoint.goal().unwrap_or_else(|| ("(no goal)".to_owned(), checkpoint.first_line()));
         let whole = Some((crate::text::printable(&format!("{}: {goal}", file.name.slug)), span))
@@ -96,7 +106,7 @@ pub fn workspace_symbols(project: &Project, query: &str, unit: Unit) -> Vec<(Str
             .map(|part| (checkpoint.quote(part), part));
         let (names, spans): (Vec<String>, Vec<Span>) =
             whole.into_iter().chain(parts).take(MAX_WORKSPACE_SYMBOLS).unzip();
-        let places = Place::all(&file, spans.into_iter(), unit);
+        let places = Place::all(file, spans.into_iter(), unit);
         Some((
             file.updated(),
             names

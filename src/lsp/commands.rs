@@ -44,9 +44,16 @@ struct Command<'a> {
 pub fn execute(shared: &Shared, mut editor: Editor, name: &str, arguments: Vec<Value>) -> Result<Value> {
     let arguments = Arguments::new(arguments)?;
     // Unlike a keystroke, a command waits for the index, as it does on the command line.
-    let workspace = &Workspace::new(shared.workspace.environment.clone(), rules::rule_ids());
+    let workspace = &Workspace::new(shared.workspace.environment.clone(), rules::rule_ids()).forgiving_config();
     workspace.set_folders(shared.workspace.folders());
-    let path = arguments.text("uri")?.and_then(|uri| convert::path(&uri.parse().ok()?));
+    let uri = arguments.text("uri")?.filter(|uri| !uri.is_empty());
+    let as_path = |uri: &String| Some(PathBuf::from(uri)).filter(|path| path.is_absolute());
+    let path = uri.as_ref().and_then(|uri| as_path(uri).or_else(|| convert::path(&uri.parse().ok()?)));
+    if let Some(uri) = uri.filter(|_| path.is_none() && workspace.folders().len() > 1) {
+        return Err(Error::Refused(format!(
+            "`{uri}` names no file or folder, so it is unclear which project is meant"
+        )));
+    }
     let file = path.as_deref().and_then(|path| match locked(&shared.documents).snapshot(path) {
         Some(open) => Some(open.file.with_text(open.file.checkpoint.text.clone())),
         None => Some(workspace.locate_target(path))

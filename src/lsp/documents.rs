@@ -137,8 +137,8 @@ impl Documents {
             document.snapshot = None;
             let location = workspace.locate_target(path);
             let is_ours = location.may_be_checkpoint() && !location.is_excluded();
-            if let Some(error) =
-                location.config_error().filter(|error| is_ours && self.reported_errors.insert(error.to_string()))
+            // For any file: it may be ours only by the configuration that cannot be read.
+            if let Some(error) = location.config_error().filter(|error| self.reported_errors.insert(error.to_string()))
             {
                 self.outbox.push(error_message(&format!("{error}; using the defaults")));
             }

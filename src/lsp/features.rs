@@ -73,10 +73,20 @@ fn information(name: String, container_name: Option<String>, location: Location)
 }
 
 pub fn workspace_symbols(shared: &Shared, query: &str) -> Vec<SymbolInformation> {
+    let snapshots = locked(&shared.documents).snapshots();
+    let open: Vec<&File> = snapshots.iter().map(|snapshot| &snapshot.file).collect();
     let in_folder = |folder: PathBuf| {
-        ide::workspace_symbols(&Project::at(&shared.workspace, &folder, (shared.clock)()), query, shared.traits().unit)
+        ide::workspace_symbols(
+            &Project::at(&shared.workspace, &folder, (shared.clock)()),
+            &open,
+            query,
+            shared.traits().unit,
+        )
     };
+    // One open folder may lie in another.
+    let mut seen = std::collections::HashSet::new();
     let found = shared.workspace.folders().into_iter().flat_map(in_folder);
+    let found = found.filter(|(name, _, place)| seen.insert((name.clone(), place.path.clone(), place.start.line)));
     found
         .filter_map(|(name, container, place)| Some(information(name, Some(container), convert::location(&place)?)))
         .collect()
@@ -161,7 +171,10 @@ impl<'a> Request<'a> {
 
     pub fn references(&self, position: Position, with_plan: bool) -> Vec<Location> {
         let project = Project::at(&self.shared.workspace, &self.file.root, (self.shared.clock)());
-        let places = ide::plan_references(&project, self.file, self.converter.offset(position), self.traits.unit);
+        let snapshots = locked(&self.shared.documents).snapshots();
+        let open: Vec<&File> = snapshots.iter().map(|snapshot| &snapshot.file).collect();
+        let places =
+            ide::plan_references(&project, &open, self.file, self.converter.offset(position), self.traits.unit);
         places
             .iter()
             .filter_map(convert::location)

@@ -183,10 +183,13 @@ mod tests {
             "app/[id]/(shop)/page.tsx",
             "docs/My Notes/a b.md",
             "build/out.js",
+            "node_modules/dates/parse.js",
             "Cargo.toml",
         ]
         .into_iter()
-        .fold(Project::new().with(".gitignore", "build/\ndist/\n"), |project, path| project.with(path, ""))
+        .fold(Project::new().with(".gitignore", "build/\ndist/\nnode_modules/\n"), |project, path| {
+            project.with(path, "")
+        })
     }
 
     #[test]
@@ -198,7 +201,7 @@ mod tests {
             "`src/**/*.ts`, `auth/*.ts`, `src/auth/{session,token}.ts`, `src/auth/token.{ts,tsx}`",
             "`app/[id]/(shop)/page.tsx`, app/[id]/(shop)/page.tsx",
             "`docs/My Notes/a b.md`, [notes](docs/My%20Notes/a%20b.md#top), [root](/Cargo.toml)",
-            "`build/out.js` and $ROOT/src/auth/token.ts",
+            "`build/out.js`, `dates/parse.js` and $ROOT/src/auth/token.ts",
             "修正したsrc/auth/token.tsを確認",
         ] {
             project.check(".checkpoint", &session(line));
@@ -216,6 +219,8 @@ mod tests {
             "`/Users/someone/shop/a.ts`, `C:\\shop\\a.ts`, `dist/app.js`",
             "- `src/gone.ts` (new)\n- Deleted `src/old.ts`\n- `src/a.ts` was renamed",
             "Removed:\n- `src/old.ts`",
+            "- `src/a.ts` (missing) old helper\n- `src/b.ts` — merged into the worker\n- `src/c.ts`: TODO",
+            "Forked from acme/next.js",
             "`notes/week-N-review.md`, and `runs/3f9a1c77-52be-4d0e-9b61-8a4c2e7d05f3.json`",
             "On `chore/upgrade-next.js`, for acme/shop.js#123",
             "It prints `Starting bin/shop.exe` once `src/.env` has the port.",
@@ -235,6 +240,7 @@ mod tests {
             "See `⟦missing-path|src/gone.ts⟧:12`.",
             "See (⟦missing-path|src/new/gone.ts⟧).",
             "[plan](⟦missing-path|gone.md⟧)",
+            "- `⟦missing-path|src/a.ts⟧` — handles missing tokens\n- `⟦missing-path|src/b.ts⟧` — the delete button",
             "`⟦missing-path|src/*.rb⟧` and `⟦missing-path|src/auth/{token,gone}.ts⟧`",
             "⟦missing-path|$ROOT/src/gone.ts⟧",
             "`⟦missing-path|lib/a.ts⟧`, `lib/b.ts` and `lib/c/d.ts`",

@@ -66,6 +66,15 @@ mod tests {
             format!("`shop --api-key ⟦secret|{BODY}⟧`"),
             format!("API key:\n\n```text\n⟦secret|{BODY}⟧\n```"),
             "密码：⟦secret|h7Kq2x9zLm⟧".into(),
+            "ПАРОЛЬ: ⟦secret|h7Kq2x9zLm⟧".into(),
+            format!("PROJECT_TOKEN=⟦secret|{BODY}⟧ DAEMON_SECRET=⟦secret|{BODY}⟧ APIKEY=⟦secret|{BODY}⟧"),
+            format!("API_KEY_PROD=⟦secret|{BODY}⟧, storageKey: ⟦secret|{BODY}⟧, Clave API: ⟦secret|{BODY}⟧"),
+            format!("AWS_SECRET_ACCESS_KEY=⟦secret|/{BODY}⟧"),
+            format!("Authorization: token ⟦secret|{BODY}⟧, or set the key to `⟦secret|{BODY}⟧`"),
+            "`curl -su admin:⟦secret|h7Kq2x9z⟧ localhost`".into(),
+            "password: `⟦secret|h7Kq2x9zLm,Zq8 tail⟧`, password: \"⟦secret|h7K;q2x9zLm⟧\"".into(),
+            "Password: ⟦secret|h7K(q2$x9zLm⟧\nPassword: ⟦secret|$h7Kq2!x9zLm⟧".into(),
+            "Server=db;Password=⟦secret|h7Kq2x9zLm⟧;Port=1".into(),
         ] {
             check(".checkpoint", &session(&line));
         }
@@ -85,6 +94,8 @@ mod tests {
             "task-runner-with-a-long-descriptive-name and sk-learn-compatible-estimator-wrapper",
             "-----BEGIN PRIVATE KEY----- is how the file begins. `git push -u origin:main`",
             "ghp_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx",
+            "PWD=/tmp/tmp.a8Xk2Lq9, Secret: prod/db/login-a1B2c3, password: `hash(user2Input9x)`",
+            "GPG key: 7C1E94B20A6F3D58, Redis key: sess_2026_03_a8f3k2, Turkey: 9f31c0e4a7b2d8e6f1a3",
         ] {
             check(".checkpoint", &session(line));
         }

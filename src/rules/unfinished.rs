@@ -146,6 +146,8 @@ mod tests {
             "[draft]",
             "<decision>",
             "Date format: YYYY-MM-DD",
+            "Days are stored as: YYYY-MM-DD",
+            "- **[In progress]** — the queue\n- Result: [object Object]",
             "### TODO",
             "| Task | Status |\n|---|---|\n| Retries | TODO |",
         ] {

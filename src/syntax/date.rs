@@ -129,8 +129,23 @@ impl<'a> Cursor<'a> {
         Some([first, second, third])
     }
 
-    fn date(&mut self) -> Result<NaiveDate, DateError> {
+    fn weekday(&mut self) {
         self.attempt(|cursor| cursor.word().parse::<chrono::Weekday>().ok().map(|_| cursor.gap()));
+    }
+
+    /// `Mon Mar  2 17:45:00 UTC 2026`, as `date` prints it, and git with the zone last.
+    fn with_year_behind_time(&mut self) -> Option<Timestamp> {
+        self.weekday();
+        let (month, day) = (self.month()?, self.day()?);
+        let (time, zone) = self.time()?;
+        self.take(|c| is_blank(c) || c.is_ascii_uppercase());
+        let date = calendar_date(self.number(4..=4)?, month, day)?;
+        self.take(is_blank);
+        Some(Timestamp { date, time: Some(time), zone: zone.or_else(|| self.offset()) })
+    }
+
+    fn date(&mut self) -> Result<NaiveDate, DateError> {
+        self.weekday();
         let date = if let Some([year, month, day]) = self.attempt(|cursor| cursor.three_numbers(4..=4, 1..=2)) {
             calendar_date(year, month, day)
         } else if let Some([a, b, year]) = self.attempt(|cursor| cursor.three_numbers(1..=2, 4..=4)) {
@@ -181,7 +196,10 @@ fn undecorated(text: &str) -> Cursor<'_> {
 /// Reads the date that `text` begins with. Words after it are ignored.
 pub fn parse_timestamp(text: &str) -> Result<Timestamp, DateError> {
     let mut cursor = undecorated(text);
-    let date = cursor.date()?;
+    let date = match cursor.date() {
+        Ok(date) => date,
+        Err(error) => return undecorated(text).with_year_behind_time().ok_or(error),
+    };
     cursor.take(|c| is_blank(c) || "Tt,_@-–—~".contains(c));
     cursor.keyword(&["at"]);
     cursor.take(is_blank);
@@ -264,6 +282,9 @@ mod tests {
         assert_eq!(read("2026-03-04 17:45 -0500"), "2026-03-04 17:45:00 -05:00");
         assert_eq!(read("2026-03-04 17:45 UTC+2"), "2026-03-04 17:45:00 +02:00");
         assert_eq!(read("March 4, 2026 at 5:45 PM CET"), "2026-03-04 17:45:00");
+        assert_eq!(read("Wed Mar  4 17:45:10 UTC 2026"), "2026-03-04 17:45:10 +00:00");
+        assert_eq!(read("Wed Mar  4 05:45:10 PM CET 2026"), "2026-03-04 17:45:10");
+        assert_eq!(read("Wed Mar 4 17:45:10 2026 -0500"), "2026-03-04 17:45:10 -05:00");
     }
 
     #[test]

@@ -42,8 +42,8 @@ const PREFIXES: &[(&str, usize, &str)] = &[
     ("hf_ gsk_ xai- sbp_ sb_secret_ dop_v1_ shpat_ lin_api_ ntn_ SG.", 30, "an API token"),
     ("eyJ", 40, "a JSON web token"),
 ];
-const PASSWORD_LABELS: &str = "password passwd passphrase _password _passwd _passphrase _pass pwd passwort kennwort contraseña senha wachtwoord hasło lösenord пароль Пароль 密码 密碼 パスワード 비밀번호";
-const KEY_LABELS: &str = "key token secret credential credentials schlüssel clé clave chave jeton ключ Ключ токен Токен 密钥 令牌 トークン キー 토큰";
+const PASSWORD_LABELS: &str = "password passwd passphrase _password _passwd _passphrase _pass pwd passwort kennwort contraseña CONTRASEÑA senha wachtwoord hasło lösenord пароль Пароль ПАРОЛЬ 密码 密碼 パスワード 비밀번호";
+const KEY_LABELS: &str = "key token secret credential credentials schlüssel clé clave chave jeton ключ Ключ КЛЮЧ токен Токен ТОКЕН 密钥 令牌 トークン キー 토큰";
 
 type Clues = Vec<(&'static str, Clue)>;
 
@@ -52,11 +52,15 @@ static CLUES: LazyLock<(Option<AhoCorasick>, Clues)> = LazyLock::new(|| {
         ("-----BEGIN ", Clue::PrivateKey),
         ("://", Clue::Url),
         (" -u", Clue::CurlUser),
+        (" -su", Clue::CurlUser),
+        (" -ssu", Clue::CurlUser),
+        (" -ku", Clue::CurlUser),
         (" --user", Clue::CurlUser),
     ];
     clues.extend([
         ("bearer ", Clue::Bearer),
         ("authorization: basic ", Clue::Bearer),
+        ("authorization: token ", Clue::Bearer),
         ("mot de passe", Clue::Password),
     ]);
     clues.extend(PREFIXES.iter().flat_map(|&(prefixes, least, kind)| {
@@ -86,10 +90,10 @@ pub fn find(text: &str) -> Vec<Secret> {
             if matches!(clue, Clue::PrivateKey) || needle == "eyJ" { JUDGED_BYTES_OF_BLOCK } else { JUDGED_BYTES };
         let judged_end = text.floor_char_boundary(found.end() + judged);
         let after = Span::new(found.end(), judged_end).of(text);
+        let written = Span::new(found.start(), found.end()).of(text);
         let (value, kind) = match clue {
             Clue::Prefix(least, kind) => {
-                let is_exact = Span::new(found.start(), found.end()).of(text) == needle
-                    && !before.ends_with(|c: char| c.is_ascii_alphanumeric());
+                let is_exact = written == needle && !before.ends_with(|c: char| c.is_ascii_alphanumeric());
                 let body = is_exact.then(|| token_body(needle, after, least)).flatten();
                 (body.map(|body| Span::new(found.start(), found.end() + body.len()).of(text)), kind)
             }
@@ -99,9 +103,11 @@ pub fn find(text: &str) -> Vec<Secret> {
             Clue::Bearer => {
                 (Some(leading(after, is_token_char)).filter(|value| is_random_key(value)), "an access token")
             }
-            Clue::Password => (labelled_value(before, after).filter(|value| is_random_password(value)), "a password"),
+            Clue::Password => (labelled_password(before, after), "a password"),
             Clue::Key => (
-                labelled_value(before, after).filter(|value| is_random_key(value) && !names_harmless_key(before)),
+                labelled_value(before, after).filter(|value| {
+                    is_random_key(value) && !(needle == "key" && is_harmless_key(before, written, value))
+                }),
                 "a key or token",
             ),
         };
@@ -212,9 +218,34 @@ fn is_real_password(user: &str, password: &str) -> bool {
         && (!lower.contains("password") || lower.contains(|c: char| c.is_ascii_digit()))
 }
 
-/// The value behind a label: `: value`, `="value"`, `** `value``, ` is value`, ` | value`.
+fn is_decoration(c: char) -> bool {
+    "*\"'`".contains(c) || (is_blank(c) && c != '\n' && c != '\r')
+}
+
+/// A password may hold any mark, so one in quotes runs to the closing quote.
+fn labelled_password<'a>(before: &str, after: &'a str) -> Option<&'a str> {
+    const MAX_QUOTED_BYTES: usize = 64;
+    let rest = behind_label(before, after)?;
+    let start = rest.trim_start_matches(is_decoration);
+    let quote = rest.strip_suffix(start)?.chars().next_back().filter(|c| "\"'`".contains(*c));
+    let quoted = quote.and_then(|quote| start.split_once(quote)).map(|(quoted, _)| quoted);
+    let quoted = quoted.filter(|quoted| quoted.len() <= MAX_QUOTED_BYTES && !quoted.contains(['\n', '\r']));
+    let word = leading(quoted.unwrap_or(start), |c| c.is_ascii_graphic() && !"\"'`".contains(c));
+    // `a(b)` is a call, and `a=b;c=d` holds more than the password.
+    let whole = Some(word.trim_end_matches([',', ';', '.', '*', '|']))
+        .filter(|word| !word.contains([')', '=', '|', ':']) && !is_stand_in(word));
+    let found = [whole, first_value(rest)].into_iter().flatten().find(|value| is_random_password(value))?;
+    Some(quoted.filter(|quoted| quoted.len() > found.len()).unwrap_or(found))
+}
+
 fn labelled_value<'a>(before: &str, after: &'a str) -> Option<&'a str> {
-    let is_decoration = |c: char| "*\"'`".contains(c) || (is_blank(c) && c != '\n' && c != '\r');
+    first_value(behind_label(before, after)?)
+}
+
+/// What follows a label and its sign: `: value`, `="value"`, `** `value``, ` is value`, ` | value`.
+fn behind_label<'a>(before: &str, after: &'a str) -> Option<&'a str> {
+    const QUALIFIERS: &[&str] = &["_BASE", "_PRODUCTION", "_PROD", "_LIVE", "_STAGING", "_DEV", "_VALUE", " API"];
+    let after = QUALIFIERS.iter().find_map(|qualifier| after.strip_prefix(qualifier)).unwrap_or(after);
     let mut rest = after.trim_start_matches(is_decoration);
     if let Some((_, behind)) = rest.strip_prefix('(').and_then(|aside| {
         aside.get(..aside.floor_char_boundary(40))?.find(')').and_then(|end| aside.split_at_checked(end + 1))
@@ -241,7 +272,8 @@ fn labelled_value<'a>(before: &str, after: &'a str) -> Option<&'a str> {
     let rest = [":=", "=>", ":", "：", "=", "|", "is ", "— "]
         .iter()
         .find_map(|sign| rest.strip_prefix(sign))
-        .or(is_quoted.then_some(rest))?;
+        .or_else(|| rest.strip_prefix("to ").filter(|value| value.starts_with('`')))
+        .or(is_quoted.then_some(after))?;
     // The value may stand in a code block below its label.
     let fenced = rest
         .trim_start_matches(|c: char| is_blank(c) || c == '*')
@@ -251,25 +283,48 @@ fn labelled_value<'a>(before: &str, after: &'a str) -> Option<&'a str> {
         .map(|(_, code)| code.trim_start())
         .filter(|code| !leading(code, |c| c != '\n' && c != '\r').trim_end().trim_end_matches('=').contains([' ', '=']))
         .unwrap_or(rest);
+    Some(rest)
+}
+
+fn first_value(rest: &str) -> Option<&str> {
     let value = leading(rest.trim_start_matches(is_decoration), |c| c.is_ascii_graphic() && !"\"'`,;|".contains(c));
     let value = value.split("&").next().filter(|head| value.contains('=') && head.len() >= 16).unwrap_or(value);
     Some(value.trim_end_matches(['.', ')', '*']))
         .filter(|value| !is_stand_in(value) && !value.contains("://") && !value.contains('('))
 }
 
-fn names_harmless_key(before: &str) -> bool {
-    const HARMLESS: &str = "public pub publishable cache primary foreign sort partition idempotency storage object s3 row translation i18n project page hot mon";
-    let before = before.trim_end_matches([' ', '_', '-']);
-    HARMLESS.split(' ').any(|word| {
-        before.get(before.len().saturating_sub(word.len())..).is_some_and(|end| end.eq_ignore_ascii_case(word))
-    })
+/// A key that opens nothing, a key's public id, or the end of a word such as "monkey".
+fn is_harmless_key(before: &str, label: &str, value: &str) -> bool {
+    const HARMLESS: &str = "public pub publishable cache redis primary foreign sort partition idempotency object s3 row translation i18n project page";
+    const GLUED: &str = "api access secret auth private priv app license master pass";
+    let ends_in = |words: &str| {
+        let before = before.trim_end_matches([' ', '_', '-']);
+        let end = |word: &str| before.get(before.len().saturating_sub(word.len())..);
+        words.split(' ').any(|word| end(word).is_some_and(|end| end.eq_ignore_ascii_case(word)))
+    };
+    let is_word_end = label != "Key" && before.ends_with(|c: char| c.is_ascii_alphabetic()) && !ends_in(GLUED);
+    let is_id = matches!(value.len(), 16 | 40) && value.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'A'..=b'F'));
+    is_word_end || ends_in(HARMLESS) || (is_id && ends_in("gpg pgp signing"))
+}
+
+/// Folders and names, as opposed to a key that happens to have slashes.
+fn is_path(value: &str) -> bool {
+    let mut parts = value.split('/').filter(|part| !part.is_empty());
+    match value.starts_with(['/', '.', '~']) {
+        true => parts.next().is_some_and(is_words),
+        false => {
+            value.matches('/').count() > 1
+                && parts.take(2).all(|part| part.bytes().all(|byte| byte.is_ascii_lowercase()))
+        }
+    }
 }
 
 fn is_stand_in(value: &str) -> bool {
     const TELLS: &[&str] =
         &["...", "…", "***", "xxxx", "example", "your", "redacted", "placeholder", "changeme", "dummy", "${", "{{"];
     let lower = value.to_lowercase();
-    value.starts_with(['$', '<', '{', '[', '%'])
+    value.starts_with(['<', '{', '[', '%'])
+        || (value.starts_with('$') && !value.contains(['!', '#', '^', '&']))
         || is_repetitive(value)
         || TELLS.iter().any(|tell| lower.contains(tell))
 }
@@ -296,8 +351,7 @@ fn is_words(value: &str) -> bool {
 }
 
 fn is_random_key(value: &str) -> bool {
-    let is_file =
-        value.starts_with(['/', '.', '~']) || value.rsplit_once('.').is_some_and(|(_, extension)| extension.len() <= 4);
+    let is_file = is_path(value) || value.rsplit_once('.').is_some_and(|(_, extension)| extension.len() <= 4);
     let is_public = ["pk_", "pk.", "phc_", "sb_publishable_", "0x"].iter().any(|prefix| value.starts_with(prefix))
         && value.len() < 64;
     value.len() >= 16
@@ -315,6 +369,7 @@ fn is_random_password(value: &str) -> bool {
     let is_address = value.split_once('@').is_some_and(|(_, host)| host.contains('.'));
     value.len() >= 8
         && !is_address
+        && !(value.contains('/') && is_path(value))
         && (is_mixed || is_random_key(value))
         && !["password", "test"].iter().any(|word| value.to_lowercase().contains(word))
 }

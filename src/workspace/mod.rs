@@ -50,6 +50,7 @@ pub struct Workspace {
     /// The folders that the user has open, or works in.
     folders: RwLock<Vec<PathBuf>>,
     is_frozen: bool,
+    forgives_config: bool,
     surroundings: Memo<PathBuf, roots::Surroundings>,
     config_files: Memo<PathBuf, Result<Arc<config::ConfigFile>>>,
     ignore_files: Memo<PathBuf, Option<ignore::gitignore::Gitignore>>,
@@ -69,6 +70,7 @@ impl Workspace {
             rule_ids,
             folders: RwLock::default(),
             is_frozen: false,
+            forgives_config: false,
             surroundings: Memo::default(),
             config_files: Memo::default(),
             ignore_files: Memo::default(),
@@ -85,6 +87,11 @@ impl Workspace {
     /// For one short run: an answer, once found, is not checked again until a lock is taken.
     pub fn frozen(self) -> Self {
         Self { is_frozen: true, ..self }
+    }
+
+    /// For an editor, which has said what is wrong with a configuration and goes on with the defaults.
+    pub fn forgiving_config(self) -> Self {
+        Self { forgives_config: true, ..self }
     }
 
     /// For an editor: nothing waits for the index of files, and `on_ready` is called when it has changed.

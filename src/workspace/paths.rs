@@ -129,7 +129,10 @@ impl<'a> Resolver<'a> {
             path.split_once('/').is_some_and(|(top, _)| is_no_folder(top) && !file.root.join(top).is_dir());
         match if file.knows_project && !is_elsewhere { self.as_tail(path, may_be_glob) } else { Resolution::Unknown } {
             Resolution::Missing if begins_with_words => Resolution::Unknown,
-            Resolution::Missing => self.as_seen_from_above(path).map_or(Resolution::Missing, Resolution::Found),
+            Resolution::Missing => {
+                let in_package = || Some(file.root.join("node_modules").join(path)).filter(|module| module.is_file());
+                self.as_seen_from_above(path).or_else(in_package).map_or(Resolution::Missing, Resolution::Found)
+            }
             resolution => resolution,
         }
     }

@@ -96,7 +96,11 @@ impl Workspace {
     /// The configuration in force in `folder`.
     pub fn config(&self, folder: &Path) -> Result<Arc<Config>> {
         let surroundings = self.surroundings(folder);
-        surroundings.config_error.clone().map_or_else(|| Ok(Arc::clone(&surroundings.config)), Err)
+        surroundings
+            .config_error
+            .clone()
+            .filter(|_| !self.forgives_config)
+            .map_or_else(|| Ok(Arc::clone(&surroundings.config)), Err)
     }
 
     /// The root that a command run in `folder` works on: the nearest that has checkpoints or is a repository.

@@ -82,6 +82,35 @@ fn plans_paths_and_previous_lead_somewhere() {
 }
 
 #[test]
+fn other_documents_count_as_they_are_typed() {
+    let sandbox = project().with("HANDOFF.md", "## Goal\n\nOld\n");
+    let mut client = Client::start(&sandbox, VSCODE);
+    client.open("HANDOFF.md", "## Goal\n\nUnsaved, by plan-012\n");
+    client.open(".checkpoint", &session("plan-012"));
+    assert!(each(&client.at("references", ".checkpoint", "plan-0"), "uri").contains(&client.uri("HANDOFF.md")));
+    assert_eq!(each(&client.request("workspace/symbol", json!({ "query": "unsaved" })), "name").len(), 1);
+}
+
+#[test]
+fn a_heading_folds_with_those_below_it() {
+    let sandbox = project();
+    let mut client = Client::start(&sandbox, VSCODE);
+    client.open("HANDOFF.md", "## A\n### B\n#### C\nc\n### D\nd\n");
+    let section = &client.at("documentSymbol", "HANDOFF.md", "")[0];
+    assert_eq!(each(&section["children"], "name"), ["B", "D"]);
+    assert_eq!(section["children"][0]["range"]["end"]["line"], 3);
+}
+
+#[test]
+fn a_plan_without_a_number_is_completed_as_its_path_in_prose() {
+    let sandbox = project().with("plans/2026-01-02-auth.md", "# Auth\n");
+    let mut client = Client::start(&sandbox, VSCODE);
+    client.open(".checkpoint", &session("See plan-auth"));
+    let items = client.at("completion", ".checkpoint", "plan-auth");
+    assert_eq!(items["items"][0]["textEdit"]["newText"], "plans/2026-01-02-auth.md");
+}
+
+#[test]
 fn tags_have_an_outline_and_fold() {
     let sandbox = project();
     let mut client = Client::start(&sandbox, VSCODE);

@@ -31,6 +31,24 @@ fn each_command_returns_the_command_lines_json() {
 }
 
 #[test]
+fn a_broken_configuration_is_named_for_any_file_and_commands_go_on() {
+    let sandbox = Sandbox::new().with(".checkpoint-lsp.toml", "[rules]\ntbd = 'warn'\n").with(".checkpoint", OLD);
+    let mut client = Client::start(&sandbox, VSCODE);
+    client.open("ops/shifts/monday.md", "");
+    assert!(client.params_of("window/showMessage")["message"].as_str().unwrap().contains("toml:2"));
+    assert_eq!(client.execute("checkpoint.migrate", Value::Null)["changed"], true);
+    assert_eq!(each(&client.execute("checkpoint.list", Value::Null)["checkpoints"], "goal"), ["Export invoices"]);
+}
+
+#[test]
+fn a_path_will_do_for_a_uri() {
+    let sandbox = Sandbox::new().with("web/.git/HEAD", "");
+    let mut client = Client::start(&sandbox, BARE);
+    client.execute("checkpoint.save", json!({ "goal": "Export", "uri": sandbox.path("web") }));
+    assert!(sandbox.read("web/.checkpoint").contains("Export"));
+}
+
+#[test]
 fn resume_asks_unless_a_decision_is_given_and_shows_a_document() {
     let sandbox = Sandbox::new().with(".checkpoint", session("Export invoices"));
     let mut client = Client::start(&sandbox, VSCODE);

@@ -88,12 +88,13 @@ impl<'a> Cursor<'a> {
         let section = checkpoint.section_at(offset).filter(|section| offset >= section.body.start);
         let content =
             line.from(parsed.map(|line| line.content.start).or(section.map(|section| section.body.start)).unwrap_or(0));
-        let typed = content.of(text);
+        let typed = content.of(text).trim_start_matches(is_blank);
+        let content = content.from(content.end - typed.len());
         let link = typed.rsplit_once("](").filter(|(_, target)| !target.contains([')', ' ']));
         let (opener, word) = match link {
-            _ if typed.matches('`').count() % 2 == 1 => (Some('`'), typed.rsplit('`').next()),
+            _ if typed.matches('`').count() % 2 == 1 => (Some('`'), typed.rsplit('`').next().map(without_command)),
             Some((_, target)) => (Some('('), Some(target)),
-            None => (None, typed.rsplit(|c| is_blank(c) || "`*[(,;\"'".contains(c)).next()),
+            None => (None, last_word(typed)),
         };
         Some(Self {
             workspace,
@@ -119,7 +120,7 @@ impl<'a> Cursor<'a> {
     fn leads(&self) -> bool {
         let is_bare_marker =
             self.content.is_empty() && !self.in_item && self.typed(self.line).ends_with(['-', '*', '+', '.']);
-        !is_bare_marker && self.typed(self.content.until(self.word.start)).trim_matches(['`', '*']).is_empty()
+        !is_bare_marker && self.typed(self.content.until(self.word.start)).trim_matches(['`', '*', '|', ' ']).is_empty()
     }
 
     /// `text` in place of the word, with the backtick or parenthesis closed if the editor has not done that.
@@ -131,6 +132,19 @@ impl<'a> Cursor<'a> {
         };
         Completion::new(kind, self.word, format!("{text}{closer}")).labelled(text)
     }
+}
+
+/// Behind a `/`, a bracket is part of a folder's name: `app/[id]/`.
+fn last_word(typed: &str) -> Option<&str> {
+    let word = typed.rsplit(|c| is_blank(c) || "`*,;\"'|".contains(c)).next()?;
+    let openers = word.rmatch_indices(['[', '(']).filter_map(|(start, _)| word.split_at_checked(start));
+    openers.filter(|(before, _)| !before.ends_with('/')).find_map(|(_, rest)| rest.get(1..)).or(Some(word))
+}
+
+/// In `cat src/a`, the argument.
+fn without_command(code: &str) -> &str {
+    let is_argument = code.split_once(' ').is_some_and(|(first, _)| crate::checkpoint::is_command(first));
+    code.rsplit(' ').next().filter(|last| is_argument && last.contains('/')).unwrap_or(code)
 }
 
 fn starts_with(text: &str, typed: &str) -> bool {

@@ -4,6 +4,7 @@ use super::{Completion, CompletionKind, Cursor, MAX_ITEMS, has_words, starts_wit
 use crate::checkpoint::{Entry, debt};
 use crate::formats::{self, Convention, Role};
 use crate::text::shorten;
+use crate::workspace::relative;
 
 pub fn plans(cursor: &Cursor) -> Vec<Completion> {
     let typed = cursor.typed(cursor.word);
@@ -25,7 +26,12 @@ pub fn plans(cursor: &Cursor) -> Vec<Completion> {
     });
     found.sort_by_key(|(plan, details)| (details.is_finished(), std::cmp::Reverse(plan.number)));
     let item = |(plan, details): (&crate::workspace::Plan, std::sync::Arc<crate::workspace::PlanDetails>)| {
-        let text = if as_path { plan.path.display().to_string() } else { plan.id.clone() };
+        // Outside a plans section, a name alone is just a word.
+        let needs_path = plan.number.is_none() && cursor.role != Some(Role::Plans);
+        let text = match relative(&cursor.file.root, &plan.path).filter(|_| needs_path) {
+            _ if as_path => plan.path.display().to_string(),
+            path => path.unwrap_or_else(|| plan.id.clone()),
+        };
         cursor.closed(CompletionKind::Reference, &text).labelled(&plan.id).detailed(details.summary())
     };
     found.into_iter().map(item).collect()

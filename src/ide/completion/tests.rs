@@ -9,6 +9,7 @@ fn project() -> Project {
         .with("src/auth/debug.log", "")
         .with("dist/authses.js", "")
         .with("docs/my notes.md", "")
+        .with("app/[id]/(shop)/page.tsx", "")
         .with("docs/adr/0002-queue.md", "# Use a queue")
         .with("plans/plan-12.md", "# Export\n- [x] a\n- [ ] b\n")
         .with("plans/plan-040-search.md", "---\nstatus: done\n---\n# Search\n")
@@ -55,6 +56,8 @@ fn accepting_replaces_exactly_what_was_typed() {
         ("😀 `authses$0` here", "😀 `src/auth/session.ts` here"),
         ("`src/$0`", "`src/auth/`"),
         ("In src/auth/$0", "In src/auth/session.ts"),
+        ("In (app/[id]/(shop)/$0", "In (app/[id]/(shop)/page.tsx"),
+        ("Run `cat src/au$0`", "Run `cat src/auth/`"),
         ("[notes](docs/my$0", "[notes](docs/my%20notes.md)"),
         ("[ADR-$0]", "[ADR-002]"),
         ("Due tod$0", "Due 2026-03-04"),
@@ -87,6 +90,14 @@ fn a_briefing_gets_absolute_paths() {
         "$0",
         "$ROOT/plans/plan-12.md",
     );
+}
+
+#[test]
+fn a_table_of_files_is_completed_like_a_list() {
+    let with = |cell: &str| {
+        context("Runs.").replace("Files\n\nNone", &format!("Files\n\n| File | Why |\n|---|---|\n| {cell} | a |"))
+    };
+    accepts(CONTEXT, with, "authses$0", "src/auth/session.ts");
 }
 
 #[test]
@@ -125,6 +136,7 @@ fn fields_offer_their_values() {
 #[test]
 fn open_items_come_from_the_neighbours() {
     accepts(TIMESTAMPED, timestamped, "- cap$0", "- TODO: Cap the queue");
+    accepts(TIMESTAMPED, timestamped, "- [ ] $0", "- [ ] TODO: Cap the queue");
     assert_eq!(labels(".checkpoint", &session("Export").replace("retries", "retries\n- $0")), ["Write the runbook"]);
 }
 
