@@ -61,8 +61,8 @@ impl Checkpoint {
         if !self.format.is_lenient {
             return self.open_entries(Role::Next);
         }
-        let mut steps =
-            self.sections_of(Role::Next).first().map(|section| self.titled_steps(section)).unwrap_or_default();
+        let first = self.sections_of(Role::Next).first().copied();
+        let mut steps = first.map(|section| self.titled_steps(section)).unwrap_or_default();
         if steps.is_empty() {
             steps = self.open_entries(Role::Next);
         }
@@ -75,7 +75,20 @@ impl Checkpoint {
                 .map(|item| self.item_entry(item))
                 .collect();
         }
-        steps
+        first.and_then(|section| self.step_in_heading(section)).into_iter().chain(steps).collect()
+    }
+
+    /// "Add retries" of `## Next task: Add retries`.
+    fn step_in_heading(&self, section: &Section) -> Option<Entry> {
+        let (name, step) = halves(self.shown(section.name))?;
+        let is_one = ["next task", "next step", "next action"].contains(&name_key(name).as_str());
+        (is_one && step.contains(' ')).then(|| Entry {
+            text: step.to_owned(),
+            content: section.name,
+            span: section.head,
+            is_resolved: false,
+            is_item: false,
+        })
     }
 
     /// Where a section opens with numbered headings or bold lines, those are its steps, and its items their details.
@@ -248,6 +261,11 @@ mod tests {
             ("## Next steps\n\n### Immediate: Add retries\n\n- a detail\n", &["Add retries"]),
             ("## Next\n\n### Soon\n\n**1. Add retries**\n\n- a detail\n\n**2. Ship it** ✅\n", &["Add retries"]),
             ("## Next steps\n\n1. Test it:\n   ```sh\n   make test\n   ```\n", &["Test it: `make test`"]),
+            ("## Next task: Add retries\n\n- a detail\n", &["Add retries", "a detail"]),
+            (
+                "- State:\n  - Done:\n    - Worker\n  - Next:\n    - Add retries\n- Open questions:\n  - Why\n",
+                &["Add retries"],
+            ),
             ("## Next.js routes\n\n- /cart\n", &[]),
         ] {
             let found: Vec<String> = handoff(text).next_steps().into_iter().map(|step| step.text).collect();

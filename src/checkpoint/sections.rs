@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::formats::{Format, Role, SectionMatch, SectionSpec, Standing};
-use crate::syntax::{Document, Heading, Line, LineKind, bold_line, heading_keys, label};
+use crate::syntax::{Document, Heading, Item, Line, LineKind, bold_line, heading_keys, label};
 use crate::text::{Span, next_line_start};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -261,11 +261,22 @@ impl Finder<'_> {
     }
 
     fn label_on(&self, line: &Line) -> Option<(Span, Span)> {
-        let is_top_item =
-            line.kind == LineKind::Item && self.document.item_of(line).is_some_and(|item| item.parent.is_none());
+        // A ledger nests "Done:", "Now:" and "Next:" under a bare "State:".
+        let is_bare_state = |parent: &Item| {
+            let name = label(self.text, parent.content).filter(|label| label.value.is_empty());
+            let found = name.and_then(|label| self.format.section_by_heading(label.name.of(self.text)));
+            found.and_then(|(index, _)| self.format.sections.get(index)?.role) == Some(Role::State)
+        };
+        let is_top_item = || {
+            let item = self.document.item_of(line).filter(|_| line.kind == LineKind::Item);
+            item.is_some_and(|item| {
+                item.parent.is_none_or(|parent| self.document.items.get(parent).is_some_and(is_bare_state))
+            })
+        };
         let bold = bold_line(line.content.of(self.text)).filter(|_| line.item.is_none());
         let labelled = || {
-            label(self.text, line.content).filter(|_| self.format.is_free_form && (line.item.is_none() || is_top_item))
+            label(self.text, line.content)
+                .filter(|_| self.format.is_free_form && (line.item.is_none() || is_top_item()))
         };
         match bold {
             Some(name) if labelled().is_none_or(|label| label.value.is_empty()) => {

@@ -64,7 +64,7 @@ const HINTS: &[(&str, Role, &str)] = &[
     (
         "Further work",
         Role::Next,
-        "* first action *, * first task *, * first steps *, * task queue *, * work queue *, * next, * next phase *, * next milestone *, \
+        "* first action *, * first task *, * first steps *, * task queue *, * work queue *, current queue, * to fix, priority order, * next, * next phase *, * next milestone *, \
         * next sprint *, * next priority *, * next move *, * next slice *, * still open *, * unfinished *, \
         * incomplete *, * not yet *, * not done *, * not started *, * not implemented *, * not built *, * built yet *, * left to *, \
         * follow ups *, * followups *, * follow up *, * todo *, * todos *, * to do *, * pending *, * outstanding *, * remaining *, \

@@ -221,6 +221,7 @@ mod tests {
             "Removed:\n- `src/old.ts`",
             "- `src/a.ts` (missing) old helper\n- `src/b.ts` — merged into the worker\n- `src/c.ts`: TODO",
             "Forked from acme/next.js",
+            "**Создать:**\n- `src/client.py`",
             "`notes/week-N-review.md`, and `runs/3f9a1c77-52be-4d0e-9b61-8a4c2e7d05f3.json`",
             "On `chore/upgrade-next.js`, for acme/shop.js#123",
             "It prints `Starting bin/shop.exe` once `src/.env` has the port.",
