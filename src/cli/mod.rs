@@ -42,7 +42,16 @@ fn now() -> Instant {
 
 /// Runs the program on the process's arguments.
 pub fn run() -> ExitCode {
-    let Arguments { command, stdio, .. } = Arguments::parse();
+    let words: Vec<_> = std::env::args_os().skip(1).collect();
+    // Editors and hooks start it often, and building the parser costs them time and memory.
+    let (command, stdio) = match words.as_slice() {
+        [word] if word == "server" => (Some(Command::Server), false),
+        [word] if word == "hook" => (Some(Command::Hook), false),
+        _ => {
+            let Arguments { command, stdio, .. } = Arguments::parse();
+            (command, stdio)
+        }
+    };
     let outcome = match command {
         Some(command) => execute(command, Environment::from_process()),
         None if stdio || !io::stdin().is_terminal() => execute(Command::Server, Environment::from_process()),
