@@ -103,6 +103,22 @@ test("save writes and stamps the buffer, and resume shows the summary", function
   await_text("Goal: Moving invoice export")
 end)
 
+test("a new file is saved without a question", function()
+  vim.cmd.edit("fresh/.checkpoint")
+  vim.api.nvim_buf_set_lines(0, 0, -1, false, { "# Session checkpoint", "", "## Session focus", "", "Fresh" })
+  vim.cmd("Checkpoint save")
+  await_text("checkpoint-lsp: saved")
+  assert(not vim.bo.modified and table.concat(vim.fn.readfile("fresh/.checkpoint"), "\n") == buffer_text())
+end)
+
+test("flags are read as on the command line", function()
+  local parse = require("checkpoint.arguments").parse
+  local call = assert(parse([[save api --goal="Ship the API" --next 'Test it' --next don't --draft]]))
+  assert(vim.deep_equal(call.words, { "api" }))
+  assert(vim.deep_equal(call.flags, { goal = "Ship the API", next = { "Test it", "don't" }, draft = true }))
+  assert(select(2, parse("save --fromat=context")):find("no flag --fromat", 1, true))
+end)
+
 test("a choice goes through vim.ui.select", function()
   vim.ui.select = function(items, _, on_choice)
     on_choice(items[#items])

@@ -1,6 +1,6 @@
 //! Whether the words around a path say that the file is yet to come, or gone.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use super::{Checkpoint, PathMention};
@@ -11,14 +11,13 @@ use crate::text::Span;
 const REACH_BYTES: usize = 400;
 const REACH_LINES: usize = 40;
 
-const WORDS: &str = "planned proposed future upcoming create deleted removed removal renamed moved formerly previously superseded \
-    obsolete absent nonexistent gone reverted relocated untracked gitignored uncommitted deliverable deliverables";
-/// Behind a path and before an object, as in "handles missing tokens", these are about the file's content.
-const WORDS_WITH_OBJECTS: &str = "delete deletes deleting remove removes removing rename renames renaming replaced replaces dropped \
-    missing merged split extracted todo";
-/// What may follow them and is no object. A comma stands for any punctuation.
-const NO_OBJECTS: &str = ", to in into from by as at on for with after before when once because since if and but or so now out up \
-    here there it this file files entirely completely later across between under via during";
+const WORDS: &str = "planned proposed future upcoming create delete deleted deletes deleting remove removed removes removing removal \
+    rename renamed renames renaming moved formerly previously replaced replaces superseded obsolete dropped missing absent nonexistent \
+    gone reverted merged split extracted relocated untracked gitignored uncommitted todo deliverable deliverables";
+/// With one of these, a word is about the file's content: "handles missing tokens", "split the parser".
+const CONTENT_BEFORE: &[&str] =
+    &["handle", "handles", "handled", "add", "adds", "added", "fix", "fixes", "fixed", "the"];
+const CONTENT_VERBS: &[&str] = &["merged", "split", "extracted", "replaced", "dropped"];
 const PHRASES: &[&str] = &[
     " to be ",
     " will ",
@@ -106,10 +105,13 @@ impl Checkpoint {
         let is_moved_from = self.raw(own.from(mention.span.end)).trim_start_matches(['`', ' ']).starts_with(['→', '⇒'])
             || self.raw(own.from(mention.span.end)).trim_start_matches(['`', ' ']).starts_with("->");
         // "New" is about the path only right beside it, or as a remark of its own.
-        let is_new = (each_word(&before).rev().take(2))
-            .chain(each_word(&after).take(2))
-            .chain(each_word(&before).take(1))
-            .chain(each_word(&after).rev().take(2))
+        let is_new = before
+            .split_whitespace()
+            .rev()
+            .take(2)
+            .chain(after.split_whitespace().take(2))
+            .chain(before.split_whitespace().take(1))
+            .chain(after.split_whitespace().rev().take(2))
             .any(|word| word == "new");
         let parents = std::iter::successors(document.item_of(line), |item| document.items.get(item.parent?))
             .skip(1)
@@ -131,16 +133,19 @@ impl Checkpoint {
             .map(|span| self.words(span.until(span.end.min(span.start + REACH_BYTES))));
         let is_unticked = document.item_of(line).is_some_and(|item| item.checked == Some(false));
         // "Write `a.json`" is an instruction, wherever it stands.
-        let is_to_be_made =
-            each_word(&before).rev().take(3).any(|word| ["write", "add", "generate", "save", "put"].contains(&word));
+        let is_to_be_made = before
+            .split_whitespace()
+            .rev()
+            .take(3)
+            .any(|word| ["write", "add", "generate", "save", "put"].contains(&word));
         is_new
             || is_to_be_made
             || is_moved_from
             || is_unticked
             || self.raw(own).contains("~~")
-            || says_absent(&before, false)
-            || says_absent(&after, true)
-            || headings.any(|words| says_absent(&words, false) || words.starts_with(" new file"))
+            || says_absent(&before)
+            || says_absent(&without_content(&after))
+            || headings.any(|words| says_absent(&words) || words.starts_with(" new file"))
     }
 
     fn sentence(&self, paragraph: Span, path: Span) -> Span {
@@ -154,7 +159,6 @@ impl Checkpoint {
     }
 
     /// The words of `span` in lower case, each with a space on both sides; none that is part of a path.
-    /// A comma marks the end of a clause.
     fn words(&self, span: Span) -> String {
         let span = Span::new(self.text.ceil_char_boundary(span.start), self.text.floor_char_boundary(span.end));
         let is_path = |word: &&str| {
@@ -162,27 +166,27 @@ impl Checkpoint {
         };
         let prose: Vec<&str> = self.raw(span).split_whitespace().filter(|word| !is_path(word)).collect();
         let lower = prose.join(" ").to_lowercase().replace(['\'', '’'], "");
-        let clauses =
-            lower.replace(". ", ",").replace(" - ", ",").replace([',', ';', ':', ')', '(', '—', '|', '`'], " , ");
-        let words = clauses.split(|c: char| !c.is_alphanumeric() && c != ',').filter(|word| !word.is_empty());
-        format!(" {} ", words.skip_while(|word| *word == ",").collect::<Vec<_>>().join(" "))
+        format!(
+            " {} ",
+            lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+        )
     }
 }
 
-fn each_word(words: &str) -> impl DoubleEndedIterator<Item = &str> {
-    words.split_whitespace().filter(|word| *word != ",")
+/// The words behind a path, without those that describe a change within the file.
+fn without_content(words: &str) -> String {
+    let each = || words.split(' ');
+    let triples = [""].into_iter().chain(each()).zip(each()).zip(each().skip(1).chain([""]));
+    let about_file = triples.filter(|((previous, word), next)| {
+        let is_object =
+            CONTENT_BEFORE.contains(previous) && ["missing", "delete", "remove", "rename", "todo"].contains(word);
+        !(is_object || CONTENT_VERBS.contains(word) && *next == "the")
+    });
+    about_file.map(|((_, word), _)| word).collect::<Vec<_>>().join(" ")
 }
 
-fn says_absent(words: &str, is_behind_path: bool) -> bool {
-    static KNOWN: LazyLock<HashMap<&str, bool>> = LazyLock::new(|| {
-        let marked = |words: &'static str, may_have_object| words.split(' ').map(move |word| (word, may_have_object));
-        marked(WORDS, false).chain(marked(WORDS_WITH_OBJECTS, true)).collect()
-    });
-    let each = || words.split_whitespace();
-    let mut triples = [","].into_iter().chain(each()).zip(each()).zip(each().skip(1).chain([","]));
-    triples.any(|((previous, word), next)| {
-        let is_passive = ["is", "was", "are", "were", "been", "got"].contains(&previous);
-        let has_object = || is_behind_path && !is_passive && NO_OBJECTS.split(' ').all(|other| other != next);
-        KNOWN.get(word).is_some_and(|may_have_object| !(*may_have_object && has_object()))
-    }) || PHRASES.iter().chain(IN_OTHER_SCRIPTS).any(|phrase| words.contains(phrase))
+fn says_absent(words: &str) -> bool {
+    static KNOWN: LazyLock<HashSet<&str>> = LazyLock::new(|| WORDS.split(' ').collect());
+    words.split(' ').any(|word| !word.is_empty() && KNOWN.contains(word))
+        || PHRASES.iter().chain(IN_OTHER_SCRIPTS).any(|phrase| words.contains(phrase))
 }

@@ -44,7 +44,8 @@ pub fn bare_text(text: &str) -> String {
 /// What two items have in common if they are the very same one, open or resolved.
 pub fn key(text: &str) -> String {
     let plain = bare_text(text).to_lowercase().replace(['*', '`'], "");
-    plain.trim_end_matches('.').split_whitespace().collect::<Vec<_>>().join(" ")
+    let words = plain.trim_end_matches('.').split(|c: char| c.is_whitespace() || c == '-');
+    words.filter(|word| !["", "the"].contains(word)).collect::<Vec<_>>().join(" ")
 }
 
 /// `entries` without those that are nested in another of them, and so are carried with it.
@@ -175,7 +176,20 @@ impl Checkpoint {
 
     /// An entry's lines as written, but for its secrets, ready to stand in another file's list.
     pub fn as_item(&self, entry: &Entry) -> String {
-        let written = crate::text::with_line_ending(self.shown(entry.span), "\n");
+        self.as_item_without(entry, &[])
+    }
+
+    /// The same without those of `others`, which are in order, that are nested in it.
+    pub fn as_item_without(&self, entry: &Entry, others: &[Entry]) -> String {
+        let later =
+            others.get(others.partition_point(|other| other.span.start <= entry.span.start)..).unwrap_or_default();
+        let (mut rest, mut kept) = (entry.span, String::new());
+        for nested in later.iter().take_while(|other| entry.span.contains(other.span.start)) {
+            let lines = crate::text::whole_lines(&self.text, nested.span);
+            kept += self.shown(rest.until(lines.start));
+            rest = rest.from(lines.end);
+        }
+        let written = crate::text::with_line_ending((kept + self.shown(rest)).trim_end(), "\n");
         let indent = written.len() - written.trim_start_matches(' ').len();
         let lines = written.split('\n').map(|line| line.strip_prefix(" ".repeat(indent).as_str()).unwrap_or(line));
         match self.document.line_at(entry.content.start).map(|line| line.kind) {

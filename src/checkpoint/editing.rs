@@ -3,7 +3,7 @@
 use super::{Checkpoint, Section, Stamp, Style};
 use crate::formats::{Convention, Layout, Standing};
 use crate::syntax::date::rfc3339;
-use crate::syntax::{Field, Line, LineKind, name_key, yaml_scalar};
+use crate::syntax::{Field, Line, LineKind, link_definition, name_key, yaml_scalar};
 use crate::text::{Edit, Span, apply_edits, is_blank, line_spans, next_line_start, whole_lines, with_line_ending};
 
 /// Whether a section's whole text is blank or a bare "None", which new text takes the place of.
@@ -136,19 +136,19 @@ impl Checkpoint {
             lines = above;
         }
         let is_own = |line: &&Line| {
-            let text = self.raw(line.content);
-            let target = text.strip_prefix('[').and_then(|rest| rest.split_once("]: ")?.1.split(' ').next());
-            let is_definition = line.kind == LineKind::Text && target.is_some_and(|target| target.contains(['/', '#']));
+            let is_definition = line.kind == LineKind::Text && link_definition(self.raw(line.content)).is_some();
             !is_definition && !matches!(line.kind, LineKind::Blank | LineKind::Comment | LineKind::Rule)
         };
         lines.iter().rev().find(is_own).map_or(written, |last| written.until(last.span.end.min(written.end)))
     }
 
     pub fn replace_body(&self, section: &Section, body: &str) -> Edit {
-        // Text that is sent back whole brings its own footer.
+        // New text may bring a footer of its own.
         let (all, own) = (self.written_body(section), self.own_body(section));
         let footer = with_line_ending(self.raw(all.from(own.end)).trim(), "\n");
-        let written = if body.contains(&footer) { all } else { own };
+        let has_footer =
+            body.contains(&footer) || body.lines().any(|line| line == "---" || link_definition(line).is_some());
+        let written = if has_footer { all } else { own };
         let name = self.raw(section.name);
         match section.style {
             Style::Tag { .. } if section.end == section.head.end && self.raw(section.head).ends_with("/>") => {

@@ -79,9 +79,10 @@ impl Checkpoint {
 
     pub fn item_entry(&self, item: &Item) -> Entry {
         let text = self.joined(self.document.own_lines(item), 0);
-        // A table's cell that holds only a mark is no part of the text.
-        let row = Some(self.raw(item.content)).filter(|row| row.contains('|') && !row.contains(['❌', '✗']));
-        let is_ticked = row.is_some_and(|row| row.split('|').any(|cell| cell.trim().starts_with(TICKS)));
+        // A row's last cell may hold only a mark, which is no part of the text.
+        let is_row = self.document.lines.get(item.lines.start).is_some_and(|line| line.kind == LineKind::TableRow);
+        let last_cell = is_row.then(|| table_cells(&self.text, item.content).pop()).flatten();
+        let is_ticked = last_cell.is_some_and(|cell| self.raw(cell).starts_with(TICKS));
         let is_resolved = item.checked == Some(true) || is_ticked || is_marked_done(&text);
         Entry { text, content: item.content, span: item.span, is_resolved, is_item: true }
     }

@@ -2,7 +2,7 @@
 
 use super::Checkpoint;
 use crate::formats::{DEBT_LABELS, FieldKind};
-use crate::syntax::{Field, Line, LineKind, is_html_element, label, name_key, table_cells};
+use crate::syntax::{Field, Line, LineKind, is_html_element, label, link_definition, name_key, table_cells};
 use crate::text::{Span, is_blank, line_spans};
 
 const MAX_SLOT_BYTES: usize = 600;
@@ -193,13 +193,8 @@ fn is_stand_in(checkpoint: &Checkpoint, value: &str, is_labelled: bool) -> bool 
 
 fn is_defined_link(checkpoint: &Checkpoint, value: &str) -> bool {
     let definitions = || {
-        let lines = checkpoint
-            .document
-            .lines
-            .iter()
-            .map(|line| checkpoint.raw(line.content))
-            .filter(|line| line.starts_with('['));
-        lines.filter_map(|line| Some(format!("{}]", line.split_once("]: ")?.0.to_lowercase()))).collect()
+        let labels = checkpoint.document.lines.iter().filter_map(|line| link_definition(checkpoint.raw(line.content)));
+        labels.map(|label| format!("[{}]", label.to_lowercase())).collect()
     };
     checkpoint.link_labels.get_or_init(definitions).contains(&value.to_lowercase())
 }

@@ -157,7 +157,9 @@ pub struct Save {
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "Content (all but --goal and --from may be repeated)")]
+#[command(
+    next_help_heading = "Content (each replaces its section, but --debt and --note add; all but --goal and --from may be repeated)"
+)]
 pub struct Content {
     /// What the work is meant to achieve
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]

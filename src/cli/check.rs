@@ -59,6 +59,9 @@ pub fn run(project: &Project, arguments: &Check) -> Result<Outcome> {
     if is_absent {
         remark("There is no current checkpoint; `checkpoint-lsp save` writes one");
     }
+    if verdicts.is_empty() && !arguments.current && arguments.paths.is_empty() && project.folder != project.root {
+        remark(&format!("There is no checkpoint in this folder; the project begins at {}", project.root.display()));
+    }
     Ok(checker.report(verdicts, problems, reads_stdin)?.max(Outcome::attention_if(is_absent)))
 }
 

@@ -7,7 +7,7 @@ use super::Outcome;
 use super::arguments::{self, List, Resume, Save, Search};
 use super::terminal::{Terminal, print, print_json, remark, remark_backup};
 use crate::formats::{Level, Role};
-use crate::handoff::{Content, Decision, Project, ResumeRequest, SaveRequest, Status};
+use crate::handoff::{Content, Decision, Ports, Project, ResumeRequest, SaveRequest, Status};
 use crate::report::{self, Checked, View};
 use crate::text::printable;
 use crate::workspace::{Error, Result, read_limited};
@@ -35,7 +35,17 @@ fn content(project: &Project, given: &arguments::Content) -> Result<Content> {
     })
 }
 
+/// Without `=`, the port behind such a flag would be read as a name or a message.
+fn refuse_loose_ports(flag: &str) -> Result<()> {
+    let behind = std::env::args_os().skip_while(|word| word != flag).nth(1).and_then(|word| word.into_string().ok());
+    match behind.filter(|word| word.parse::<Ports>().is_ok_and(|ports| !ports.0.is_empty())) {
+        Some(ports) => Err(Error::Refused(format!("to name ports, write {flag}={ports}"))),
+        None => Ok(()),
+    }
+}
+
 pub fn save(project: &Project, arguments: &Save) -> Result<Outcome> {
+    refuse_loose_ports("--stop-servers")?;
     let environment = &project.workspace.environment;
     let request = SaveRequest {
         topic: arguments.topic.clone(),
@@ -85,6 +95,7 @@ pub fn save(project: &Project, arguments: &Save) -> Result<Outcome> {
 }
 
 pub fn resume(project: &Project, arguments: &Resume) -> Result<Outcome> {
+    refuse_loose_ports("--start-servers")?;
     let environment = &project.workspace.environment;
     let view = View::new(arguments.full, arguments.recap);
     let request = ResumeRequest {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::vocabulary::common_fields;
 use super::{FieldKind, FieldSpec, Format, Layout, Level, Role, SectionSpec, Standing};
-use crate::syntax::{Document, Parser, heading_keys, is_html_element, name_key};
+use crate::syntax::{Document, Parser, heading_keys, is_html_element, link_definition, name_key};
 use crate::text::Span;
 
 /// The template is the schema: its keys and sections are expected, and its slots must not survive.
@@ -62,11 +62,12 @@ fn section_names<'a>(text: &'a str, document: &Document) -> (Layout, Vec<&'a str
 fn slots(text: &str, document: &Document) -> Vec<String> {
     const MAX_SLOT_BYTES: usize = 300;
     let mut slots = Vec::new();
-    let definitions =
-        document.lines.iter().filter_map(|line| line.content.of(text).strip_prefix('[')?.split_once("]: "));
-    let is_target = |target: &str| target.contains(['/', '#']) && !target.starts_with(['[', '{']);
-    let defined: HashSet<String> =
-        definitions.filter(|(_, target)| is_target(target)).map(|(label, _)| label.to_lowercase()).collect();
+    let defined: HashSet<String> = document
+        .lines
+        .iter()
+        .filter_map(|line| link_definition(line.content.of(text)))
+        .map(str::to_lowercase)
+        .collect();
     let mut scanned = 0;
     for (start, opener) in text.match_indices(['[', '{', '<']) {
         let rest = Span::new(start, text.floor_char_boundary(start + MAX_SLOT_BYTES)).of(text);

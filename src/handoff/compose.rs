@@ -36,14 +36,17 @@ pub fn with_carried_debt(checkpoint: Checkpoint, previous: &Checkpoint) -> Check
     let (own, open) = (checkpoint.debt(), previous.open_debt());
     let keys = |entries: &[Entry]| entries.iter().map(|entry| debt::key(&entry.text)).collect::<HashSet<_>>();
     let (own_keys, open_keys) = (keys(&own), keys(&open));
+    // "Added retries (in a1b2)", ticked, is "Add retries".
     let reworded = own.iter().filter(|entry| entry.is_resolved && !open_keys.contains(&debt::key(&entry.text)));
-    let resolutions = debt::Statements::new(reworded.map(|entry| &entry.text));
-    let is_listed = |entry: &Entry| {
+    let resolved: HashSet<debt::Gist> =
+        reworded.filter_map(|entry| entry.text.split(['(', '—']).next()).map(debt::Gist::of).collect();
+    let (listed, unlisted): (Vec<Entry>, Vec<Entry>) = open.into_iter().partition(|entry| {
         own_keys.contains(&debt::key(&entry.text))
-            || resolutions.covering(&debt::Gist::of(&entry.text)).next().is_some()
-    };
-    let unlisted = debt::outermost(open.into_iter().filter(|entry| !is_listed(entry)).collect());
-    let carried: Vec<String> = unlisted.iter().map(|entry| previous.as_item(entry)).collect();
+            || (!resolved.is_empty() && resolved.contains(&debt::Gist::of(&entry.text)))
+    });
+    let listed = debt::outermost(listed);
+    let carried: Vec<String> =
+        debt::outermost(unlisted).iter().map(|entry| previous.as_item_without(entry, &listed)).collect();
     let Some(section) = checkpoint.sections_of(Role::Debt).first().copied().filter(|_| !carried.is_empty()) else {
         return checkpoint;
     };

@@ -9,7 +9,7 @@ use crate::checkpoint::migration::as_body;
 use crate::checkpoint::{Checkpoint, Section, Style, is_absolute, is_marked_done};
 use crate::formats::{Convention, FieldKind, Format, Layout, Role, Standing};
 use crate::syntax::{escape, name_key, secrets};
-use crate::text::{Span, is_blank, printable, shorten, with_line_ending};
+use crate::text::{Edit, Span, apply_edits, is_blank, printable, shorten, whole_lines, with_line_ending};
 use crate::workspace::{absolute, relative};
 
 /// Values by role, and Markdown.
@@ -114,39 +114,42 @@ pub fn code_span(text: &str) -> String {
 fn from_markdown(markdown: &str, format: &Format) -> Parts {
     let markdown = with_line_ending(markdown, "\n");
     let read = |is_free_form| Checkpoint::read(unwrapped(&markdown), &Arc::new(format.with_common_names(is_free_form)));
-    // Where there are no headings, `Goal:` and `Next steps:` stand for them.
-    let source = Some(read(false)).filter(|source| !source.sections.is_empty()).unwrap_or_else(|| read(true));
+    let mut source = read(false);
+    if source.sections.is_empty() {
+        // In a text that opens with one, `Goal:` and `Next steps:` stand for headings.
+        let labelled = read(true);
+        if !labelled.sections.is_empty() && opening(&labelled).trim().is_empty() {
+            source = labelled;
+        }
+    }
+    let is_telling = |title: &String| !name_key(title).split(' ').all(crate::formats::is_generic_word);
     let mut parts = Parts {
-        title: source.title().map(|title| source.raw(title).to_owned()),
+        title: source.title().map(|title| source.raw(title).to_owned()).filter(is_telling),
         goal: source.goal().map(|(goal, _)| goal),
         ..Parts::default()
     };
-    let block = |span: Span| {
-        let text = as_body(source.raw(span));
+    let block = |text: &str| {
+        let text = as_body(text);
         if format.layout == Layout::Tags { escape::without_tags(&text) } else { text }
     };
-    let mut loose = vec![Span::new(
-        source.end_of_header(),
-        source.sections.first().map_or(source.text.len(), |first| first.head.start),
-    )];
+    let mut loose = vec![block(&opening(&source))];
     for (index, section) in source.sections.iter().enumerate() {
         let (spec, name) = destination(&source, section, format, &parts);
         let alias = if spec == section.spec { section.alias } else { 0 };
-        parts.add(spec, &name, (alias, block(source.written_body(section))), false);
-        loose.push(Span::new(
-            section.end,
-            source.sections.get(index + 1).map_or(source.text.len(), |next| next.head.start),
-        ));
+        parts.add(spec, &name, (alias, block(source.raw(source.written_body(section)))), false);
+        let next = source.sections.get(index + 1).map_or(source.text.len(), |next| next.head.start);
+        loose.push(block(source.raw(Span::new(section.end, next))));
     }
     let stamp = source.stamp_comment().map_or("", |(span, _)| source.raw(span));
     let loose: Vec<String> = loose
         .into_iter()
-        .map(|span| block(span).replace(stamp, "").trim().to_owned())
+        .map(|text| text.replace(stamp, "").trim().to_owned())
         .filter(|text| text.contains(char::is_alphanumeric))
         .collect();
+    let end_of_header = source.end_of_header();
     let labelled = source.fields.iter().filter(|field| {
         format.labelled_fields
-            && field.name.start < source.end_of_header()
+            && field.name.start < end_of_header
             && format.fields.iter().all(|spec| spec.keys().all(|key| key != field.key))
     });
     let mut unplaced: Vec<String> = labelled
@@ -156,13 +159,23 @@ fn from_markdown(markdown: &str, format: &Format) -> Parts {
     // Two of the formats have a title of their own to put it in.
     let has_title = format.is(Convention::Context)
         || (format.is(Convention::Timestamped) && parts.of_role(format, Role::Goal).is_some());
-    let title = parts
-        .title
-        .as_deref()
-        .filter(|title| !has_title && !name_key(title).split(' ').all(crate::formats::is_generic_word));
+    let title = parts.title.as_deref().filter(|_| !has_title);
     parts.opening = loose.into_iter().chain(title.map(escape::prose)).collect();
     unplaced.into_iter().for_each(|item| parts.add_role(format, Role::Notes, item, false));
     parts
+}
+
+/// The text before the first section, without the title, the fields and the lines that enclose front matter.
+fn opening(source: &Checkpoint) -> String {
+    let end = source.sections.first().map_or(source.text.len(), |first| first.head.start);
+    let title = source.title().and(source.document.headings.first()).map(|heading| heading.span);
+    let fields = source.fields.iter().map(|field| field.name.until(field.span.end));
+    let lines =
+        title.into_iter().chain(fields).filter(|span| span.start < end).map(|span| whole_lines(&source.text, span));
+    let front_matter = source.document.front_matter.iter();
+    let delimiters = front_matter.flat_map(|all| [all.span.until(all.inner.start), all.span.from(all.inner.end)]);
+    let cuts: Vec<Edit> = lines.chain(delimiters).map(Edit::delete).collect();
+    apply_edits(source.raw(Span::new(0, end)), &cuts)
 }
 
 /// Agents like to hand Markdown over inside a fence.

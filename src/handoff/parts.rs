@@ -77,11 +77,12 @@ impl Parts {
     /// In a new file that has no goal, the opening is the goal. Otherwise it must not replace one, and
     /// goes to the notes, of which this gives a remark.
     pub fn place_opening(&mut self, format: &Format, is_new_file: bool) -> Option<String> {
-        let is_all_there_is = self.sections.is_empty() && !self.opening.is_empty() && !is_new_file;
+        let is_notes = |part: &Part| part.spec == format.section_for(Role::Notes).map(|(index, _)| index);
+        let is_all_there_is = self.sections.iter().all(is_notes) && !self.opening.is_empty() && !is_new_file;
         for text in std::mem::take(&mut self.opening) {
             let is_goal = is_new_file && self.of_role(format, Role::Goal).is_none();
             self.add_role(format, if is_goal { Role::Goal } else { Role::Notes }, text, false);
         }
-        is_all_there_is.then(|| "the text names no section, so it was added to the notes".to_owned())
+        is_all_there_is.then(|| "text outside any section was added to the notes".to_owned())
     }
 }

@@ -28,6 +28,20 @@ pub struct SaveRequest {
     pub unsaved: HashMap<PathBuf, String>,
 }
 
+impl SaveRequest {
+    /// A remark on each argument that the format has no place for.
+    fn unused_by(&self, convention: Convention) -> impl Iterator<Item = String> {
+        let arguments = [
+            ("the topic", &self.topic, convention != Convention::Session),
+            ("--agent", &self.agent, convention == Convention::Timestamped),
+            ("--status", &self.status, convention == Convention::Timestamped),
+            ("--project", &self.project, convention == Convention::Briefing),
+        ];
+        let unused = arguments.into_iter().filter(|(.., is_used)| !is_used);
+        unused.filter_map(|(name, value, _)| Some(format!("this format has no place for {name} `{}`", value.as_ref()?)))
+    }
+}
+
 pub struct Saved {
     pub file: File,
     pub backup: Option<PathBuf>,
@@ -76,6 +90,7 @@ impl Project<'_> {
         let history =
             (convention == Convention::Timestamped).then(|| self.workspace.history(&bound, &folder, &drafter.format));
         let (existing, encoding) = drafter.existing()?;
+        drafter.remarks.extend(request.unused_by(convention));
         drafter.remarks.extend(parts.place_opening(&drafter.format, existing.is_none()));
         drafter.remarks.extend(existing.iter().flat_map(|existing| update::headings_replaced(existing, &parts)));
         let composed = match &history {

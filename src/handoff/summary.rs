@@ -1,7 +1,7 @@
 //! What the next session needs to know of a checkpoint.
 
 use super::{Drift, Project};
-use crate::checkpoint::{Entry, debt, suspicious};
+use crate::checkpoint::{DevServer, Entry, debt, suspicious};
 use crate::formats::{FieldKind, Role};
 use crate::rules::{Finding, Occasion, lint};
 use crate::text::Span;
@@ -24,6 +24,8 @@ pub struct Summary {
     pub next: Vec<String>,
     pub blocked: Vec<String>,
     pub debt: Vec<String>,
+    /// The ports of the dev servers that a briefing records.
+    pub servers: Vec<String>,
     /// Where the suspicious text is. Next steps that have any are withheld.
     pub suspicious: Vec<Span>,
     pub withheld: usize,
@@ -64,6 +66,7 @@ impl Project<'_> {
                 .into_iter()
                 .map(|entry| marked(debt::bare_text(&entry.text), entry.span))
                 .collect(),
+            servers: checkpoint.dev_servers().iter().map(DevServer::port_list).collect(),
             withheld: withheld.len(),
             drift: self.drift(file),
             findings: lint(self.workspace, file, Occasion::Named, self.now),

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::parts::{GivenField, Part, Parts, is_same_name};
-use crate::checkpoint::{Checkpoint, Entry, Section, Style, debt, says_none};
+use crate::checkpoint::{Checkpoint, Section, Style, debt, is_marked_done, says_none};
 use crate::formats::Role;
-use crate::syntax::{Document, Line, LineKind, bold_line};
-use crate::text::{Edit, Span, apply_edits, with_line_ending};
+use crate::syntax::{Document, Item, Line, LineKind, bold_line};
+use crate::text::{Edit, Span, with_line_ending};
 
 pub fn with_parts(checkpoint: Checkpoint, parts: &Parts) -> Checkpoint {
     parts.sections.iter().fold(checkpoint, |checkpoint, part| checkpoint.edited(&edits_for(&checkpoint, part)))
@@ -41,8 +41,11 @@ pub fn headings_replaced(checkpoint: &Checkpoint, parts: &Parts) -> Option<Strin
     };
     let edits: Vec<Edit> = parts.sections.iter().flat_map(|part| edits_for(checkpoint, part)).collect();
     let lost = edits.iter().flat_map(|edit| {
-        let titles = checkpoint.document.lines_in(edit.span).iter().filter_map(title);
-        titles.filter(|title| edit.span.contains(title.start) && !edit.text.contains(checkpoint.raw(*title)))
+        let lines =
+            checkpoint.document.lines_in(edit.span).iter().filter(|line| edit.span.contains(line.content.start));
+        let bare = |line: &'_ str| line.trim_matches(['#', ' ']).to_owned();
+        let kept: HashSet<String> = edit.text.lines().map(bare).collect();
+        lines.filter(move |line| !kept.contains(&bare(checkpoint.raw(line.span)))).filter_map(title)
     });
     let lost: Vec<String> = lost.take(MAX_NAMED).map(|title| format!("\"{}\"", checkpoint.quote(title))).collect();
     (!lost.is_empty())
@@ -84,43 +87,44 @@ fn edits_for(checkpoint: &Checkpoint, part: &Part) -> Vec<Edit> {
 
 /// Adds what `section` does not say yet. A debt item that it has takes the state that `body` gives it.
 fn additions(checkpoint: &Checkpoint, section: &Section, body: &str) -> Vec<Edit> {
-    let existing = with_line_ending(checkpoint.raw(checkpoint.written_body(section)), "\n");
-    if existing.len() > 10 && body.starts_with(&existing) {
+    let is_debt = section.role == Some(Role::Debt);
+    let key = |text: &str| if is_debt { debt::key(text) } else { text.to_owned() };
+    let written = checkpoint.written_body(section);
+    let known = checkpoint.document.lines_in(written).iter().filter(|line| !line.content.is_empty());
+    let document = Document::plain(body);
+    let given = document.lines.iter().filter(|line| !line.content.is_empty());
+    let mut unmatched = given.clone().map(|line| key(line.content.of(body)));
+    // All of it sent back, in its order, with ticks or lines added.
+    if known.clone().nth(1).is_some()
+        && known.clone().all(|line| {
+            let wanted = key(checkpoint.raw(line.content));
+            unmatched.any(|other| other == wanted)
+        })
+    {
         return vec![checkpoint.replace_body(section, body)];
     }
-    let known: HashSet<&str> = blocks(&existing).into_iter().map(|block| block.of(&existing)).collect();
-    let entries = if section.role == Some(Role::Debt) { checkpoint.section_entries(section) } else { Vec::new() };
-    let is_one_line = |entry: &&Entry| entry.is_item && !checkpoint.raw(entry.span).contains(['\n', '\r', '|']);
-    let mut items: HashMap<String, &Entry> =
-        entries.iter().filter(is_one_line).map(|entry| (debt::key(&entry.text), entry)).collect();
-    let given = blocks(body);
-    // Under a heading of its own, the same words are about something else.
-    let has_new_group = given.iter().any(|block| block.of(body).starts_with('#') && !known.contains(block.of(body)));
-    let (mut edits, mut repeated) = (Vec::new(), Vec::new());
-    for (block, end) in given.iter().zip(given.iter().skip(1).map(|next| next.start).chain([body.len()])) {
-        let text = block.of(body);
-        let item = || text.strip_prefix("- ").map(|item| item.trim_start_matches("[x] ").trim_start_matches("[ ] "));
-        if has_new_group {
-            break;
-        } else if known.contains(text) {
-            repeated.push(Edit::delete(block.until(end)));
-        } else if let Some(entry) = item().and_then(|item| items.remove(&debt::key(item))) {
-            edits.push(Edit::replace(entry.span.trim(&checkpoint.text), text));
-            repeated.push(Edit::delete(block.until(end)));
+    let existing = with_line_ending(checkpoint.raw(written), "\n");
+    if says_none(body) || format!("\n{existing}\n").contains(&format!("\n{body}\n")) {
+        return Vec::new();
+    }
+    // Only in a flat list does a line mean the same wherever it stands.
+    let is_bullet = |line: &Line| line.kind == LineKind::Item && line.span.of(body).starts_with(['-', '*', '+']);
+    if given.clone().filter(|line| is_bullet(line)).count()
+        != body.lines().filter(|line| !line.trim().is_empty()).count()
+    {
+        return vec![checkpoint.append_to(section, body)];
+    }
+    let items = checkpoint.document.items_in(written).iter().filter(|item| is_debt || item.parent.is_none());
+    let mut items: HashMap<String, &Item> = items.map(|item| (key(checkpoint.raw(item.content)), item)).collect();
+    let (mut edits, mut news) = (Vec::new(), Vec::new());
+    for (line, item) in given.zip(&document.items) {
+        let is_resolved = item.checked == Some(true) || is_marked_done(line.content.of(body));
+        match items.remove(&key(line.content.of(body))).map(|known| checkpoint.item_entry(known)) {
+            Some(known) if is_debt && is_resolved && !known.is_resolved => edits.extend(checkpoint.resolve(&known)),
+            Some(known) if !is_debt || is_resolved == known.is_resolved => {}
+            _ => news.push(line.span.of(body)),
         }
     }
-    let news = apply_edits(body, &repeated);
-    edits.extend((!says_none(news.trim_end())).then(|| checkpoint.append_to(section, news.trim_end())));
+    edits.extend((!news.is_empty()).then(|| checkpoint.append_to(section, &news.join("\n"))));
     edits
-}
-
-/// The outermost items, paragraphs and code blocks of `markdown`.
-fn blocks(markdown: &str) -> Vec<Span> {
-    let document = Document::plain(markdown);
-    let begins_block = |above: &Line, line: &Line| match document.item_of(line) {
-        Some(item) => line.kind == LineKind::Item && item.parent.is_none(),
-        None => line.kind != LineKind::Blank && matches!(above.kind, LineKind::Blank | LineKind::Heading),
-    };
-    let chunks = document.lines.chunk_by(|above, line| !begins_block(above, line));
-    chunks.filter_map(|lines| Some(lines.first()?.span.until(lines.last()?.span.end).trim(markdown))).collect()
 }

@@ -106,7 +106,8 @@ pub fn actions<'a>(
     if wants(ActionKind::Source) {
         let (resumes, saves) = has_lenses(file);
         actions.extend(resumes.then(|| Action::new("Resume from this checkpoint", ActionKind::Source, Effect::Resume)));
-        actions.extend(saves.then(|| Action::new("Save checkpoint", ActionKind::Source, Effect::Save)));
+        let save = if file.format().is_series { "Save a new checkpoint (a draft)" } else { "Save checkpoint" };
+        actions.extend(saves.then(|| Action::new(save, ActionKind::Source, Effect::Save)));
     }
     actions
 }

@@ -94,11 +94,10 @@ impl Command<'_> {
             _ => {
                 let path = self.project.workspace.write_view(&self.project.root, name, text)?;
                 if !self.editor.open(&path) {
-                    self.editor.tell(&format!(
-                        "{} (all of it: {})",
-                        text.lines().find(|line| line.starts_with("Goal:")).unwrap_or("The result is ready"),
-                        path.display()
-                    ));
+                    let goal = text.lines().find(|line| line.starts_with("Goal:")).unwrap_or("The result is ready");
+                    let step = text.lines().find_map(|line| line.strip_prefix("  1. "));
+                    let step = step.map(|step| format!(" · Next: {step}")).unwrap_or_default();
+                    self.editor.tell(&format!("{goal}{step} (all of it: {})", path.display()));
                 }
             }
         }
@@ -205,7 +204,8 @@ impl Command<'_> {
             } else {
                 String::new()
             };
-            self.editor.tell(&format!("Saved {}{flaws}", self.environment().display(saved.file.path())));
+            let done = if in_place.is_none() && content.is_empty() { "Saved the new draft" } else { "Saved" };
+            self.editor.tell(&format!("{done} {}{flaws}", self.environment().display(saved.file.path())));
             saved
                 .remarks
                 .iter()

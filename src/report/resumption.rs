@@ -127,6 +127,10 @@ fn summary_lines(summary: &Summary) -> Vec<String> {
     );
     lines.extend(bullets("Blocked", &summary.blocked));
     lines.extend(bullets("Open debt", &summary.debt));
+    let ports = shorten(&summary.servers.join(", "), MAX_ITEM_CHARS);
+    lines.extend(
+        (!ports.is_empty()).then(|| format!("Dev servers: {ports} (--start-servers starts those that are down)")),
+    );
     lines
 }
 

@@ -219,7 +219,7 @@ mod tests {
             "`/Users/someone/shop/a.ts`, `C:\\shop\\a.ts`, `dist/app.js`",
             "- `src/gone.ts` (new)\n- Deleted `src/old.ts`\n- `src/a.ts` was renamed",
             "Removed:\n- `src/old.ts`",
-            "- `src/a.ts` (missing) old helper\n- `src/b.ts` — merged into the worker\n- `src/c.ts`: TODO",
+            "- `src/a.ts` (missing) old helper\n- `src/b.ts` — merged into the worker\n- `src/c.ts`: dropped yesterday",
             "Forked from acme/next.js",
             "**Создать:**\n- `src/client.py`",
             "`notes/week-N-review.md`, and `runs/3f9a1c77-52be-4d0e-9b61-8a4c2e7d05f3.json`",
@@ -268,6 +268,12 @@ mod tests {
                 session("`src/auth/session.ts:3`")
             );
         }
+    }
+
+    #[test]
+    fn a_name_that_only_looks_alike_is_not_offered() {
+        let findings = project().with("src/report.py", "").findings(".checkpoint", &session("`src/export.py`"));
+        assert!(findings[0].fix.is_none());
     }
 
     #[test]

@@ -68,9 +68,9 @@ mod tests {
             "密码：⟦secret|h7Kq2x9zLm⟧".into(),
             "ПАРОЛЬ: ⟦secret|h7Kq2x9zLm⟧".into(),
             format!("PROJECT_TOKEN=⟦secret|{BODY}⟧ DAEMON_SECRET=⟦secret|{BODY}⟧ APIKEY=⟦secret|{BODY}⟧"),
-            format!("API_KEY_PROD=⟦secret|{BODY}⟧, storageKey: ⟦secret|{BODY}⟧, Clave API: ⟦secret|{BODY}⟧"),
+            format!("API_KEY_PROD=⟦secret|{BODY}⟧, storageKey: ⟦secret|{BODY}{BODY}⟧, Clave API: ⟦secret|{BODY}⟧"),
             format!("AWS_SECRET_ACCESS_KEY=⟦secret|/{BODY}⟧"),
-            format!("Authorization: token ⟦secret|{BODY}⟧, or set the key to `⟦secret|{BODY}⟧`"),
+            format!("Authorization: token ⟦secret|{BODY}⟧, sshkey: ⟦secret|{BODY}⟧"),
             "`curl -su admin:⟦secret|h7Kq2x9z⟧ localhost`".into(),
             "password: `⟦secret|h7Kq2x9zLm,Zq8 tail⟧`, password: \"⟦secret|h7K;q2x9zLm⟧\"".into(),
             "Password: ⟦secret|h7K(q2$x9zLm⟧\nPassword: ⟦secret|$h7Kq2!x9zLm⟧".into(),
@@ -95,6 +95,8 @@ mod tests {
             "-----BEGIN PRIVATE KEY----- is how the file begins. `git push -u origin:main`",
             "ghp_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx",
             "PWD=/tmp/tmp.a8Xk2Lq9, Secret: prod/db/login-a1B2c3, password: `hash(user2Input9x)`",
+            "password=$PW1&user=bob, password: hashV2(input, salt), Password: min8,max64,upper+digit",
+            "nextPageToken: 9f31c0e4a7b2d8e6f1a3, storage key: `shop_v2_8f3a9c1d7e2b4a60`",
             "GPG key: 7C1E94B20A6F3D58, Redis key: sess_2026_03_a8f3k2, Turkey: 9f31c0e4a7b2d8e6f1a3",
         ] {
             check(".checkpoint", &session(line));

@@ -62,6 +62,13 @@ pub fn bold_line(content: &str) -> Option<&str> {
     })
 }
 
+/// The label of a line such as `[label]: https://example.com`.
+pub fn link_definition(content: &str) -> Option<&str> {
+    let (label, rest) = content.strip_prefix('[')?.split_once("]: ")?;
+    let target = rest.trim_start().split(' ').next()?;
+    (target.trim_end_matches('.').contains(['/', '#', '.']) && !target.starts_with(['[', '{'])).then_some(label)
+}
+
 /// `Name: value`, `**Name:** value` or `**Name**: value`.
 #[derive(Clone, Copy, Debug)]
 pub struct Label {

@@ -105,9 +105,8 @@ pub fn find(text: &str) -> Vec<Secret> {
             }
             Clue::Password => (labelled_password(before, after), "a password"),
             Clue::Key => (
-                labelled_value(before, after).filter(|value| {
-                    is_random_key(value) && !(needle == "key" && is_harmless_key(before, written, value))
-                }),
+                labelled_value(before, after)
+                    .filter(|value| is_random_key(value) && !is_harmless(before, needle, value)),
                 "a key or token",
             ),
         };
@@ -231,9 +230,10 @@ fn labelled_password<'a>(before: &str, after: &'a str) -> Option<&'a str> {
     let quoted = quote.and_then(|quote| start.split_once(quote)).map(|(quoted, _)| quoted);
     let quoted = quoted.filter(|quoted| quoted.len() <= MAX_QUOTED_BYTES && !quoted.contains(['\n', '\r']));
     let word = leading(quoted.unwrap_or(start), |c| c.is_ascii_graphic() && !"\"'`".contains(c));
-    // `a(b)` is a call, and `a=b;c=d` holds more than the password.
+    // `a(b)` and `a(b, c)` are calls, and `a=b;c=d` holds more than the password.
     let whole = Some(word.trim_end_matches([',', ';', '.', '*', '|']))
-        .filter(|word| !word.contains([')', '=', '|', ':']) && !is_stand_in(word));
+        .filter(|whole| !whole.contains([')', '=', '|', ':']) && !is_stand_in(whole))
+        .filter(|whole| quoted.is_some() || !(whole.contains(',') || whole.contains('(') && word.ends_with(',')));
     let found = [whole, first_value(rest)].into_iter().flatten().find(|value| is_random_password(value))?;
     Some(quoted.filter(|quoted| quoted.len() > found.len()).unwrap_or(found))
 }
@@ -272,7 +272,6 @@ fn behind_label<'a>(before: &str, after: &'a str) -> Option<&'a str> {
     let rest = [":=", "=>", ":", "：", "=", "|", "is ", "— "]
         .iter()
         .find_map(|sign| rest.strip_prefix(sign))
-        .or_else(|| rest.strip_prefix("to ").filter(|value| value.starts_with('`')))
         .or(is_quoted.then_some(after))?;
     // The value may stand in a code block below its label.
     let fenced = rest
@@ -293,18 +292,24 @@ fn first_value(rest: &str) -> Option<&str> {
         .filter(|value| !is_stand_in(value) && !value.contains("://") && !value.contains('('))
 }
 
-/// A key that opens nothing, a key's public id, or the end of a word such as "monkey".
-fn is_harmless_key(before: &str, label: &str, value: &str) -> bool {
+/// A key or token that opens nothing, a key's public id, or the end of a word such as "monkey".
+fn is_harmless(before: &str, label: &str, value: &str) -> bool {
     const HARMLESS: &str = "public pub publishable cache redis primary foreign sort partition idempotency object s3 row translation i18n project page";
-    const GLUED: &str = "api access secret auth private priv app license master pass";
+
     let ends_in = |words: &str| {
         let before = before.trim_end_matches([' ', '_', '-']);
         let end = |word: &str| before.get(before.len().saturating_sub(word.len())..);
         words.split(' ').any(|word| end(word).is_some_and(|end| end.eq_ignore_ascii_case(word)))
     };
-    let is_word_end = label != "Key" && before.ends_with(|c: char| c.is_ascii_alphabetic()) && !ends_in(GLUED);
+    let is_word_end = before.ends_with(|c: char| c.is_ascii_alphabetic()) && ends_in("mon tur don hot");
     let is_id = matches!(value.len(), 16 | 40) && value.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'A'..=b'F'));
-    is_word_end || ends_in(HARMLESS) || (is_id && ends_in("gpg pgp signing"))
+    // A browser's storage key is a name; a cloud's is long.
+    let is_name = ends_in(HARMLESS) || (value.len() < 40 && ends_in("storage"));
+    match label {
+        "key" => is_word_end || is_name || (is_id && ends_in("gpg pgp signing")),
+        "token" => ends_in("page idempotency continuation"),
+        _ => false,
+    }
 }
 
 /// Folders and names, as opposed to a key that happens to have slashes.
@@ -315,6 +320,7 @@ fn is_path(value: &str) -> bool {
         false => {
             value.matches('/').count() > 1
                 && parts.take(2).all(|part| part.bytes().all(|byte| byte.is_ascii_lowercase()))
+                && value.find('/').is_some_and(|slash| slash > 2)
         }
     }
 }
@@ -324,7 +330,7 @@ fn is_stand_in(value: &str) -> bool {
         &["...", "…", "***", "xxxx", "example", "your", "redacted", "placeholder", "changeme", "dummy", "${", "{{"];
     let lower = value.to_lowercase();
     value.starts_with(['<', '{', '[', '%'])
-        || (value.starts_with('$') && !value.contains(['!', '#', '^', '&']))
+        || (value.starts_with('$') && !value.contains(['!', '^']))
         || is_repetitive(value)
         || TELLS.iter().any(|tell| lower.contains(tell))
 }

@@ -276,7 +276,9 @@ impl<'a> Resolver<'a> {
             let siblings = disk::list(parent);
             let near =
                 nearest(name, siblings.iter().take_while(|_| self.spend(10)).map(|(sibling, _)| sibling.as_str()))?;
-            Some(if folder.is_empty() { near.to_owned() } else { format!("{folder}/{near}") })
+            // `report.py` is another file than `export.py`, however near.
+            let is_slip = strsim::osa_distance(name, near) < 2 || near.chars().next() == name.chars().next();
+            is_slip.then(|| if folder.is_empty() { near.to_owned() } else { format!("{folder}/{near}") })
         };
         moved().or_else(misspelt)
     }

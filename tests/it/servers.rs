@@ -84,7 +84,7 @@ fn a_server_is_recorded_stopped_and_restarted_only_on_request() {
         .says(&format!("port {port}: stopped"));
     sandbox.run("save a --next c").exits(0);
     assert_eq!(recorded(sandbox.read(&path)), [port.to_string()]);
-    sandbox.run("resume --yes").exits(0);
+    sandbox.run("resume --yes").exits(0).says(&format!("Dev servers: {port}"));
     sandbox.run("resume --yes --start-servers").exits(1).says("a_listener_answers");
     assert_eq!([port, outside.port, tool.port].map(listens), [false, true, true]);
 

@@ -1,8 +1,61 @@
 //! What a save keeps of the text that it is given, and of the text that was there.
 
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::select;
 use serde_json::json;
 
 use crate::sandbox::*;
+
+const LINES: &[&str] = &[
+    "",
+    "",
+    "WORD",
+    "WORD.",
+    "- WORD",
+    "  - WORD",
+    "1. WORD",
+    "- [x] WORD",
+    "Goal: WORD",
+    "Owner: WORD",
+    "**WORD**",
+    "# WORD",
+    "## WORD",
+    "### WORD",
+    "## Goal",
+    "## Notes",
+    "## Next steps",
+    "## Technical Debt",
+    "Next:",
+    "```",
+    "---",
+    "| WORD | a |",
+    "> WORD",
+    "<goal>",
+    "</goal>",
+    "<!-- WORD -->",
+    "[WORD]: https://example.com",
+];
+
+proptest! {
+    #![proptest_config(seeded(120))]
+
+    #[test]
+    fn every_word_of_the_markdown_is_saved(lines in vec(select(LINES), 1..14), format in select(&FORMATS[..]), is_update in any::<bool>()) {
+        let numbered: Vec<String> = lines.iter().enumerate().map(|(number, line)| line.replace("WORD", &format!("word{number}x"))).collect();
+        let sandbox = Sandbox::new();
+        if is_update {
+            sandbox.run(&format!("save a --format {format} --goal G --next N --note Mine --debt Slow"));
+        }
+        let saved = sandbox.pipe(numbered.join("\n"), &format!("save a --format {format} --from - --json")).json();
+        let text = saved["path"].as_str().map(|path| sandbox.read(path)).unwrap_or_default();
+        let is_heading = |line: &str| line.starts_with(['#', '*']) || lines.contains(&"---");
+        for (number, line) in lines.iter().enumerate().filter(|(_, line)| line.contains("WORD")) {
+            // Headings alone are nothing to save.
+            prop_assert!(text.contains(&format!("word{number}x")) || (text.is_empty() && is_heading(line)), "word{number}x of\n{}\nin\n{text}", numbered.join("\n"));
+        }
+    }
+}
 
 #[test]
 fn headings_that_look_alike_each_keep_their_text() {
@@ -23,7 +76,18 @@ fn labels_stand_for_headings_and_headings_alone_are_nothing() {
     sandbox.pipe("Goal: Import\n\nNext steps:\n- Ship\n", "save --from -").exits(0);
     let resumed = sandbox.run("resume --json").json();
     assert_eq!(json!([resumed["goal"], resumed["next"]]), json!(["Import", ["Ship"]]));
-    sandbox.pipe("It went well.\n", "save --from -").exits(0).says("added to the notes");
+    sandbox.pipe("It went well.\nGoal: under 200 ms\n", "save --from -").exits(0).says("added to the notes");
+    assert!(sandbox.read(".checkpoint").ends_with("- Goal: under 200 ms\n\nIt went well.\n"));
+}
+
+#[test]
+fn text_that_only_looks_like_front_matter_is_kept() {
+    for markdown in ["# Queue\n---\nOwner: the web team\n", "---\nOwner: a\n| the web team |\n"] {
+        let sandbox = Sandbox::new();
+        sandbox.run("save a --format context --goal G --note Mine").exits(0);
+        sandbox.pipe(markdown, "save a --from -").exits(0);
+        sandbox.run("search 'the web team'").exits(0);
+    }
 }
 
 #[test]
@@ -72,9 +136,51 @@ fn notes_and_debt_are_added_to_item_by_item() {
     sandbox.pipe(edited, "save --from -").exits(0);
     let text = sandbox.read(".checkpoint");
     assert!(
-        text.contains("\n\n- ~~Slow~~\n- No retries\n- Leaks\n\n") && text.ends_with("\n\n- :-)\n- A\n- B\n"),
+        text.contains("\n\n- ~~Slow~~\n- Leaks\n- No retries\n\n") && text.ends_with("\n\n- :-)\n- A\n- B\n"),
         "{text}"
     );
+}
+
+#[test]
+fn a_new_note_stays_whole_and_an_old_one_is_not_doubled() {
+    let start = "# Session checkpoint\n\n## Session focus\n\nG\n\n## Notes\n\n";
+    for (old, given, is_kept_apart) in [
+        ("Deploy:\n\n1. Build\n2. Push", "Undo:\n\n1. Build\n2. Revert", true),
+        ("### Test\n\n- a\n\n### Live\n\n- b", "### Test\n\n- c", true),
+        ("The limit is 3", "The limit is 30", true),
+        ("### Monday\n\n- a", "### Tuesday\n\n- b\n\n### Monday\n\n- a", false),
+    ] {
+        let sandbox = Sandbox::new().with(".checkpoint", format!("{start}{old}\n"));
+        sandbox.pipe(format!("## Notes\n\n{given}\n"), "save --from -").exits(0);
+        let notes = if is_kept_apart { format!("{old}\n\n{given}") } else { given.to_owned() };
+        assert!(
+            sandbox.read(".checkpoint").ends_with(&format!("## Notes\n\n{notes}\n")),
+            "{}",
+            sandbox.read(".checkpoint")
+        );
+    }
+}
+
+#[test]
+fn a_nested_task_that_is_ticked_stays_resolved() {
+    let debt = "- Auth\n  - [ ] Rotate the keys\n  - [ ] End sessions\n- Add tests";
+    for format in ["session", "timestamped"] {
+        let sandbox = Sandbox::new();
+        for debt in [debt, "- [x] Rotate the keys\n- [x] Add tests for the parser", "None"] {
+            sandbox
+                .pipe(format!("## Technical Debt\n\n{debt}\n"), &format!("save --goal G --format {format} --from -"))
+                .exits(0);
+        }
+        assert_eq!(sandbox.run("resume --json").json()["debt"], json!(["Auth", "End sessions", "Add tests"]));
+    }
+}
+
+#[test]
+fn arguments_that_would_go_astray_are_pointed_out() {
+    let sandbox = Sandbox::new();
+    sandbox.run("save --goal Export invoices").exits(0).says("no place for the topic `invoices`");
+    sandbox.run("save --format briefing --goal G --stop-servers 5173").exits(2).says("--stop-servers=5173");
+    sandbox.run("resume --start-servers 5173").exits(2).says("--start-servers=5173");
 }
 
 #[test]
@@ -85,6 +191,7 @@ fn open_debt_is_carried_however_it_is_written() {
         ("- [x] Auth\n  - [ ] Rotate the keys", &["Rotate the keys"]),
         ("- Auth\n  - TODO: Rotate the keys\n  - TODO: End sessions", &["Auth", "Rotate the keys", "End sessions"]),
         ("| Item | Status |\n|---|---|\n| Cap the logs | ✅ |\n| Clear the cache | |", &["Clear the cache"]),
+        ("| Item | Seen | Fixed |\n|---|---|---|\n| A race | ✅ | no |", &["A race — no"]),
         ("- Show a `✓` when sent", &["Show a `✓` when sent"]),
         ("- TODO: Add retries", &[]),
     ] {

@@ -12,7 +12,7 @@ vim.filetype.add({ filename = { [".checkpoint"] = "markdown" } })
 vim.lsp.enable("checkpoint")
 
 vim.api.nvim_create_user_command("Checkpoint", function(command)
-  require("checkpoint.commands").run(command.fargs)
+  require("checkpoint.commands").run(command.args)
 end, {
   nargs = "+",
   desc = "Resume, save, migrate, list or search checkpoints",

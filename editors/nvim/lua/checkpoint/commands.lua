@@ -1,15 +1,8 @@
 --- `:Checkpoint` and its subcommands.
+local arguments = require("checkpoint.arguments")
 local server = require("checkpoint.server")
 
 local M = {}
-
-local FLAGS = {
-  resume = { "--full", "--recap", "--yes", "--discard", "--record", "--format=" },
-  save = { "--draft", "--force", "--format=" },
-  migrate = { "--diff", "--force" },
-  list = { "--all-projects" },
-  search = { "--notes" },
-}
 
 --- Depending on the version, Neovim decodes a JSON null as nil or as vim.NIL.
 ---@param value any
@@ -72,7 +65,13 @@ end
 
 ---@param flags table<string, any>
 function M.save(flags)
-  local path = vim.uv.fs_realpath(vim.api.nvim_buf_get_name(0))
+  local name = vim.api.nvim_buf_get_name(0)
+  local is_checkpoint = name:match("/%.checkpoint$") or name:match("/briefing%.md$") or name:match("/checkpoints/")
+  -- Neovim objects to a file that appears behind its back.
+  if is_checkpoint and vim.bo.modified and not vim.uv.fs_stat(name) then
+    vim.cmd("silent write ++p")
+  end
+  local path = vim.uv.fs_realpath(name)
   -- A written buffer follows the disk; a modified one would be asked which of the two to keep.
   if vim.bo.modified and vim.iter(server.checkpoints()):any(function(entry)
     return entry.path == path
@@ -116,22 +115,13 @@ local SUBCOMMANDS = {
   end,
 }
 
----@param arguments string[]
-function M.run(arguments)
-  local words, flags = {}, {}
-  for _, argument in ipairs(vim.list_slice(arguments, 2)) do
-    local name, value = argument:match("^%-%-([%w-]+)=?(.*)$")
-    if name then
-      flags[name] = value == "" or value
-    else
-      table.insert(words, argument)
-    end
-  end
-  local subcommand = SUBCOMMANDS[arguments[1]]
-  if subcommand then
-    subcommand(words, flags)
+---@param line string What follows `:Checkpoint`.
+function M.run(line)
+  local call, problem = arguments.parse(line)
+  if call then
+    SUBCOMMANDS[call.subcommand](call.words, call.flags)
   else
-    vim.notify("Use :Checkpoint resume, save, migrate, list or search", vim.log.levels.ERROR)
+    vim.notify(problem or "", vim.log.levels.ERROR)
   end
 end
 
@@ -140,7 +130,7 @@ end
 ---@return string[]
 function M.complete(begun, line)
   local subcommand = line:match("^%s*%S+%s+(%S+)%s")
-  local offers = vim.tbl_keys(FLAGS)
+  local offers = vim.tbl_keys(SUBCOMMANDS)
   if vim.startswith(begun, "--format=") then
     offers = { "--format=session", "--format=briefing", "--format=timestamped", "--format=context" }
   elseif subcommand == "resume" and not vim.startswith(begun, "-") then
@@ -148,7 +138,7 @@ function M.complete(begun, line)
       return entry.name
     end, server.checkpoints())
   elseif subcommand then
-    offers = FLAGS[subcommand] or {}
+    offers = arguments.flags_of(subcommand)
   else
     table.sort(offers)
   end
