@@ -136,6 +136,7 @@ fn what_the_fuzzers_found() {
     assert!(migration("a\n=\n-\n   # b\n").contains("### b"));
     assert_eq!(structure("<!--\n## a -->\n\n## b\n<!--\n```-->\n- c\n"), (vec![3], vec![6]));
     dates("2026-03-04 7:00+1490");
+    assert!(migration("Activity\nand more\n-\ntext\n").contains("Activity\nand more\n"));
     assert!(migration("a -->\n\n## Activity\n\n<!-- b\n").contains("\\<!-- b"));
     assert!(migration("**Acti'vity:** Export").contains("## Session focus\n\nExport\n"));
 }

@@ -13,7 +13,7 @@ pub const PLACEHOLDER: Rule = Rule {
     id: "placeholder",
     level: Level::Error,
     levels: "",
-    what: "A slot of a template was never filled in. A slot is a whole line, item, table cell or field value, the text after a `Label:`, or one side of an item's ` — `. It is a placeholder if it is only a bracketed phrase (`[what was done]`, `<short title>`, `{{name}}`), a bracketed word of the format's template, `TODO`, `FIXME`, `XXX`, an ellipsis, or a pattern such as `YYYY-MM-DD`. `[TODO: words]` and `[AI: words]` count anywhere. Code, links, checkboxes, HTML and `Vec<T>` never do.",
+    what: "A slot of a template was never filled in. A slot is a whole line, item, table cell or field value, the text after a `Label:`, or one side of an item's ` — `. It is a placeholder if it is only a bracketed phrase (`[what was done]`, `<short title>`, `{{name}}`), a bracketed word of the format's template, `TODO`, `FIXME`, `XXX`, an ellipsis, or a pattern such as `YYYY-MM-DD`. `[TODO: words]` and `[AI: words]` count anywhere. Code, links, checkboxes, HTML, `Vec<T>` and common tags such as `[In progress]` never do.",
     why: "The file looks complete, and the reader learns nothing.",
     remedy: "Write the real text, or \"None\".",
     scope: Scope::Wording,

@@ -264,6 +264,10 @@ impl Builder<'_> {
             }
             BlockKind::SetextHeading => {
                 let [.., above, underline] = lines else { return };
+                // A lone `-` below a paragraph is a list being begun, and no part of these lines.
+                if !underline.content.of(text).chars().all(|c| c == '=' || c == '-') {
+                    return;
+                }
                 underline.kind = LineKind::Rule;
                 let level = if underline.content.of(text).starts_with('=') { 1 } else { 2 };
                 headings.push(Heading {

@@ -140,8 +140,9 @@ impl<'a> Resolver<'a> {
     /// `shop/src/a.rs`, written in the folder around the project. Its author's clone may have had another name.
     fn as_seen_from_above(&self, path: &str) -> Option<PathBuf> {
         let (root, (top, rest)) = (&self.file.root, path.split_once('/')?);
+        let is_telling = rest.contains('/') || top.contains('-');
         let may_be_project =
-            root.ends_with(top) || (self.file.format().is_lenient && rest.contains('/') && !root.join(top).exists());
+            root.ends_with(top) || (self.file.format().is_lenient && is_telling && !root.join(top).exists());
         let in_sibling =
             || Some(root.parent()?.join(path)).filter(|sibling| self.file.format().is_lenient && sibling.is_file());
         Some(root.join(rest)).filter(|inside| may_be_project && inside.is_file()).or_else(in_sibling)

@@ -63,8 +63,10 @@ fn their_structure_is_never_an_error() {
 
 #[test]
 fn a_file_that_ignores_the_template_is_read_by_common_names() {
-    let sandbox = Sandbox::repository()
-        .with(".continue-here.md", "# Export\n\nSee `shop-web/src/a.rs`.\n\n## Next web steps\n\n- Ship\n");
+    let sandbox = Sandbox::repository().with(
+        ".continue-here.md",
+        "# Export\n\nSee `shop-web/src/a.rs` and `shop-web/.continue-here.md`.\n\n## Next web steps\n\n- Ship\n",
+    );
     assert_eq!(sandbox.findings(""), NOTHING);
     assert_eq!(sandbox.run("resume --json").json()["next"], json!(["Ship"]));
 }
