@@ -1,7 +1,7 @@
 // Builds checkpoint-lsp.vsix with the server inside. CHECKPOINT_LSP_BINARY names one that is already built.
 import { execFileSync } from "node:child_process";
 import { cpSync, rmSync } from "node:fs";
-import { basename, join } from "node:path";
+import { extname, join } from "node:path";
 
 import { createVSIX } from "@vscode/vsce";
 import { build } from "esbuild";
@@ -15,6 +15,6 @@ function buildServer() {
 
 const binary = process.env.CHECKPOINT_LSP_BINARY ?? buildServer();
 rmSync("server", { recursive: true, force: true });
-cpSync(binary, join("server", basename(binary)));
+cpSync(binary, join("server", extname(binary) === ".exe" ? "checkpoint-lsp.exe" : "checkpoint-lsp"));
 await build({ entryPoints: ["src/extension.ts"], outfile: "dist/extension.js", bundle: true, minify: true, platform: "node", external: ["vscode"] });
 await createVSIX({ packagePath: "checkpoint-lsp.vsix", dependencies: false, skipLicense: true, allowMissingRepository: true });
