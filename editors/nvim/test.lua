@@ -99,8 +99,9 @@ test("save writes and stamps the buffer, and resume shows the summary", function
   await_text("checkpoint-lsp: saved")
   assert(not vim.bo.modified and table.concat(vim.fn.readfile(".checkpoint"), "\n") == buffer_text())
   assert(buffer_text():find("and plan-012", 1, true))
-  vim.cmd("Checkpoint resume")
+  vim.cmd("Checkpoint resume --message 'Begin with the tests'")
   await_text("Goal: Moving invoice export")
+  await_text("Begin with the tests")
 end)
 
 test("a new file is saved without a question", function()

@@ -91,7 +91,7 @@ end
 
 local SUBCOMMANDS = {
   resume = function(words, flags)
-    M.resume(with(flags, { name = words[1], message = table.concat(words, " ", 2) }))
+    M.resume(with(flags, { name = words[1], message = words[2] and table.concat(words, " ", 2) }))
   end,
   save = function(words, flags)
     M.save(with(flags, { topic = words[1] and table.concat(words, " ") }))
