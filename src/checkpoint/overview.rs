@@ -184,12 +184,15 @@ impl Checkpoint {
 
     /// False for a "Summary" that lies under some other heading, and is about that.
     fn speaks_for_the_file(&self, section: &Section) -> bool {
+        if !self.format.is_free_form {
+            return true;
+        }
         let level = |section: &Section| if let Style::Heading(level) = section.style { level } else { usize::MAX };
         let mut earlier = self.sections.iter().take_while(|other| other.head.start < section.head.start);
         let earlier_heading = earlier.clone().filter(|other| matches!(other.style, Style::Heading(_))).last();
-        !self.format.is_free_form
-            || earlier.all(|other| level(other) >= level(section) || other.role.is_some())
-                && earlier_heading.is_none_or(|around| section.style != Style::Label || around.role != Some(Role::Next))
+        let labels_a_step =
+            section.style == Style::Label && earlier_heading.is_some_and(|around| around.role == Some(Role::Next));
+        !labels_a_step && earlier.all(|other| level(other) >= level(section) || other.role.is_some())
     }
 
     /// What the work is about, in a line.
@@ -235,7 +238,7 @@ mod tests {
     use super::*;
 
     fn handoff(text: &str) -> Checkpoint {
-        Checkpoint::read(text, crate::formats::built_in().iter().find(|format| format.is_free_form).unwrap())
+        Checkpoint::read(text, &crate::formats::free_form())
     }
 
     #[test]

@@ -86,9 +86,10 @@ impl Drafter<'_> {
                 ],
             )
         });
-        let is_retitled = format.is(Convention::Context) && parts.title.is_some();
-        let retitle = |old| Edit::replace(old, format!("Checkpoint: {}", self.title(parts)));
-        let start = start.edited(start.title().filter(|_| is_retitled).map(retitle).as_slice());
+        let start = match start.title().filter(|_| format.is(Convention::Context) && parts.title.is_some()) {
+            Some(old) => start.edited(&[Edit::replace(old, format!("Checkpoint: {}", self.title(parts)))]),
+            None => start,
+        };
         let start = update::with_given_fields(start, &parts.fields);
         let checkpoint = update::with_parts(self.project.dated(start, &self.stamp), parts);
         if !format.is(Convention::Briefing) {

@@ -90,10 +90,11 @@ pub fn find(text: &str) -> Vec<Secret> {
             if matches!(clue, Clue::PrivateKey) || needle == "eyJ" { JUDGED_BYTES_OF_BLOCK } else { JUDGED_BYTES };
         let judged_end = text.floor_char_boundary(found.end() + judged);
         let after = Span::new(found.end(), judged_end).of(text);
-        let written = Span::new(found.start(), found.end()).of(text);
+
         let (value, kind) = match clue {
             Clue::Prefix(least, kind) => {
-                let is_exact = written == needle && !before.ends_with(|c: char| c.is_ascii_alphanumeric());
+                let is_exact = Span::new(found.start(), found.end()).of(text) == needle
+                    && !before.ends_with(|c: char| c.is_ascii_alphanumeric());
                 let body = is_exact.then(|| token_body(needle, after, least)).flatten();
                 (body.map(|body| Span::new(found.start(), found.end() + body.len()).of(text)), kind)
             }
@@ -105,7 +106,8 @@ pub fn find(text: &str) -> Vec<Secret> {
             }
             Clue::Password => (labelled_password(before, after), "a password"),
             Clue::Key => (
-                labelled_value(before, after)
+                behind_label(before, after)
+                    .and_then(first_value)
                     .filter(|value| is_random_key(value) && !is_harmless(before, needle, value)),
                 "a key or token",
             ),
@@ -236,10 +238,6 @@ fn labelled_password<'a>(before: &str, after: &'a str) -> Option<&'a str> {
         .filter(|whole| quoted.is_some() || !(whole.contains(',') || whole.contains('(') && word.ends_with(',')));
     let found = [whole, first_value(rest)].into_iter().flatten().find(|value| is_random_password(value))?;
     Some(quoted.filter(|quoted| quoted.len() > found.len()).unwrap_or(found))
-}
-
-fn labelled_value<'a>(before: &str, after: &'a str) -> Option<&'a str> {
-    first_value(behind_label(before, after)?)
 }
 
 /// What follows a label and its sign: `: value`, `="value"`, `** `value``, ` is value`, ` | value`.
