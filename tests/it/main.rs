@@ -12,6 +12,7 @@ mod hook;
 mod hostile;
 mod project;
 mod protocol;
+mod released;
 mod resume;
 mod sandbox;
 mod save;

@@ -171,14 +171,24 @@ impl Sandbox {
         command
     }
 
-    pub fn git(&self, arguments: &str) {
-        let status = self
-            .program("git")
+    /// What git prints. Arguments are split as a shell would.
+    #[track_caller]
+    pub fn git(&self, arguments: &str) -> String {
+        finish(&mut self.git_command(arguments), "").exits(0).stdout.trim_end().to_owned()
+    }
+
+    pub fn git_command(&self, arguments: &str) -> Command {
+        let mut command = self.program("git");
+        command
             .args(["-c", "user.name=test", "-c", "user.email=test@example.com"])
-            .args(arguments.split(' '))
-            .status()
-            .unwrap();
-        assert!(status.success(), "git {arguments}");
+            .args(shlex::split(arguments).unwrap());
+        command
+    }
+
+    pub fn commit_at(&self, time: &str, subject: &str) {
+        self.git("add -A");
+        let mut command = self.git_command("commit -q --allow-empty -m");
+        finish(command.arg(subject).env("GIT_AUTHOR_DATE", time).env("GIT_COMMITTER_DATE", time), "").exits(0);
     }
 
     pub fn commit(&self) {
