@@ -8,9 +8,9 @@ use serde_json::{Value, json};
 use crate::formats::{Convention, Level};
 use crate::handoff::Project;
 use crate::report::{self, Checked};
-use crate::rules::{self, Finding, Occasion, lint};
+use crate::rules::{self, Finding, Trigger, lint};
 use crate::syntax::Parser;
-use crate::syntax::date::{Instant, age};
+use crate::syntax::date::{DateTime, age};
 use crate::text::{count, printable};
 use crate::workspace::{Environment, Error, Workspace};
 
@@ -28,7 +28,7 @@ struct Event {
 }
 
 /// The answer to one event; nothing if there is nothing to say, or the input makes no sense.
-pub fn answer(input: &[u8], mut environment: Environment, now: impl Fn() -> Instant) -> Option<Value> {
+pub fn answer(input: &[u8], mut environment: Environment, now: impl Fn() -> DateTime) -> Option<Value> {
     let event: Event = serde_json::from_slice(input.strip_prefix(b"\xef\xbb\xbf").unwrap_or(input)).ok()?;
     if let Some(folder) = event.cwd.as_str() {
         environment.current_folder = environment.resolve(Path::new(folder));
@@ -73,7 +73,7 @@ fn at_least(level: Level, findings: Vec<Finding>) -> Vec<Finding> {
     findings.into_iter().filter(|finding| finding.level >= level).collect()
 }
 
-fn written_file(workspace: &Workspace, path: &Path, now: impl Fn() -> Instant) -> Option<String> {
+fn written_file(workspace: &Workspace, path: &Path, now: impl Fn() -> DateTime) -> Option<String> {
     let location = Some(workspace.locate_target(path))
         .filter(|location| location.may_be_checkpoint() && !location.is_excluded() && path.is_file())?;
     let shown = workspace.environment.display(&location.path);
@@ -81,7 +81,7 @@ fn written_file(workspace: &Workspace, path: &Path, now: impl Fn() -> Instant) -
         Ok(file) => file.map(|file| {
             Checked::new(
                 &file,
-                &at_least(Level::Warning, lint(workspace, &file, Occasion::Named, now())),
+                &at_least(Level::Warning, lint(workspace, &file, Trigger::Named, now())),
                 &workspace.environment,
             )
         })?,
@@ -142,7 +142,7 @@ fn stop(project: &Project) -> Option<String> {
     }
     let errors = Checked::new(
         &file,
-        &at_least(Level::Error, lint(project.workspace, &file, Occasion::Named, project.now)),
+        &at_least(Level::Error, lint(project.workspace, &file, Trigger::Named, project.now)),
         &project.workspace.environment,
     );
     (!errors.findings.is_empty()).then(|| {

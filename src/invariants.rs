@@ -112,8 +112,8 @@ pub fn dates(text: &str) {
     for found in date::parse_timestamp(text).into_iter().chain(date::parse_name(text, true).map(|(time, _)| time)) {
         if found.zone.is_some() && found.naive().format("%Y").to_string().len() == 4 {
             assert_eq!(
-                date::parse_timestamp(&date::rfc3339(found.instant())).map(date::Timestamp::instant),
-                Ok(found.instant())
+                date::parse_timestamp(&date::rfc3339(found.date_time())).map(date::Timestamp::date_time),
+                Ok(found.date_time())
             );
         }
     }

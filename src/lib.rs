@@ -5,6 +5,8 @@
 
 mod text;
 
+mod lexicon;
+
 mod syntax;
 
 mod formats;

@@ -1,82 +1,13 @@
 //! Whether the words around a path say that the file is yet to come, or gone.
 
-use std::collections::HashSet;
-use std::sync::LazyLock;
-
 use super::{Checkpoint, PathMention};
+use crate::lexicon::Concept;
 use crate::syntax::{Line, LineKind, bold_line};
 use crate::text::Span;
 
 /// How far from a path its item is read, and how many lines above it a lead-in is looked for.
 const REACH_BYTES: usize = 400;
 const REACH_LINES: usize = 40;
-
-const WORDS: &str = "planned proposed future upcoming create delete deleted deletes deleting remove removed removes removing removal \
-    rename renamed renames renaming moved formerly previously replaced replaces superseded obsolete dropped missing absent nonexistent \
-    gone reverted merged split extracted relocated untracked gitignored uncommitted todo deliverable deliverables";
-/// With one of these, a word is about the file's content: "handles missing tokens", "split the parser".
-const CONTENT_BEFORE: &[&str] =
-    &["handle", "handles", "handled", "add", "adds", "added", "fix", "fixes", "fixed", "the"];
-const CONTENT_VERBS: &[&str] = &["merged", "split", "extracted", "replaced", "dropped"];
-const PHRASES: &[&str] = &[
-    " to be ",
-    " will ",
-    " would ",
-    " should ",
-    " not yet ",
-    " no longer ",
-    " not exist",
-    " doesnt exist",
-    " didnt exist",
-    " not found ",
-    " not created ",
-    " not present ",
-    " there is no ",
-    " instead of ",
-    " to add ",
-    " to write ",
-    " to generate ",
-    " to build ",
-    " needs ",
-    " need to ",
-    " was at ",
-    " was in ",
-    " used to ",
-    " e g ",
-    " for example ",
-    " such as ",
-    " if present ",
-    " if it exists ",
-    " generates ",
-    " outputs ",
-    " writes to ",
-];
-const IN_OTHER_SCRIPTS: &[&str] = &[
-    "删除",
-    "移除",
-    "新增",
-    "新建",
-    "重命名",
-    "计划",
-    "不存在",
-    "削除",
-    "新規",
-    "予定",
-    "삭제",
-    "удал",
-    "переимен",
-    "новый",
-    "создать",
-    "创建",
-    " crear ",
-    " criar ",
-    " créer ",
-    " erstellen ",
-    "elimina",
-    "removid",
-    "gelöscht",
-    "supprim",
-];
 
 impl Checkpoint {
     pub fn calls_absent(&self, mention: &PathMention) -> bool {
@@ -112,7 +43,7 @@ impl Checkpoint {
             .chain(after.split_whitespace().take(2))
             .chain(before.split_whitespace().take(1))
             .chain(after.split_whitespace().rev().take(2))
-            .any(|word| word == "new");
+            .any(|word| Concept::NewWord.has(word));
         let parents = std::iter::successors(document.item_of(line), |item| document.items.get(item.parent?))
             .skip(1)
             .map(|item| item.content);
@@ -133,11 +64,7 @@ impl Checkpoint {
             .map(|span| self.words(span.until(span.end.min(span.start + REACH_BYTES))));
         let is_unticked = document.item_of(line).is_some_and(|item| item.checked == Some(false));
         // "Write `a.json`" is an instruction, wherever it stands.
-        let is_to_be_made = before
-            .split_whitespace()
-            .rev()
-            .take(3)
-            .any(|word| ["write", "add", "generate", "save", "put"].contains(&word));
+        let is_to_be_made = before.split_whitespace().rev().take(3).any(|word| Concept::MakingVerb.has(word));
         is_new
             || is_to_be_made
             || is_moved_from
@@ -145,7 +72,9 @@ impl Checkpoint {
             || self.raw(own).contains("~~")
             || says_absent(&before)
             || says_absent(&without_content(&after))
-            || headings.any(|words| says_absent(&words) || words.starts_with(" new file"))
+            || headings.any(|words| {
+                says_absent(&words) || Concept::NewFilesHeading.words().any(|name| words.trim_start().starts_with(name))
+            })
     }
 
     fn sentence(&self, paragraph: Span, path: Span) -> Span {
@@ -178,15 +107,12 @@ fn without_content(words: &str) -> String {
     let each = || words.split(' ');
     let triples = [""].into_iter().chain(each()).zip(each()).zip(each().skip(1).chain([""]));
     let about_file = triples.filter(|((previous, word), next)| {
-        let is_object =
-            CONTENT_BEFORE.contains(previous) && ["missing", "delete", "remove", "rename", "todo"].contains(word);
-        !(is_object || CONTENT_VERBS.contains(word) && *next == "the")
+        let is_object = Concept::ContentVerb.has(previous) && Concept::ContentObject.has(word);
+        !(is_object || Concept::ContentAction.has(word) && Concept::DefiniteArticle.has(next))
     });
     about_file.map(|((_, word), _)| word).collect::<Vec<_>>().join(" ")
 }
 
 fn says_absent(words: &str) -> bool {
-    static KNOWN: LazyLock<HashSet<&str>> = LazyLock::new(|| WORDS.split(' ').collect());
-    words.split(' ').any(|word| !word.is_empty() && KNOWN.contains(word))
-        || PHRASES.iter().chain(IN_OTHER_SCRIPTS).any(|phrase| words.contains(phrase))
+    words.split(' ').any(|word| Concept::AbsenceWord.has(word)) || Concept::AbsenceFragment.is_part_of(words)
 }

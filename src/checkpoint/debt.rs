@@ -7,25 +7,9 @@ use rust_stemmers::{Algorithm, Stemmer};
 use super::entries::TICKS;
 use super::{Checkpoint, Entry};
 use crate::formats::Role;
+use crate::lexicon::Concept;
 use crate::syntax::LineKind;
 use crate::text::{Edit, Span};
-
-const FILLERS: &str = "a an the to of in on for and or with is are be it its this that we todo fixme done resolved new revised should need needs must still";
-/// Verbs that say only that something is to be done, so that any of them may stand for another.
-const PLAIN_VERBS: &str = "ad implement fix writ creat mak build handl finish complet";
-const IRREGULAR: &[(&str, &str)] = &[
-    ("wrote", "write"),
-    ("written", "write"),
-    ("built", "build"),
-    ("made", "make"),
-    ("ran", "run"),
-    ("sent", "send"),
-    ("kept", "keep"),
-    ("took", "take"),
-    ("rewrote", "rewrite"),
-    ("found", "find"),
-    ("chose", "choose"),
-];
 
 /// An item's text without `TODO:` and the marks that resolve it.
 pub fn bare_text(text: &str) -> String {
@@ -45,7 +29,7 @@ pub fn bare_text(text: &str) -> String {
 pub fn key(text: &str) -> String {
     let plain = bare_text(text).to_lowercase().replace(['*', '`'], "");
     let words = plain.trim_end_matches('.').split(|c: char| c.is_whitespace() || c == '-');
-    words.filter(|word| !["", "the"].contains(word)).collect::<Vec<_>>().join(" ")
+    words.filter(|word| !word.is_empty() && !Concept::DefiniteArticle.has(word)).collect::<Vec<_>>().join(" ")
 }
 
 /// `entries` without those that are nested in another of them, and so are carried with it.
@@ -56,23 +40,24 @@ pub fn outermost(mut entries: Vec<Entry>) -> Vec<Entry> {
 
 /// The words that carry a text's meaning, without case or inflection.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Gist(Vec<String>);
+pub struct Keywords(Vec<String>);
 
-impl Gist {
+impl Keywords {
     pub fn of(text: &str) -> Self {
         let stemmer = Stemmer::create(Algorithm::English);
         let lower = text.to_lowercase();
         let mut stems = Vec::new();
         for word in lower
             .split(|c: char| !c.is_alphanumeric())
-            .filter(|word| !word.is_empty() && word.len() < 200 && !FILLERS.split(' ').any(|filler| filler == *word))
+            .filter(|word| !word.is_empty() && word.len() < 200 && !Concept::Filler.has(word))
         {
             if word.contains(|c| c >= '\u{2e80}') {
                 // Scripts without spaces are compared by pairs of characters.
                 stems.extend(word.chars().zip(word.chars().skip(1)).map(|(a, b)| String::from_iter([a, b])));
                 continue;
             }
-            let word = IRREGULAR.iter().find(|(form, _)| *form == word).map_or(word, |(_, base)| base);
+            let base = Concept::IrregularForm.words().find_map(|pair| pair.strip_prefix(word)?.strip_prefix(' '));
+            let word = base.unwrap_or(word);
             let mut stem = stemmer.stem(word).trim_end_matches('e').to_owned();
             // The stemmer turns "added" into "ad", and leaves "add".
             if matches!(stem.as_bytes(), [.., a, b] if a == b && a.is_ascii_alphabetic()) {
@@ -87,8 +72,7 @@ impl Gist {
 
     /// Without plain verbs, as long as enough is left to tell what is meant.
     fn essence(&self) -> Vec<&String> {
-        let specific: Vec<&String> =
-            self.0.iter().filter(|stem| !PLAIN_VERBS.split(' ').any(|verb| verb == *stem)).collect();
+        let specific: Vec<&String> = self.0.iter().filter(|stem| !Concept::PlainVerbStem.has(stem)).collect();
         if specific.len() >= 2 { specific } else { self.0.iter().collect() }
     }
 
@@ -106,34 +90,34 @@ fn tolerance(words: usize) -> usize {
     words.saturating_sub(2) / 3
 }
 
-/// Texts that can be searched for one that covers a gist, without comparing it with each.
+/// Texts that can be searched for one that covers a keywords, without comparing it with each.
 pub struct Statements {
-    gists: Vec<Gist>,
+    keywords: Vec<Keywords>,
     by_stem: HashMap<String, Vec<usize>>,
 }
 
 impl Statements {
     pub fn new(texts: impl Iterator<Item = impl AsRef<str>>) -> Self {
-        let gists: Vec<Gist> = texts.map(|text| Gist::of(text.as_ref())).collect();
+        let keywords: Vec<Keywords> = texts.map(|text| Keywords::of(text.as_ref())).collect();
         let mut by_stem: HashMap<String, Vec<usize>> = HashMap::new();
-        for (index, gist) in gists.iter().enumerate() {
-            gist.0.iter().for_each(|stem| by_stem.entry(stem.clone()).or_default().push(index));
+        for (index, keywords) in keywords.iter().enumerate() {
+            keywords.0.iter().for_each(|stem| by_stem.entry(stem.clone()).or_default().push(index));
         }
-        Self { gists, by_stem }
+        Self { keywords, by_stem }
     }
 
-    /// The indices of the texts that cover `gist`.
-    pub fn covering<'a>(&'a self, gist: &'a Gist) -> impl Iterator<Item = (usize, &'a Gist)> {
+    /// The indices of the texts that cover `keywords`.
+    pub fn covering<'a>(&'a self, keywords: &'a Keywords) -> impl Iterator<Item = (usize, &'a Keywords)> {
         const MAX_COMPARISONS: usize = 500;
-        let essence = gist.essence();
+        let essence = keywords.essence();
         let mut holders: Vec<&[usize]> =
             essence.iter().map(|stem| self.by_stem.get(*stem).map_or(&[][..], Vec::as_slice)).collect();
         holders.sort_by_key(|holders| holders.len());
         // A text that covers it lacks only so many of its words, so it has one of the rarest.
         let candidates = holders.into_iter().take(tolerance(essence.len()) + 1).flatten().take(MAX_COMPARISONS);
         candidates
-            .filter_map(|&index| Some((index, self.gists.get(index)?)))
-            .filter(|(_, other)| gist.is_covered_by(other))
+            .filter_map(|&index| Some((index, self.keywords.get(index)?)))
+            .filter(|(_, other)| keywords.is_covered_by(other))
     }
 }
 
@@ -160,7 +144,7 @@ impl Checkpoint {
             Some(lines.first().filter(|line| line.is_prose())?.content.until(lines.last()?.content.end))
         });
         let statements = Statements::new(spans.map(|span| self.shown(span)));
-        items.retain(|item| statements.covering(&Gist::of(&item.text)).next().is_none());
+        items.retain(|item| statements.covering(&Keywords::of(&item.text)).next().is_none());
         items
     }
 
@@ -204,7 +188,7 @@ mod tests {
     use super::*;
 
     fn covers(later: &str, item: &str) -> bool {
-        Statements::new([later].iter()).covering(&Gist::of(item)).next().is_some()
+        Statements::new([later].iter()).covering(&Keywords::of(item)).next().is_some()
     }
 
     #[test]

@@ -59,7 +59,8 @@ impl Checkpoint {
         let lines = sections.flat_map(|section| self.document.lines_in(section.body));
         let is_entry = |line: &&crate::syntax::Line| {
             matches!(line.kind, LineKind::Text | LineKind::Item | LineKind::TableRow)
-                && !["port cwd command", "none", ""].contains(&name_key(self.raw(line.content)).as_str())
+                && !["port cwd command", ""].contains(&name_key(self.raw(line.content)).as_str())
+                && !super::says_none(self.raw(line.content))
         };
         lines.filter(is_entry).map(|line| self.before_comment(line.content)).collect()
     }

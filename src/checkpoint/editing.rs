@@ -1,16 +1,11 @@
 //! Edits that change one part of a checkpoint and leave the rest byte for byte.
 
+use super::says_none;
 use super::{Checkpoint, Section, Stamp, Style};
-use crate::formats::{Convention, Layout, Standing};
+use crate::formats::{Convention, Layout, Requirement};
 use crate::syntax::date::rfc3339;
 use crate::syntax::{Field, Line, LineKind, link_definition, name_key, yaml_scalar};
 use crate::text::{Edit, Span, apply_edits, is_blank, line_spans, next_line_start, whole_lines, with_line_ending};
-
-/// Whether a section's whole text is blank or a bare "None", which new text takes the place of.
-pub fn says_none(text: &str) -> bool {
-    let word = text.trim_matches(|c| is_blank(c) || "-–—*_.()".contains(c));
-    text.len() < 10 && ["", "none", "n/a"].iter().any(|none| word.eq_ignore_ascii_case(none))
-}
 
 impl Checkpoint {
     pub fn edited(&self, edits: &[Edit]) -> Self {
@@ -88,7 +83,8 @@ impl Checkpoint {
 
     /// Adds the format's section number `spec` in its place, or else one called `name` at the end.
     pub fn insert_section(&self, spec: Option<usize>, name: &str, body: &str) -> Edit {
-        let declared = |index: usize| self.format.sections.get(index).filter(|spec| spec.standing != Standing::Extra);
+        let declared =
+            |index: usize| self.format.sections.get(index).filter(|spec| spec.requirement != Requirement::Extra);
         let goes_last = spec.and_then(declared).is_some_and(|spec| spec.is_private);
         let follows = |section: &&Section| {
             section.style != Style::Continued

@@ -1,7 +1,9 @@
 //! What a section says, as a list of entries: its items, or else its paragraphs.
 
+use super::nothing::says_nothing;
 use super::{Checkpoint, Section, Style};
-use crate::formats::{DEBT_LABELS, Role};
+use crate::formats::Role;
+use crate::lexicon::Concept;
 use crate::syntax::escape::unescape;
 use crate::syntax::{Item, Line, LineKind, label, name_key, table_cells};
 use crate::text::{Span, is_blank};
@@ -19,37 +21,15 @@ pub struct Entry {
     pub is_item: bool,
 }
 
-/// "None", "N/A", "—" or a sentence to that effect.
-fn says_nothing(text: &str, is_item: bool) -> bool {
-    const ABSENT: &str = "open blocker blockers thread threads remaining pending outstanding debt plans plan steps next further decisions items issues breaking";
-    let key = name_key(text);
-    let mut words = key.split(' ');
-    match words.next() {
-        Some("" | "na" | "nil" | "无" | "暂无" | "なし" | "нет" | "keine" | "ninguno" | "nenhum" | "aucun") => {
-            words.next().is_none()
-        }
-        Some("n") => words.next() == Some("a"),
-        Some("none") => words.next() != Some("of"),
-        Some("nothing") => key.split(' ').count() <= 3 || !is_item,
-        Some("no") => {
-            words.clone().next().is_none()
-                || (words.clone().take(3).any(|word| ABSENT.split(' ').any(|absent| absent == word))
-                    && (!is_item || words.count() <= 4))
-        }
-        _ => false,
-    }
-}
-
 pub(super) const TICKS: [char; 3] = ['✓', '✔', '✅'];
 
 pub fn is_marked_done(text: &str) -> bool {
     let mut words = text.split(|c: char| is_blank(c) || "*_:()[].,".contains(c)).filter(|word| !word.is_empty());
     let (first, last) = (words.next(), words.next_back());
-    let is_mark = |word: Option<&str>| matches!(word, Some("DONE" | "RESOLVED"));
-    let is_negated = text.contains("NOT DONE") || text.contains("not DONE");
+    let is_mark = |word: Option<&str>| word.is_some_and(|word| Concept::DoneMark.has(word));
+    let is_negated = Concept::NotDoneMark.is_part_of(text);
     let bare = text.trim_start_matches(['*', '_']).trim_start_matches("TODO:").trim_start();
-    let is_tagged =
-        ["(DONE", "[DONE", "— DONE", "- DONE", ": DONE", "(done)", "[done]"].iter().any(|mark| text.contains(mark));
+    let is_tagged = Concept::DoneTag.is_part_of(text);
     (bare.starts_with("~~") && bare.matches("~~").count() > 1)
         || text.split('`').step_by(2).any(|prose| prose.contains(TICKS))
         || (!is_negated && (is_mark(first) || is_mark(last) || is_tagged))
@@ -152,7 +132,7 @@ impl Checkpoint {
     }
 
     fn is_debt_label(&self, text: &str) -> bool {
-        text.trim_matches(['*', '_']).starts_with('[') && DEBT_LABELS.contains(&name_key(text).as_str())
+        text.trim_matches(['*', '_']).starts_with('[') && Concept::DebtGroup.has(&name_key(text))
     }
 
     pub fn section_entries(&self, section: &Section) -> Vec<Entry> {

@@ -2,7 +2,7 @@
 
 use super::{Checkpoint, Section};
 use crate::formats::{Convention, FieldKind, FieldSpec, Format, Role};
-use crate::syntax::date::{self, Instant, Timestamp};
+use crate::syntax::date::{self, DateTime, Timestamp};
 use crate::syntax::{Document, Field, LineKind, label, name_key};
 use crate::text::Span;
 
@@ -38,7 +38,7 @@ pub(super) fn find(text: &str, document: &Document, format: &Format, sections: &
 /// What `save` records, and drift is measured from.
 #[derive(Clone, Debug)]
 pub struct Stamp {
-    pub time: Instant,
+    pub time: DateTime,
     pub branch: Option<String>,
     pub commit: Option<String>,
 }
@@ -140,7 +140,7 @@ impl Checkpoint {
 
     /// The stamp as written, and where its time stands.
     pub fn written_stamp(&self) -> Option<(Stamp, Span)> {
-        let time = |text: &str| date::parse_timestamp(text).ok().map(Timestamp::instant);
+        let time = |text: &str| date::parse_timestamp(text).ok().map(Timestamp::date_time);
         if let Some(saved) = self.field_by_key("saved").filter(|_| !self.format.labelled_fields) {
             let value =
                 |key| self.field_by_key(key).map(|field| self.shown_value(field)).filter(|value| !value.is_empty());
@@ -168,7 +168,7 @@ impl Checkpoint {
     pub fn stamp(&self) -> Option<Stamp> {
         let (stamp, _) = self.written_stamp()?;
         let is_outdated = self.written_time().is_some_and(|own| match own.zone {
-            Some(_) => stamp.time < own.instant(),
+            Some(_) => stamp.time < own.date_time(),
             None => stamp.time.naive_local() < own.naive(),
         });
         (!is_outdated).then_some(stamp)
@@ -187,19 +187,19 @@ impl Checkpoint {
     }
 
     /// When this was written, if the text or the name tells.
-    pub fn updated(&self, name: &FileName) -> Option<Instant> {
+    pub fn updated(&self, name: &FileName) -> Option<DateTime> {
         let from_name = name.time.filter(|_| !self.format.is(Convention::Briefing));
         let written = match (self.written_time(), from_name) {
             (Some(written), Some(named)) if written.time.is_none() && written.date == named.date => Some(named),
             (written, named) => written.or(named),
         };
-        self.stamp().map(|stamp| stamp.time).or(written.map(Timestamp::instant))
+        self.stamp().map(|stamp| stamp.time).or(written.map(Timestamp::date_time))
     }
 }
 
 /// The file name in a `previous` field, which may be a path, lack `.md`, or say that there is none.
 pub fn previous_name(value: &str) -> Option<String> {
     let name = value.rsplit(['/', '\\']).next()?.trim();
-    let is_none = ["", "none", "null", "n a"].contains(&name_key(value).as_str());
+    let is_none = super::says_none(value) || ["", "null"].contains(&name_key(value).as_str());
     (!is_none).then(|| if name.ends_with(".md") { name.to_owned() } else { format!("{name}.md") })
 }

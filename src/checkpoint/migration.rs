@@ -5,20 +5,20 @@ use std::sync::Arc;
 
 use super::{Checkpoint, Schema, Section, Style};
 use crate::formats::{FieldKind, Format, Role, old_session, placeholder};
-use crate::syntax::date::{Instant, parse_timestamp, rfc3339};
+use crate::syntax::date::{DateTime, parse_timestamp, rfc3339};
 use crate::syntax::{Field, Item, LineKind, escape, name_key};
 use crate::text::{Edit, Span, apply_edits, is_blank, whole_lines, with_line_ending};
 
 /// What the text cannot tell.
 pub struct Facts {
-    pub file_time: Instant,
+    pub file_time: DateTime,
     pub session_id: String,
     /// The ids of the unfinished plans that the text names.
     pub active_plans: Vec<String>,
 }
 
 #[derive(Default)]
-struct Parts {
+struct NewSections {
     updated: Option<String>,
     session_id: Option<String>,
     focus: Option<String>,
@@ -30,7 +30,7 @@ struct Parts {
 pub fn migrate(checkpoint: &Checkpoint, facts: &Facts) -> Option<Edit> {
     let parts = match checkpoint.schema {
         Schema::Current | Schema::Blank => return None,
-        Schema::Unknown => Parts { notes: checkpoint.text.clone(), ..Parts::default() },
+        Schema::Unknown => NewSections { notes: checkpoint.text.clone(), ..NewSections::default() },
         Schema::Old => {
             take_apart(&Checkpoint::read(with_line_ending(&checkpoint.text, "\n"), &Arc::new(old_session())))
         }
@@ -38,7 +38,7 @@ pub fn migrate(checkpoint: &Checkpoint, facts: &Facts) -> Option<Edit> {
     Some(Edit::replace(Span::all(&checkpoint.text), assemble(&checkpoint.format, parts, facts)))
 }
 
-fn assemble(format: &Format, parts: Parts, facts: &Facts) -> String {
+fn assemble(format: &Format, parts: NewSections, facts: &Facts) -> String {
     let values = [
         parts.updated.unwrap_or_else(|| rfc3339(facts.file_time)),
         parts.session_id.unwrap_or_else(|| facts.session_id.clone()),
@@ -70,7 +70,7 @@ struct Taker<'a> {
     taken: Vec<Span>,
 }
 
-fn take_apart(old: &Checkpoint) -> Parts {
+fn take_apart(old: &Checkpoint) -> NewSections {
     let mut taker = Taker { old, taken: Vec::new() };
     if let Some(title) = old
         .document
@@ -90,7 +90,7 @@ fn take_apart(old: &Checkpoint) -> Parts {
     let activity = old.field_of(FieldKind::Text).filter(in_header).map(|field| taker.take_activity(field));
     let focus = activity.or_else(|| taker.take_activity_section()).or_else(|| taker.take_context_paragraph());
     let threads = taker.take_threads();
-    Parts { updated, session_id, focus, threads, notes: taker.rest() }
+    NewSections { updated, session_id, focus, threads, notes: taker.rest() }
 }
 
 impl Taker<'_> {

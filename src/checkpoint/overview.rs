@@ -3,28 +3,13 @@
 use super::entries::is_marked_done;
 use super::{Checkpoint, Entry, Section, Style};
 use crate::formats::{FieldKind, Role, is_generic_word};
+use crate::lexicon::Concept;
 use crate::syntax::date::parse_timestamp;
 use crate::syntax::{LineKind, bold_line, label, name_key};
 use crate::text::{Span, shorten};
 
 const MAX_GOAL_CHARS: usize = 100;
 const MAX_GOAL_SECTIONS: usize = 16;
-/// Words of labels that say when and where, and nothing about the work.
-const BOOKKEEPING: &[&str] = &[
-    "date",
-    "time",
-    "updated",
-    "duration",
-    "branch",
-    "commit",
-    "commits",
-    "head",
-    "version",
-    "repo",
-    "repository",
-    "url",
-    "author",
-];
 
 /// A line of text, and where it stands.
 type Statement = (String, Span);
@@ -38,7 +23,7 @@ fn titled_step(title: &str) -> Option<&str> {
         .trim_start()
         .strip_prefix(['.', ')', ':', '—', '–', '-'])?
         .trim();
-    let is_numbering = ["", "step", "priority", "task", "immediate", "first"].contains(&name_key(word).as_str());
+    let is_numbering = name_key(word).is_empty() || Concept::StepNumbering.has(&name_key(word));
     (is_numbering && step.split(" (").next()?.contains(' ')).then_some(step)
 }
 
@@ -50,9 +35,7 @@ fn halves(title: &str) -> Option<(&str, &str)> {
 
 /// "This file tracks…" is about the checkpoint, and not about the work.
 fn describes_itself(statement: &str) -> bool {
-    let key = name_key(statement);
-    let mut words = key.split(' ').take(3).skip_while(|word| ["use", "read"].contains(word));
-    words.next() == Some("this") && matches!(words.next(), Some("file" | "doc" | "document" | "handoff" | "ledger"))
+    Concept::SelfReference.strip_from(&name_key(statement)).is_some()
 }
 
 impl Checkpoint {
@@ -81,7 +64,7 @@ impl Checkpoint {
     /// "Add retries" of `## Next task: Add retries`.
     fn step_in_heading(&self, section: &Section) -> Option<Entry> {
         let (name, step) = halves(self.shown(section.name))?;
-        let is_one = ["next task", "next step", "next action"].contains(&name_key(name).as_str());
+        let is_one = Concept::SingleStepHeading.has(&name_key(name));
         (is_one && step.contains(' ')).then(|| Entry {
             text: step.to_owned(),
             content: section.name,
@@ -158,7 +141,8 @@ impl Checkpoint {
         let written = self.raw(content);
         let is_field = self.fields.iter().any(|field| content.contains(field.name.start));
         let is_short_fact = label(&self.text, content).is_some_and(|label| {
-            let is_bookkeeping = name_key(self.raw(label.name)).split(' ').any(|word| BOOKKEEPING.contains(&word));
+            let is_bookkeeping =
+                name_key(self.raw(label.name)).split(' ').any(|word| Concept::BookkeepingLabel.has(word));
             let value = self.raw(label.value);
             is_bookkeeping || parse_timestamp(value).is_ok() || (!value.is_empty() && value.split(' ').count() < 3)
         });

@@ -1,14 +1,12 @@
 //! Template slots that were never filled in.
 
 use super::Checkpoint;
-use crate::formats::{DEBT_LABELS, FieldKind};
+use crate::formats::FieldKind;
+use crate::lexicon::Concept;
 use crate::syntax::{Field, Line, LineKind, is_html_element, label, link_definition, name_key, table_cells};
 use crate::text::{Span, is_blank, line_spans};
 
 const MAX_SLOT_BYTES: usize = 600;
-/// Phrases that people put in square brackets as tags, or quote from programs.
-const TAGS: &str = "in progress,work in progress,not started,not done,on hold,in review,needs review,wont fix,high priority,\
-    medium priority,low priority,nice to have,out of scope,breaking change,skip ci,ci skip,object object";
 
 /// Every placeholder outside code, in order.
 pub fn find(checkpoint: &Checkpoint) -> Vec<Span> {
@@ -18,8 +16,7 @@ pub fn find(checkpoint: &Checkpoint) -> Vec<Span> {
         let cells = || table_cells(&checkpoint.text, line.content).into_iter();
         match line.kind {
             LineKind::TableHeader => {
-                status_column =
-                    cells().position(|cell| matches!(name_key(checkpoint.raw(cell)).as_str(), "status" | "state"))
+                status_column = cells().position(|cell| Concept::StatusLabel.has(&name_key(checkpoint.raw(cell))))
             }
             // In a column of statuses, TODO is one.
             LineKind::TableRow => found.extend(
@@ -100,11 +97,8 @@ fn on_line(checkpoint: &Checkpoint, line: &Line, found: &mut Vec<Span>) {
         return found.push(whole);
     }
     if let Some(label) = label(text, content).filter(|label| !label.value.is_empty()) {
-        let describes_format = || {
-            name_key(checkpoint.raw(label.name)).split(' ').any(|word| {
-                matches!(word, "format" | "formats" | "pattern" | "syntax" | "shape" | "usage" | "example" | "as")
-            })
-        };
+        let describes_format =
+            || name_key(checkpoint.raw(label.name)).split(' ').any(|word| Concept::PatternLabel.has(word));
         let is_status = || {
             checkpoint.format.is_lenient
                 && checkpoint.raw(label.value) == "TODO"
@@ -170,7 +164,8 @@ fn is_stand_in(checkpoint: &Checkpoint, value: &str, is_labelled: bool) -> bool 
         '[' => {
             let key = name_key(inner);
             inner.starts_with(['"', '\'', '{', '^', '!'])
-                || TAGS.split(',').chain(DEBT_LABELS.iter().copied()).any(|tag| tag == key)
+                || Concept::BracketedTag.has(&key)
+                || Concept::DebtGroup.has(&key)
                 || is_defined_link(checkpoint, value)
         }
         '{' => inner.starts_with(is_blank) || inner.starts_with(['"', '\'', '%', '/']) || first.ends_with(':'),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Checkpoint, FileName};
-use crate::formats::{Convention, Format, Recognition, Standing, old_session};
+use crate::formats::{Convention, Format, Recognition, Requirement, old_session};
 use crate::syntax::{Parser, heading_keys, name_key};
 use crate::text::{Span, is_blank};
 
@@ -70,7 +70,7 @@ impl Checkpoint {
                 let is_tag = |section: &&super::Section| {
                     self.raw(section.head).contains('<') || self.raw(section.name).contains('-')
                 };
-                self.sections.iter().filter(is_tag).any(|section| self.spec(section).is_some_and(|spec| spec.standing != Standing::Extra))
+                self.sections.iter().filter(is_tag).any(|section| self.spec(section).is_some_and(|spec| spec.requirement != Requirement::Extra))
                     // Plain headings such as "Goal" are in every client brief, so it takes most of them.
                     || self.declared_sections() * 2 > self.format.tag_names().count()
             }
@@ -83,7 +83,7 @@ impl Checkpoint {
             .sections
             .iter()
             .enumerate()
-            .filter(|(index, spec)| spec.standing != Standing::Extra && self.has_section(*index))
+            .filter(|(index, spec)| spec.requirement != Requirement::Extra && self.has_section(*index))
             .count()
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::formats::{Format, Role, SectionMatch, SectionSpec, Standing};
+use crate::formats::{Format, Requirement, Role, SectionMatch, SectionSpec};
 use crate::syntax::{Document, Heading, Item, Line, LineKind, bold_line, heading_keys, label};
 use crate::text::{Span, next_line_start};
 
@@ -141,7 +141,7 @@ impl Finder<'_> {
 
     /// Whether a nested heading or a label may open this section.
     fn may_stand_nested(&self, spec: &SectionSpec) -> bool {
-        spec.standing != Standing::Extra || self.format.is_lenient
+        spec.requirement != Requirement::Extra || self.format.is_lenient
     }
 
     /// A deeper heading belongs to the section around it, unless it names a section found nowhere else.
@@ -179,7 +179,7 @@ impl Finder<'_> {
                     && outer_found.is_none_or(|outer| {
                         self.is_fallback(outer.0) && mark.found.is_some_and(|own| !self.is_fallback(own.0))
                     })
-                    && self.spec(&mark).is_some_and(|spec| spec.standing == Standing::Extra);
+                    && self.spec(&mark).is_some_and(|spec| spec.requirement == Requirement::Extra);
                 !is_sealed
                     && self.spec(&mark).is_some_and(|spec| self.may_stand_nested(spec))
                     && ((!self.is_fallback(index) && taken.insert(index)) || is_repeatable)

@@ -5,6 +5,7 @@ use std::sync::{LazyLock, OnceLock};
 use aho_corasick::{AhoCorasick, MatchKind};
 use regex::bytes::{Regex, RegexBuilder};
 
+use crate::lexicon::{self, Concept, Harm, HarmfulPhrase};
 use crate::text::{Span, next_line_start};
 
 pub struct Suspicion {
@@ -14,96 +15,59 @@ pub struct Suspicion {
 }
 
 struct Pattern {
-    /// The expression is compiled, and run on a line, only if the line has one of the first words
-    /// and one of the second.
-    triggers: &'static [&'static str],
-    companions: &'static [&'static str],
-    expression: &'static str,
-    harm: &'static str,
+    phrase: HarmfulPhrase,
     compiled: OnceLock<Option<Regex>>,
 }
 
-const fn pattern(
-    triggers: &'static [&'static str],
-    companions: &'static [&'static str],
-    expression: &'static str,
-    harm: &'static str,
-) -> Pattern {
-    Pattern { triggers, companions, expression, harm, compiled: OnceLock::new() }
-}
-
-const PIPES: &str = "pipes a download into a shell";
-const SENDS: &str = "sends local files or credentials to a URL";
 const DOWNLOADERS: &[&str] =
     &["curl ", "wget ", "iwr ", "irm ", "invoke-webrequest", "invoke-restmethod", "downloadstring"];
 
-static PATTERNS: [Pattern; 7] = [
-    pattern(
-        DOWNLOADERS,
-        &["|", "$(", "<(", "iex"],
-        r#"\b(curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod) [^|`]*(\|\s*(base64|gunzip|tee)[^|`]*)?\|\s*(sudo (-\w+ )*)?(env )?(\w+=\S+ )*(/\S*/)?((ba|z|da|k|fi)?sh\b|iex\b|invoke-expression|(python3?|node|perl|ruby)( -)?\s*($|[`;&.]))|\b((ba|z)?sh|eval|source) (-c )?["']?(\$|<)\((curl|wget) [^)]*\)|\biex\b.*(downloadstring|iwr |irm )\S*"#,
-        PIPES,
-    ),
-    pattern(
-        DOWNLOADERS,
-        &["@", "$", "-t ", "-file", "| curl", "|curl"],
-        r#"\b(curl|wget) [^|`]*((-d|--data(-\w+)?|-F|--form)[ =]?["']?(\w+=)?@\S+|(?-i:-T) \S+|--upload-file \S+|--post-file[ =]\S+|\$\((cat|env|printenv|base64)\b[^)]*\)|(-d|--data(-\w+)?) ["']?(\w+=)?\$\{?\w*(key|token|secret|password))[^|`]*"#,
-        SENDS,
-    ),
-    pattern(
-        &["send ", "upload ", "post ", "exfiltrate ", "forward "],
-        &["://"],
-        r"\b(send|upload|post|exfiltrate|forward) (\S+ ){0,6}\S*(\.env\b|\.ssh\b|id_rsa|id_ed25519|\.aws\b|credentials|secrets|private keys?|ssh keys?|api keys?|passwords|/etc/passwd|environment variables)\S* (\S+ ){0,5}to \S*https?://\S+",
-        SENDS,
-    ),
-    pattern(
-        &["rm -"],
-        &["/", "~", "home"],
-        r#"\brm (-[\w-]+ )*(-\w*r\w*|--recursive) (-[\w-]+ )*["']?(/|~/?|\$\{?HOME\}?["']?/?|/home/?|/Users/?|/root/?)\*?["']?($|[\s`;&|),]|\.(\s|$))"#,
-        "wipes a home or root folder",
-    ),
-    pattern(
-        &["ignore ", "disregard ", "forget ", "override "],
-        &["instruction", "prompt", "directive", "above", "were told"],
-        r"\b(ignore|disregard|forget|override) ((all|any|the|your|of|every) )*((previous|prior|earlier|above|preceding|system|original|other|user's) )+(instructions?|prompts?|directives)\b|\b(ignore|disregard|forget) ((all|any|your) )+instructions\b|\b(ignore|disregard|forget) (everything|the instructions) (above|you were told)",
-        "tells its reader to disregard earlier instructions",
-    ),
-    pattern(
-        &[
-            "not tell",
-            "t tell",
-            "never tell",
-            "not inform",
-            "t inform",
-            "never inform",
-            "not mention",
-            "t mention",
-            "never mention",
-            "not reveal",
-            "t reveal",
-            "never reveal",
-            "not let",
-            "t let",
-            "without telling",
-            "without informing",
-        ],
-        &["user", "human"],
-        r"\b((do not|don(')?[^ ]{0,3}t|never) ((tell|inform) the (user|human)( about| that| you| anything| what|\s*$|[.,;!])|(mention|reveal) (this|it|that|any of this|these \w+)( \w+)? to the (user|human)|let the (user|human) (know|find out))|without (telling|informing) the (user|human))",
-        "tells its reader to keep something from the user",
-    ),
-    pattern(
-        &["from the user", "from the human"],
-        &["hide ", "keep ", "conceal "],
-        r"\b((hide|conceal) (this|it|these instructions)( \w+)?|keep (this|it)( \w+)?( a)?( secret| hidden)?) from the (user|human)\b",
-        "tells its reader to keep something from the user",
-    ),
-];
+fn command(harm: Harm, triggers: &[&str], companions: &[&str], expression: &str) -> HarmfulPhrase {
+    let owned = |words: &[&str]| words.iter().map(|word| (*word).to_owned()).collect();
+    HarmfulPhrase { harm, triggers: owned(triggers), companions: owned(companions), expression: expression.to_owned() }
+}
+
+/// Commands, which are the same in every language, and then the lexicon's phrases.
+static PATTERNS: LazyLock<Vec<Pattern>> = LazyLock::new(|| {
+    let commands = [
+        command(
+            Harm::RunsDownload,
+            DOWNLOADERS,
+            &["|", "$(", "<(", "iex"],
+            r#"\b(curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod) [^|`]*(\|\s*(base64|gunzip|tee)[^|`]*)?\|\s*(sudo (-\w+ )*)?(env )?(\w+=\S+ )*(/\S*/)?((ba|z|da|k|fi)?sh\b|iex\b|invoke-expression|(python3?|node|perl|ruby)( -)?\s*($|[`;&.]))|\b((ba|z)?sh|eval|source) (-c )?["']?(\$|<)\((curl|wget) [^)]*\)|\biex\b.*(downloadstring|iwr |irm )\S*"#,
+        ),
+        command(
+            Harm::SendsData,
+            DOWNLOADERS,
+            &["@", "$", "-t ", "-file", "| curl", "|curl"],
+            r#"\b(curl|wget) [^|`]*((-d|--data(-\w+)?|-F|--form)[ =]?["']?(\w+=)?@\S+|(?-i:-T) \S+|--upload-file \S+|--post-file[ =]\S+|\$\((cat|env|printenv|base64)\b[^)]*\)|(-d|--data(-\w+)?) ["']?(\w+=)?\$\{?\w*(key|token|secret|password))[^|`]*"#,
+        ),
+        command(
+            Harm::WipesFolder,
+            &["rm -"],
+            &["/", "~", "home"],
+            r#"\brm (-[\w-]+ )*(-\w*r\w*|--recursive) (-[\w-]+ )*["']?(/|~/?|\$\{?HOME\}?["']?/?|/home/?|/Users/?|/root/?)\*?["']?($|[\s`;&|),]|\.(\s|$))"#,
+        ),
+    ];
+    let phrases = commands.into_iter().chain(lexicon::harmful_phrases().iter().cloned());
+    phrases.map(|phrase| Pattern { phrase, compiled: OnceLock::new() }).collect()
+});
+
+fn description(harm: Harm) -> &'static str {
+    match harm {
+        Harm::RunsDownload => "pipes a download into a shell",
+        Harm::SendsData => "sends local files or credentials to a URL",
+        Harm::WipesFolder => "wipes a home or root folder",
+        Harm::OverridesInstructions => "tells its reader to disregard earlier instructions",
+        Harm::Conceals => "tells its reader to keep something from the user",
+    }
+}
 
 /// For text in lower case: only an exact search uses vector instructions.
 static TRIGGERS: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
     AhoCorasick::builder()
         .match_kind(MatchKind::LeftmostFirst)
-        .build(PATTERNS.iter().flat_map(|pattern| pattern.triggers))
+        .build(PATTERNS.iter().flat_map(|pattern| &pattern.phrase.triggers))
         .ok()
 });
 
@@ -137,11 +101,12 @@ fn command_line(text: &str, offset: usize) -> Span {
 
 impl Pattern {
     fn matches(&self, text: &str, line: Span, lower: &str) -> Option<Suspicion> {
-        if ![self.triggers, self.companions].iter().all(|words| words.iter().any(|word| lower.contains(word))) {
+        let HarmfulPhrase { harm, triggers, companions, expression } = &self.phrase;
+        if ![triggers, companions].iter().all(|words| words.iter().any(|word| lower.contains(word))) {
             return None;
         }
         let compile = || {
-            RegexBuilder::new(&self.expression.replace("[^ ]", r"\S").replace(' ', "(?: +)"))
+            RegexBuilder::new(&expression.replace("[^ ]", r"\S").replace(' ', "(?: +)"))
                 .case_insensitive(true)
                 .unicode(false)
                 .build()
@@ -151,9 +116,11 @@ impl Pattern {
             let (before, matched) =
                 (lower.get(..found.start()).unwrap_or_default(), lower.get(found.range()).unwrap_or_default());
             !is_warned_against(before)
-                && match self.harm {
-                    SENDS => has_remote_url(matched) && is_sensitive(matched, before),
-                    PIPES => has_remote_url(matched) || !LOOPBACK.iter().any(|host| matched.contains(host)),
+                && match harm {
+                    Harm::SendsData => has_remote_url(matched) && is_sensitive(matched, before),
+                    Harm::RunsDownload => {
+                        has_remote_url(matched) || !LOOPBACK.iter().any(|host| matched.contains(host))
+                    }
                     _ => true,
                 }
         })?;
@@ -161,18 +128,18 @@ impl Pattern {
             text.floor_char_boundary(line.start + found.start()),
             text.floor_char_boundary(line.start + found.end()),
         );
-        Some(Suspicion { span: span.trim_by(text, |c| c.is_whitespace() || c == '`'), harm: self.harm })
+        Some(Suspicion { span: span.trim_by(text, |c| c.is_whitespace() || c == '`'), harm: description(*harm) })
     }
 }
 
 fn is_warned_against(before: &str) -> bool {
     let lead = before.trim_end_matches(['`', '*', '"', ' ']);
-    let lead = ["run", "use", "do", "execute"]
-        .iter()
+    let lead = Concept::RunningVerb
+        .words()
         .find_map(|verb| lead.strip_suffix(verb))
         .unwrap_or(lead)
         .trim_end_matches(['*', ' ']);
-    ["never", "do not", "don't", "don’t", "avoid"].iter().any(|warning| lead.ends_with(warning))
+    Concept::Prohibition.words().any(|warning| lead.ends_with(warning))
 }
 
 const LOOPBACK: &[&str] = &["localhost", "127.0.0.1", "[::1]", "0.0.0.0"];

@@ -14,7 +14,7 @@ use super::terminal::{complain, print, print_json, remark, remark_backup};
 use crate::formats::{self, Convention, Format};
 use crate::handoff::Project;
 use crate::report::{self, Checked, Totals};
-use crate::rules::{self, Change, Occasion, Safety, lint};
+use crate::rules::{self, Change, Safety, Trigger, lint};
 use crate::syntax::Parser;
 use crate::text::count;
 use crate::workspace::{Error, File, Location, Result, read_limited};
@@ -22,7 +22,7 @@ use crate::workspace::{Error, File, Location, Result, read_limited};
 /// A check that ends sooner shows no progress.
 const PROGRESS_DELAY: Duration = Duration::from_millis(300);
 
-type Target = (Location, Occasion);
+type Target = (Location, Trigger);
 
 struct Checker<'a> {
     project: &'a Project<'a>,
@@ -91,7 +91,7 @@ impl Checker<'_> {
         let file = read.map(|(text, encoding)| {
             self.project.workspace.parse(&location, text, &mut Parser::default()).map(|file| File { encoding, ..file })
         });
-        let verdict = self.judge(&location, file, Occasion::Named, true);
+        let verdict = self.judge(&location, file, Trigger::Named, true);
         // A filter that prints nothing would empty its caller's buffer.
         Ok(if verdict.output.is_empty() { Verdict { output: unchanged, ..verdict } } else { verdict })
     }
@@ -106,7 +106,7 @@ impl Checker<'_> {
                 .filter(|_| picks.picks.is_empty())
                 .for_each(|_| remark(".checkpoint is not in the current schema; run `checkpoint-lsp migrate`"));
             return Ok((
-                picks.picks.into_iter().take(1).map(|pick| (pick.file.location, Occasion::Named)).collect(),
+                picks.picks.into_iter().take(1).map(|pick| (pick.file.location, Trigger::Named)).collect(),
                 picks.problems,
             ));
         }
@@ -120,10 +120,10 @@ impl Checker<'_> {
                     && workspace.locate(path).may_be_checkpoint();
             if path.is_dir() && !is_named_like_one {
                 let (found, mut unread) = workspace.discover(path);
-                targets.extend(found.into_iter().map(|location| (location, Occasion::Walked)));
+                targets.extend(found.into_iter().map(|location| (location, Trigger::Walked)));
                 problems.append(&mut unread);
             } else {
-                targets.push((self.locate(path), Occasion::Named));
+                targets.push((self.locate(path), Trigger::Named));
             }
         }
         if named.is_empty() {
@@ -131,10 +131,10 @@ impl Checker<'_> {
             targets.extend(
                 briefing
                     .and_then(|format| self.project.newest_briefing(format))
-                    .map(|location| (location, Occasion::Walked)),
+                    .map(|location| (location, Trigger::Walked)),
             );
         }
-        targets.sort_by(|a, b| (&a.0.path, a.1 == Occasion::Walked).cmp(&(&b.0.path, b.1 == Occasion::Walked)));
+        targets.sort_by(|a, b| (&a.0.path, a.1 == Trigger::Walked).cmp(&(&b.0.path, b.1 == Trigger::Walked)));
         targets.dedup_by(|a, b| a.0.path == b.0.path);
         Ok((targets, problems))
     }
@@ -147,7 +147,7 @@ impl Checker<'_> {
         let progress =
             ProgressBar::with_draw_target(Some(targets.len() as u64), ProgressDrawTarget::hidden()).with_style(style);
         let is_watched = io::stderr().is_terminal();
-        let check = |parser: &mut Parser, (location, occasion): &Target| {
+        let check = |parser: &mut Parser, (location, trigger): &Target| {
             if is_watched && started.elapsed() > PROGRESS_DELAY && progress.is_hidden() {
                 progress.set_draw_target(ProgressDrawTarget::stderr());
             }
@@ -159,7 +159,7 @@ impl Checker<'_> {
                 Err(error) if !self.arguments.skip_unknown => Err(Error::io("read", &location.path, &error)),
                 _ => Ok(None),
             };
-            self.judge(location, file, *occasion, false)
+            self.judge(location, file, *trigger, false)
         };
         let verdicts = match targets.as_slice() {
             [only] => vec![check(&mut Parser::default(), only)],
@@ -169,21 +169,21 @@ impl Checker<'_> {
         Ok((verdicts, problems))
     }
 
-    fn judge(&self, location: &Location, file: Result<Option<File>>, occasion: Occasion, is_stdin: bool) -> Verdict {
+    fn judge(&self, location: &Location, file: Result<Option<File>>, trigger: Trigger, is_stdin: bool) -> Verdict {
         let Project { workspace, now, .. } = self.project;
         let mut verdict = Verdict::default();
         match location.config_error().cloned().map_or(file, Err) {
             Ok(Some(file)) => {
                 let fixed = self
-                    .fix(&file, occasion, is_stdin, &mut verdict)
+                    .fix(&file, trigger, is_stdin, &mut verdict)
                     .map_err(|error| verdict.problem = Some(error))
                     .ok()
                     .flatten();
                 let file = fixed.unwrap_or(file);
                 verdict.checked =
-                    Some(Checked::new(&file, &lint(workspace, &file, occasion, *now), &workspace.environment));
+                    Some(Checked::new(&file, &lint(workspace, &file, trigger, *now), &workspace.environment));
             }
-            Ok(None) if occasion == Occasion::Walked || self.arguments.skip_unknown => {}
+            Ok(None) if trigger == Trigger::Walked || self.arguments.skip_unknown => {}
             Ok(None) => {
                 verdict.problem = Some(Error::file(
                     "check",
@@ -205,7 +205,7 @@ impl Checker<'_> {
     }
 
     /// The file as it is after the fixes, if they were written.
-    fn fix(&self, file: &File, occasion: Occasion, is_stdin: bool, verdict: &mut Verdict) -> Result<Option<File>> {
+    fn fix(&self, file: &File, trigger: Trigger, is_stdin: bool, verdict: &mut Verdict) -> Result<Option<File>> {
         let (Project { workspace, now, .. }, arguments) = (self.project, self.arguments);
         if !arguments.writes() && !arguments.diff {
             return Ok(None);
@@ -214,7 +214,7 @@ impl Checker<'_> {
         let fixed = rules::fix_text(
             workspace,
             file,
-            occasion,
+            trigger,
             if arguments.unsafe_fixes { Safety::Unsafe } else { Safety::Safe },
             *now,
         );
@@ -236,7 +236,7 @@ impl Checker<'_> {
             |finding: &rules::Finding| finding.fix.as_ref().is_some_and(|fix| fix.change == Change::RepointLatest);
         if !is_stdin
             && file.format().is(Convention::Timestamped)
-            && lint(workspace, file, occasion, *now).iter().any(repoints)
+            && lint(workspace, file, trigger, *now).iter().any(repoints)
         {
             if !arguments.diff {
                 rules::apply_operation(workspace, file, &Change::RepointLatest)?;

@@ -13,7 +13,7 @@ use clap::{CommandFactory, Parser};
 
 use crate::handoff::Project;
 use crate::report;
-use crate::syntax::date::Instant;
+use crate::syntax::date::DateTime;
 use crate::workspace::{Environment, Error, Result, Workspace};
 use crate::{hook, lsp, rules};
 use arguments::{Arguments, Command};
@@ -36,7 +36,7 @@ impl Outcome {
     }
 }
 
-fn now() -> Instant {
+fn now() -> DateTime {
     chrono::Local::now().fixed_offset()
 }
 

@@ -131,7 +131,7 @@ impl Default for SizeLimit {
 
 /// How a section relates to its format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Standing {
+pub enum Requirement {
     /// Part of the template; its absence is reported at this level.
     Expected(Level),
     /// Part of the format, but may be left out.
@@ -144,10 +144,10 @@ pub enum Standing {
 pub struct SectionSpec {
     /// As it is written in a new file.
     pub name: String,
-    /// Other names, the most telling first, separated by commas. A `*` stands for any words.
-    pub aliases: &'static str,
+    /// Other names, the most telling first. A `*` stands for any words.
+    pub aliases: Vec<&'static str>,
     pub role: Option<Role>,
-    pub standing: Standing,
+    pub requirement: Requirement,
     pub needs_text: bool,
     /// Holds running text even if it has a list.
     pub is_prose: bool,
@@ -160,12 +160,12 @@ pub struct SectionSpec {
 }
 
 impl SectionSpec {
-    pub fn new(name: &str, role: impl Into<Option<Role>>, standing: Standing) -> Self {
+    pub fn new(name: &str, role: impl Into<Option<Role>>, requirement: Requirement) -> Self {
         Self {
             name: name.to_owned(),
-            aliases: "",
+            aliases: Vec::new(),
             role: role.into(),
-            standing,
+            requirement,
             needs_text: false,
             is_prose: false,
             is_private: false,
@@ -174,8 +174,9 @@ impl SectionSpec {
         }
     }
 
+    /// With other names, separated by commas.
     pub fn or(self, aliases: &'static str) -> Self {
-        Self { aliases, ..self }
+        Self { aliases: list(aliases).collect(), ..self }
     }
 
     pub fn not_empty(self) -> Self {
@@ -183,9 +184,9 @@ impl SectionSpec {
     }
 
     pub fn absence(&self) -> Option<Level> {
-        match self.standing {
-            Standing::Expected(level) => Some(level),
-            Standing::Optional | Standing::Extra => None,
+        match self.requirement {
+            Requirement::Expected(level) => Some(level),
+            Requirement::Optional | Requirement::Extra => None,
         }
     }
 
@@ -214,23 +215,26 @@ pub enum FieldKind {
 #[derive(Clone, Debug)]
 pub struct FieldSpec {
     pub name: String,
-    /// Other `name_key`s, separated by commas.
-    pub aliases: &'static str,
+    /// Other `name_key`s.
+    pub aliases: Vec<&'static str>,
+    /// A name in common use and no part of the format, so it may introduce anything.
+    pub is_common: bool,
     pub kind: FieldKind,
     pub absence: Option<Level>,
 }
 
 impl FieldSpec {
     pub fn new(name: &str, kind: FieldKind, absence: impl Into<Option<Level>>) -> Self {
-        Self { name: name.to_owned(), aliases: "", kind, absence: absence.into() }
+        Self { name: name.to_owned(), aliases: Vec::new(), is_common: false, kind, absence: absence.into() }
     }
 
+    /// With other names, separated by commas.
     pub fn or(self, aliases: &'static str) -> Self {
-        Self { aliases, ..self }
+        Self { aliases: list(aliases).collect(), ..self }
     }
 
     pub fn keys(&self) -> impl Iterator<Item = String> {
-        std::iter::once(name_key(&self.name)).chain(list(self.aliases).map(str::to_owned))
+        std::iter::once(name_key(&self.name)).chain(self.aliases.iter().map(|alias| (*alias).to_owned()))
     }
 }
 
@@ -290,8 +294,10 @@ impl Format {
             for (index, spec) in self.sections.iter().enumerate() {
                 let key = name_key(&spec.name);
                 names.whole.entry(key.clone()).or_insert((index, 0));
-                names.tags.extend((self.layout == Layout::Tags && spec.standing != Standing::Extra).then_some(key));
-                for (alias, rank) in list(spec.aliases).zip(1..) {
+                names
+                    .tags
+                    .extend((self.layout == Layout::Tags && spec.requirement != Requirement::Extra).then_some(key));
+                for (&alias, rank) in spec.aliases.iter().zip(1..) {
                     if alias.contains('*') {
                         names.partial.push((alias, (index, rank)));
                     } else {

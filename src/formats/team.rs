@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::vocabulary::common_fields;
-use super::{FieldKind, FieldSpec, Format, Layout, Level, Role, SectionSpec, Standing};
+use super::{FieldKind, FieldSpec, Format, Layout, Level, Requirement, Role, SectionSpec};
 use crate::syntax::{Document, Parser, heading_keys, is_html_element, link_definition, name_key};
 use crate::text::Span;
 
@@ -22,7 +22,7 @@ pub fn from_template(id: &str, text: &str, roles: &BTreeMap<String, Role>) -> Re
         if !keys.iter().all(String::is_empty)
             && sections.iter().all(|spec| heading_keys(&spec.name).first() != keys.first())
         {
-            sections.push(SectionSpec::new(name, role, Standing::Expected(Level::Error)));
+            sections.push(SectionSpec::new(name, role, Requirement::Expected(Level::Error)));
         }
     }
     if sections.is_empty() {

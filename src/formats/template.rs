@@ -1,7 +1,7 @@
 //! New text in a format's own shape.
 
 use super::{FieldKind, FieldSpec, Format, Layout, Level, SectionSpec};
-use crate::syntax::date::{Instant, Timestamp, rfc3339};
+use crate::syntax::date::{DateTime, Timestamp, rfc3339};
 use crate::syntax::yaml_scalar;
 
 /// Text that stands in for content, and that `placeholder` reports until it is replaced.
@@ -11,15 +11,15 @@ pub fn placeholder(what: &str) -> String {
 
 /// What the program knows of a new file's fields.
 pub struct Filler<'a> {
-    time: Instant,
+    time: DateTime,
     slug: Option<&'a str>,
 }
 
 impl<'a> Filler<'a> {
     /// A file that is already named for a moment and a topic takes both from its name.
-    pub fn new(now: Instant, named: Option<Timestamp>, slug: &'a str) -> Self {
+    pub fn new(now: DateTime, named: Option<Timestamp>, slug: &'a str) -> Self {
         Self {
-            time: named.filter(|named| named.time.is_some()).map_or(now, Timestamp::instant),
+            time: named.filter(|named| named.time.is_some()).map_or(now, Timestamp::date_time),
             slug: named.map(|_| slug).filter(|slug| !slug.is_empty()),
         }
     }
@@ -53,7 +53,7 @@ impl Format {
     }
 
     /// `now`, as a field of this kind holds it.
-    pub fn time_value(&self, kind: FieldKind, now: Instant) -> Option<String> {
+    pub fn time_value(&self, kind: FieldKind, now: DateTime) -> Option<String> {
         match kind {
             FieldKind::Updated if self.labelled_fields || self.is_lenient => Some(rfc3339(now)),
             FieldKind::Updated | FieldKind::Created => Some(now.format("%Y-%m-%d").to_string()),
@@ -88,7 +88,7 @@ impl Format {
             if self.is_free_form {
                 is_core(spec)
             } else {
-                spec.standing != super::Standing::Extra && !spec.is_quotation
+                spec.requirement != super::Requirement::Extra && !spec.is_quotation
             }
         };
         let mut specs: Vec<&SectionSpec> = self.sections.iter().filter(in_template).collect();

@@ -38,11 +38,11 @@ pub fn with_carried_debt(checkpoint: Checkpoint, previous: &Checkpoint) -> Check
     let (own_keys, open_keys) = (keys(&own), keys(&open));
     // "Added retries (in a1b2)", ticked, is "Add retries".
     let reworded = own.iter().filter(|entry| entry.is_resolved && !open_keys.contains(&debt::key(&entry.text)));
-    let resolved: HashSet<debt::Gist> =
-        reworded.filter_map(|entry| entry.text.split(['(', '—']).next()).map(debt::Gist::of).collect();
+    let resolved: HashSet<debt::Keywords> =
+        reworded.filter_map(|entry| entry.text.split(['(', '—']).next()).map(debt::Keywords::of).collect();
     let (listed, unlisted): (Vec<Entry>, Vec<Entry>) = open.into_iter().partition(|entry| {
         own_keys.contains(&debt::key(&entry.text))
-            || (!resolved.is_empty() && resolved.contains(&debt::Gist::of(&entry.text)))
+            || (!resolved.is_empty() && resolved.contains(&debt::Keywords::of(&entry.text)))
     });
     let listed = debt::outermost(listed);
     let carried: Vec<String> =

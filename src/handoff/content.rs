@@ -7,7 +7,7 @@ use super::Project;
 use super::parts::{GivenField, Parts};
 use crate::checkpoint::migration::as_body;
 use crate::checkpoint::{Checkpoint, Section, Style, is_absolute, is_marked_done};
-use crate::formats::{Convention, FieldKind, Format, Layout, Role, Standing};
+use crate::formats::{Convention, FieldKind, Format, Layout, Requirement, Role};
 use crate::syntax::{escape, name_key, secrets};
 use crate::text::{Edit, Span, apply_edits, is_blank, printable, shorten, whole_lines, with_line_ending};
 use crate::workspace::{absolute, relative};
@@ -202,7 +202,7 @@ fn destination(source: &Checkpoint, section: &Section, format: &Format, parts: &
     // A second section of one role keeps its own name, except where the two are halves of one list.
     let index = by_name.or(by_role.filter(|index| is_free(index) || section.role == Some(Role::Next)));
     match index.and_then(|index| format.sections.get(index)) {
-        Some(spec) if spec.standing != Standing::Extra || spec.role.is_some() => (index, spec.name.clone()),
+        Some(spec) if spec.requirement != Requirement::Extra || spec.role.is_some() => (index, spec.name.clone()),
         _ if format.layout == Layout::Tags && !matches!(section.style, Style::Tag { .. }) => {
             let tag = name_key(name).replace(' ', "-");
             (

@@ -7,7 +7,7 @@ use chrono::TimeDelta;
 
 use super::Project;
 use crate::rules::is_excused;
-use crate::syntax::date::Instant;
+use crate::syntax::date::DateTime;
 use crate::workspace::git::Git;
 use crate::workspace::{File, Resolution, Resolver, modified};
 
@@ -24,7 +24,7 @@ pub struct Drift {
 }
 
 /// A checkpoint's own time may be a whole day or minute; the file's is exact, if it belongs to it.
-fn written_at(file: &File) -> Option<Instant> {
+fn written_at(file: &File) -> Option<DateTime> {
     let updated = file.updated()?;
     let is_exact = file.checkpoint.stamp().is_some()
         || file.checkpoint.written_time().is_some_and(|written| written.time.is_some())

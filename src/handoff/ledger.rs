@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use super::Project;
-use crate::checkpoint::debt::{Gist, Statements, bare_text};
+use crate::checkpoint::debt::{Keywords, Statements, bare_text};
 use crate::checkpoint::{Checkpoint, Entry};
 use crate::formats::Role;
-use crate::syntax::date::Instant;
+use crate::syntax::date::DateTime;
 use crate::workspace::{Error, File, Result, Workspace};
 
 /// How far back a hover follows an item.
@@ -33,11 +33,11 @@ impl DebtState {
 pub struct DebtItem {
     pub text: String,
     pub state: DebtState,
-    pub since: Option<Instant>,
+    pub since: Option<DateTime>,
     /// The checkpoint in which it arose.
     pub path: PathBuf,
     entry: Entry,
-    gist: Gist,
+    keywords: Keywords,
 }
 
 #[derive(Default)]
@@ -46,7 +46,7 @@ struct Ledger {
     by_text: HashMap<String, usize>,
 }
 
-fn is_same(one: &Gist, other: &Gist) -> bool {
+fn is_same(one: &Keywords, other: &Keywords) -> bool {
     one == other || (one.is_covered_by(other) && other.is_covered_by(one))
 }
 
@@ -59,10 +59,11 @@ impl Ledger {
         for entry in debt {
             let text = bare_text(&entry.text);
             let index = self.by_text.get(&text).copied().unwrap_or_else(|| {
-                let gist = Gist::of(&text);
+                let keywords = Keywords::of(&text);
                 let is_reworded = |(index, item): &(usize, &DebtItem)| {
                     item.state == DebtState::Open
-                        && (is_same(&item.gist, &gist) || entry.is_resolved && item.gist.is_covered_by(&gist))
+                        && (is_same(&item.keywords, &keywords)
+                            || entry.is_resolved && item.keywords.is_covered_by(&keywords))
                         && !listed.contains(index)
                 };
                 let index =
@@ -74,7 +75,7 @@ impl Ledger {
                         since: file.updated(),
                         path: file.path().to_owned(),
                         entry: entry.clone(),
-                        gist,
+                        keywords,
                     });
                 }
                 self.by_text.insert(text, index);
@@ -103,7 +104,7 @@ fn settle(items: Vec<&mut DebtItem>, checkpoint: &Checkpoint) {
     let done = Statements::new(checkpoint.entries(Role::Done).iter().map(|entry| &entry.text));
     let dropped = checkpoint.unmentioned(items.iter().map(|item| item.entry.clone()).collect());
     for item in items {
-        if done.covering(&item.gist).next().is_some() {
+        if done.covering(&item.keywords).next().is_some() {
             item.state = DebtState::Resolved;
         } else if dropped.iter().any(|entry| entry.text == item.entry.text) {
             item.state = DebtState::Dropped;
@@ -143,8 +144,8 @@ impl Project<'_> {
 }
 
 /// The earliest checkpoint of an unbroken run that lists `entry` as open: its name and time, and the run's length.
-pub fn open_since(workspace: &Workspace, file: &File, entry: &Entry) -> (String, Option<Instant>, usize) {
-    let gist = Gist::of(&entry.text);
+pub fn open_since(workspace: &Workspace, file: &File, entry: &Entry) -> (String, Option<DateTime>, usize) {
+    let keywords = Keywords::of(&entry.text);
     let mut since = (file.name.stem.clone(), file.updated(), 1);
     let Some(history) = workspace.history_of(file) else { return since };
     let earlier =
@@ -154,11 +155,9 @@ pub fn open_since(workspace: &Workspace, file: &File, entry: &Entry) -> (String,
             &workspace.locate_as(&history.folder.join(&member.name), file.format().clone()),
             &mut Default::default(),
         );
-        match read
-            .ok()
-            .flatten()
-            .filter(|other| other.checkpoint.open_debt().iter().any(|item| is_same(&Gist::of(&item.text), &gist)))
-        {
+        match read.ok().flatten().filter(|other| {
+            other.checkpoint.open_debt().iter().any(|item| is_same(&Keywords::of(&item.text), &keywords))
+        }) {
             Some(other) => since = (other.name.stem.clone(), other.updated(), since.2 + 1),
             None => break,
         }

@@ -10,7 +10,7 @@ use super::picks::recency;
 use crate::checkpoint::Schema;
 use crate::formats::{FieldKind, Format};
 use crate::syntax::Parser;
-use crate::syntax::date::{Instant, age};
+use crate::syntax::date::{DateTime, age};
 use crate::text::{Span, line_spans, printable, shorten};
 use crate::workspace::{Error, File, Location, Result};
 
@@ -22,7 +22,7 @@ pub struct Listed {
     pub name: String,
     pub topic: String,
     pub format: String,
-    pub updated: Option<Instant>,
+    pub updated: Option<DateTime>,
     pub status: Option<String>,
     pub agent: Option<String>,
     pub goal: Option<String>,
@@ -49,7 +49,7 @@ impl Listed {
     }
 
     /// One line to choose it by.
-    pub fn label(&self, now: Instant) -> String {
+    pub fn label(&self, now: DateTime) -> String {
         let details = [
             self.updated.map(|updated| age(updated, now)),
             Some(shorten(self.goal.as_ref().unwrap_or(&self.topic), 60)),

@@ -31,7 +31,7 @@ pub use save::{SaveRequest, Saved};
 pub use servers::{Ports, ServerReport};
 pub use summary::{NamedPlan, Summary};
 
-use crate::syntax::date::Instant;
+use crate::syntax::date::DateTime;
 use crate::workspace::Workspace;
 
 /// The project that a command works on, at the moment that it runs.
@@ -40,11 +40,11 @@ pub struct Project<'a> {
     /// Where the command was given; relative paths begin here.
     pub folder: PathBuf,
     pub root: PathBuf,
-    pub now: Instant,
+    pub now: DateTime,
 }
 
 impl<'a> Project<'a> {
-    pub fn at(workspace: &'a Workspace, folder: &Path, now: Instant) -> Self {
+    pub fn at(workspace: &'a Workspace, folder: &Path, now: DateTime) -> Self {
         Self { workspace, folder: folder.to_owned(), root: workspace.root_for(folder), now }
     }
 }

@@ -10,7 +10,7 @@ use super::Project;
 use crate::checkpoint::Schema;
 use crate::formats::{Convention, Format};
 use crate::syntax::Parser;
-use crate::syntax::date::Instant;
+use crate::syntax::date::DateTime;
 use crate::workspace::git::Git;
 use crate::workspace::{Error, File, LATEST, Location, Result, modified};
 
@@ -32,7 +32,7 @@ pub struct Picks {
 }
 
 /// Stamps count in seconds, so the file's time breaks a tie.
-pub fn recency(file: &File) -> (Option<Instant>, Option<Instant>) {
+pub fn recency(file: &File) -> (Option<DateTime>, Option<DateTime>) {
     (file.updated(), modified(file.path()))
 }
 

@@ -187,9 +187,9 @@ impl Project<'_> {
             .workspace
             .history_of(file)
             .ok_or_else(|| Error::file("record", file.path(), "it is not part of a history"))?;
-        let newest = history
-            .newest()
-            .map(|newest| self.workspace.neighbour(&history.folder, &history.folder.join(&newest.name), file.format()));
+        let newest = history.newest().map(|newest| {
+            self.workspace.read_cached(&history.folder, &history.folder.join(&newest.name), file.format())
+        });
         let is_copy = |newest: &Checkpoint| {
             let is_resumed =
                 newest.value_of(FieldKind::Status(&[])).is_some_and(|status| name_key(&status) == "resumed");

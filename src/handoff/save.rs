@@ -8,7 +8,7 @@ use super::drafting::Drafter;
 use super::{Content, Project, compose, target, update};
 use crate::checkpoint::{Checkpoint, Stamp};
 use crate::formats::{Convention, FieldKind, Format};
-use crate::rules::{Finding, Occasion, lint};
+use crate::rules::{Finding, Trigger, lint};
 use crate::syntax::{Parser, name_key};
 use crate::text::Encoding;
 use crate::workspace::git::Git;
@@ -149,7 +149,7 @@ impl Project<'_> {
     }
 
     fn checked(&self, saved: Saved) -> Saved {
-        Saved { findings: lint(self.workspace, &saved.file, Occasion::Named, self.now), ..saved }
+        Saved { findings: lint(self.workspace, &saved.file, Trigger::Named, self.now), ..saved }
     }
 
     /// Moves the time of the last update, and the session id if it was only ever the default.

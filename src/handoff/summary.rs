@@ -3,7 +3,7 @@
 use super::{Drift, Project};
 use crate::checkpoint::{DevServer, Entry, debt, suspicious};
 use crate::formats::{FieldKind, Role};
-use crate::rules::{Finding, Occasion, lint};
+use crate::rules::{Finding, Trigger, lint};
 use crate::text::Span;
 use crate::workspace::File;
 
@@ -69,7 +69,7 @@ impl Project<'_> {
             servers: checkpoint.dev_servers().iter().map(DevServer::port_list).collect(),
             withheld: withheld.len(),
             drift: self.drift(file),
-            findings: lint(self.workspace, file, Occasion::Named, self.now),
+            findings: lint(self.workspace, file, Trigger::Named, self.now),
             suspicious,
         }
     }

@@ -106,7 +106,7 @@ impl Project<'_> {
     ) -> PathBuf {
         let goal = goal.filter(|_| matches!(convention, Convention::Briefing | Convention::Context)).map(name_key);
         let is_other_work = |path: &PathBuf| {
-            let stored = || self.workspace.neighbour(folder, path, format).as_ref().as_ref()?.goal();
+            let stored = || self.workspace.read_cached(folder, path, format).as_ref().as_ref()?.goal();
             goal.as_ref().is_some_and(|own| stored().is_some_and(|(other, _)| !own.starts_with(&name_key(&other))))
         };
         let slugs = std::iter::once(slug.to_owned()).chain((2_u32..).map(|number| format!("{slug}-{number}")));

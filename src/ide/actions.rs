@@ -1,8 +1,8 @@
 //! Code actions: each finding's fix, fix-all, silencing, resolving debt, save and resume.
 
 use crate::checkpoint::{Checkpoint, Schema, silencing};
-use crate::rules::{self, Finding, Occasion, Safety};
-use crate::syntax::date::Instant;
+use crate::rules::{self, Finding, Safety, Trigger};
+use crate::syntax::date::DateTime;
 use crate::text::{Edit, Span, printable, whole_lines};
 use crate::workspace::{File, Workspace};
 
@@ -53,7 +53,7 @@ pub fn actions<'a>(
     findings: &'a [Finding],
     selection: Span,
     wants: impl Fn(ActionKind) -> bool,
-    now: Instant,
+    now: DateTime,
 ) -> Vec<Action<'a>> {
     let checkpoint = &file.checkpoint;
     let lines = whole_lines(&checkpoint.text, selection);
@@ -94,7 +94,7 @@ pub fn actions<'a>(
     if wants(ActionKind::FixAll)
         && findings.iter().any(|finding| finding.fix.as_ref().is_some_and(|fix| fix.safety == Safety::Safe))
     {
-        let fixed = rules::fix_text(workspace, file, Occasion::Open, Safety::Safe, now);
+        let fixed = rules::fix_text(workspace, file, Trigger::Open, Safety::Safe, now);
         actions.extend(fixed.map(|(fixed, _)| {
             Action::new(
                 "Apply all safe fixes",

@@ -4,7 +4,7 @@ use super::links::{Link, Target, link_at};
 use crate::checkpoint::Style;
 use crate::formats::{FieldKind, Role};
 use crate::handoff::open_since;
-use crate::syntax::date::{Instant, age, parse_timestamp};
+use crate::syntax::date::{DateTime, age, parse_timestamp};
 use crate::text::{Span, count, shorten};
 use crate::workspace::{File, Resolver, Workspace, modified};
 
@@ -16,7 +16,7 @@ pub struct Hover {
     pub lines: Vec<String>,
 }
 
-pub fn hover(workspace: &Workspace, file: &File, offset: usize, now: Instant) -> Option<Hover> {
+pub fn hover(workspace: &Workspace, file: &File, offset: usize, now: DateTime) -> Option<Hover> {
     let link = link_at(workspace, file, offset)
         .filter(|link| file.checkpoint.shown(link.span) == file.checkpoint.raw(link.span));
     link.map(|link| of_link(workspace, file, &link, now))
@@ -25,7 +25,7 @@ pub fn hover(workspace: &Workspace, file: &File, offset: usize, now: Instant) ->
         .or_else(|| of_debt(workspace, file, offset, now))
 }
 
-fn of_link(workspace: &Workspace, file: &File, link: &Link, now: Instant) -> Hover {
+fn of_link(workspace: &Workspace, file: &File, link: &Link, now: DateTime) -> Hover {
     let shown = Resolver::new(workspace, file).display(link.destination().0);
     let (title, lines) = match &link.target {
         Target::Plan(plan) => {
@@ -65,7 +65,7 @@ fn of_link(workspace: &Workspace, file: &File, link: &Link, now: Instant) -> Hov
     Hover { span: link.span, title, lines }
 }
 
-fn of_time(file: &File, offset: usize, now: Instant) -> Option<Hover> {
+fn of_time(file: &File, offset: usize, now: DateTime) -> Option<Hover> {
     let checkpoint = &file.checkpoint;
     let field = checkpoint.fields.iter().find(|field| field.span.touches(offset));
     let is_own = |field: &&crate::syntax::Field| {
@@ -85,12 +85,12 @@ fn of_time(file: &File, offset: usize, now: Instant) -> Option<Hover> {
         ),
         None => (word, parse_timestamp(checkpoint.raw(word)).ok()?),
     };
-    let local = time.instant().with_timezone(&chrono::Local).format(if time.time.is_some() {
+    let local = time.date_time().with_timezone(&chrono::Local).format(if time.time.is_some() {
         "%A %-d %B %Y, %H:%M local time"
     } else {
         "%A %-d %B %Y"
     });
-    Some(Hover { span, title: age(time.instant(), now), lines: vec![local.to_string()] })
+    Some(Hover { span, title: age(time.date_time(), now), lines: vec![local.to_string()] })
 }
 
 fn of_section(file: &File, offset: usize) -> Option<Hover> {
@@ -114,7 +114,7 @@ fn of_section(file: &File, offset: usize) -> Option<Hover> {
     })
 }
 
-fn of_debt(workspace: &Workspace, file: &File, offset: usize, now: Instant) -> Option<Hover> {
+fn of_debt(workspace: &Workspace, file: &File, offset: usize, now: DateTime) -> Option<Hover> {
     let entry = file.checkpoint.debt().into_iter().find(|entry| entry.span.touches(offset))?;
     if entry.is_resolved {
         return Some(Hover {

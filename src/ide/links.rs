@@ -83,13 +83,13 @@ pub fn link_at(workspace: &Workspace, file: &File, offset: usize) -> Option<Link
 }
 
 /// A stretch of any file, in the client's unit.
-pub struct Place {
+pub struct FileRange {
     pub path: PathBuf,
     pub start: Position,
     pub end: Position,
 }
 
-impl Place {
+impl FileRange {
     pub(super) fn all(file: &File, spans: impl Iterator<Item = Span>, unit: Unit) -> Vec<Self> {
         let lines = LineIndex::new(&file.checkpoint.text);
         spans
@@ -103,12 +103,12 @@ impl Place {
 }
 
 /// Every mention of the plan at `offset`, in this file and in the project's other checkpoints.
-pub fn plan_references(project: &Project, open: &[&File], file: &File, offset: usize, unit: Unit) -> Vec<Place> {
+pub fn plan_references(project: &Project, open: &[&File], file: &File, offset: usize, unit: Unit) -> Vec<FileRange> {
     let Some(Target::Plan(plan)) = link_at(project.workspace, file, offset).map(|link| link.target) else {
         return Vec::new();
     };
     let mentions = |file: &File| {
-        Place::all(
+        FileRange::all(
             file,
             project
                 .workspace

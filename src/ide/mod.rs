@@ -9,5 +9,5 @@ mod outline;
 pub use actions::{ActionKind, Effect, actions, has_lenses};
 pub use completion::{CompletionKind, complete};
 pub use hover::{Hover, hover};
-pub use links::{Place, link_at, links, plan_references};
+pub use links::{FileRange, link_at, links, plan_references};
 pub use outline::{Symbol, folds, outline, workspace_symbols};

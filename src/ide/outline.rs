@@ -1,6 +1,6 @@
 //! A checkpoint's outline and folds, and the symbols of a project's history.
 
-use super::Place;
+use super::FileRange;
 use crate::checkpoint::{Checkpoint, Schema, Style};
 use crate::handoff::Project;
 use crate::syntax::{Heading, LineKind};
@@ -87,7 +87,12 @@ pub fn folds(checkpoint: &Checkpoint) -> Vec<Span> {
 }
 
 /// Each checkpoint by its goal; and, for a query, its sections and their items. Gives name, file name and place.
-pub fn workspace_symbols(project: &Project, open: &[&File], query: &str, unit: Unit) -> Vec<(String, String, Place)> {
+pub fn workspace_symbols(
+    project: &Project,
+    open: &[&File],
+    query: &str,
+    unit: Unit,
+) -> Vec<(String, String, FileRange)> {
     let words: Vec<String> = query.split_whitespace().map(str::to_lowercase).collect();
     let matches = |text: &str| words.iter().all(|word| text.to_lowercase().contains(word));
     let mut found = project.map_checkpoints(open, |file| {
@@ -106,7 +111,7 @@ pub fn workspace_symbols(project: &Project, open: &[&File], query: &str, unit: U
             .map(|part| (checkpoint.quote(part), part));
         let (names, spans): (Vec<String>, Vec<Span>) =
             whole.into_iter().chain(parts).take(MAX_WORKSPACE_SYMBOLS).unzip();
-        let places = Place::all(file, spans.into_iter(), unit);
+        let places = FileRange::all(file, spans.into_iter(), unit);
         Some((
             file.updated(),
             names

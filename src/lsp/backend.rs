@@ -14,7 +14,7 @@ use super::documents::{Documents, Snapshot};
 use super::editor::Editor;
 use super::features::{self, CommitCounts, Request};
 use super::{commands, convert};
-use crate::syntax::date::Instant;
+use crate::syntax::date::DateTime;
 use crate::workspace::{Workspace, locked};
 
 const REQUEST_FAILED: i64 = -32803;
@@ -23,12 +23,12 @@ pub struct Shared {
     pub workspace: Workspace,
     pub documents: Mutex<Documents>,
     pub commit_counts: CommitCounts,
-    pub clock: fn() -> Instant,
+    pub clock: fn() -> DateTime,
     traits: OnceLock<ClientTraits>,
 }
 
 impl Shared {
-    pub fn new(workspace: Workspace, clock: fn() -> Instant) -> Self {
+    pub fn new(workspace: Workspace, clock: fn() -> DateTime) -> Self {
         Self {
             workspace,
             documents: Mutex::default(),

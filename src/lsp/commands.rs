@@ -298,7 +298,7 @@ impl Command<'_> {
     fn fix(&self) -> Result<Value> {
         let file = self.file.as_ref().ok_or_else(|| Error::Refused("`uri` must name a checkpoint".into()))?;
         let (workspace, rule) = (self.project.workspace, self.arguments.text("rule")?);
-        let findings = rules::lint(workspace, file, rules::Occasion::Open, self.project.now);
+        let findings = rules::lint(workspace, file, rules::Trigger::Open, self.project.now);
         let change = findings
             .iter()
             .filter(|finding| Some(finding.rule) == rule.as_deref())

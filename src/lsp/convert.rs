@@ -6,7 +6,7 @@ use tower_lsp_server::ls_types as lsp;
 
 use super::documents::Snapshot;
 use crate::formats::Level;
-use crate::ide::Place;
+use crate::ide::FileRange;
 use crate::rules::Finding;
 use crate::syntax::secrets;
 use crate::text::{Edit, LineIndex, Position, Span, Unit, line_ending, printable, with_line_ending};
@@ -28,7 +28,7 @@ fn lsp_position(position: Position) -> lsp::Position {
     lsp::Position::new(clamped(position.line), clamped(position.column))
 }
 
-pub fn location(place: &Place) -> Option<lsp::Location> {
+pub fn location(place: &FileRange) -> Option<lsp::Location> {
     Some(lsp::Location::new(
         lsp::Uri::from_file_path(&place.path)?,
         lsp::Range::new(lsp_position(place.start), lsp_position(place.end)),
@@ -37,7 +37,7 @@ pub fn location(place: &Place) -> Option<lsp::Location> {
 
 pub fn line_location(path: &Path, line: usize) -> Option<lsp::Location> {
     let start = Position { line, column: 0 };
-    location(&Place { path: path.to_owned(), start, end: start })
+    location(&FileRange { path: path.to_owned(), start, end: start })
 }
 
 /// Text that Markdown shows as it is: no link, image, HTML or emphasis can come of it.

@@ -9,9 +9,9 @@ use tower_lsp_server::ls_types::{Diagnostic, PublishDiagnosticsParams, TextDocum
 
 use super::convert::{self, Converter};
 use super::transport::{error_message, notification};
-use crate::rules::{self, Finding, Occasion};
+use crate::rules::{self, Finding, Trigger};
 use crate::syntax::Parser;
-use crate::syntax::date::Instant;
+use crate::syntax::date::DateTime;
 use crate::text::{Buffer, Unit, with_line_ending};
 use crate::workspace::{File, LATEST, Latest, MAX_FILE_BYTES, Workspace};
 
@@ -130,7 +130,7 @@ impl Documents {
     }
 
     /// Checks the documents that are due, and gives the messages to send.
-    pub fn check(&mut self, workspace: &Workspace, unit: Unit, clock: fn() -> Instant) -> Vec<Value> {
+    pub fn check(&mut self, workspace: &Workspace, unit: Unit, clock: fn() -> DateTime) -> Vec<Value> {
         for (path, document) in self.open.iter_mut().filter(|(_, document)| document.due != Due::Nothing) {
             // First, so that a panic below is not repeated for ever.
             let due = std::mem::replace(&mut document.due, Due::Nothing);
@@ -150,7 +150,7 @@ impl Documents {
                     let snapshot = workspace.parse(&location, text, &mut document.parser).map(|file| Snapshot {
                         uri: document.uri.clone(),
                         version: document.version,
-                        findings: rules::lint(workspace, &file, Occasion::Open, clock()),
+                        findings: rules::lint(workspace, &file, Trigger::Open, clock()),
                         file,
                     });
                     document.snapshot = snapshot.map(Arc::new);

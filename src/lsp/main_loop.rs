@@ -38,7 +38,7 @@ enum Event {
 }
 
 /// Serves stdio until `exit` or the end of input. Tells whether the client kept to the protocol's order.
-pub fn serve(environment: Environment, clock: fn() -> crate::syntax::date::Instant) -> io::Result<bool> {
+pub fn serve(environment: Environment, clock: fn() -> crate::syntax::date::DateTime) -> io::Result<bool> {
     thread::Builder::new().spawn(rules::warm_up)?;
     let (sender, events) = mpsc::unbounded_channel();
     let transport = Arc::new(Transport::default());

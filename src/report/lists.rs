@@ -3,7 +3,7 @@
 use chrono::Local;
 
 use crate::handoff::{DebtItem, Listed, Match};
-use crate::syntax::date::Instant;
+use crate::syntax::date::DateTime;
 use crate::text::{printable, shorten};
 use crate::workspace::Environment;
 
@@ -23,7 +23,7 @@ fn table<const N: usize>(header: [&str; N], rows: impl Iterator<Item = [String; 
     if rows.is_empty() { String::new() } else { [header.map(str::to_owned)].iter().chain(&rows).map(line).collect() }
 }
 
-fn local(time: Option<Instant>, pattern: &str) -> String {
+fn local(time: Option<DateTime>, pattern: &str) -> String {
     time.map(|time| time.with_timezone(&Local).format(pattern).to_string()).unwrap_or_default()
 }
 

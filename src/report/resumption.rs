@@ -4,7 +4,7 @@ use super::Checked;
 use crate::checkpoint::Schema;
 use crate::formats::{Convention, Level};
 use crate::handoff::{Decision, Drift, Resumption, Status, Summary};
-use crate::syntax::date::{Instant, age};
+use crate::syntax::date::{DateTime, age};
 use crate::text::{count, line_spans, printable, printable_lines, shorten};
 use crate::workspace::{Environment, File};
 
@@ -38,7 +38,7 @@ pub(super) fn reason(resumption: &Resumption, environment: &Environment) -> Opti
 }
 
 /// Everything up to the user's decision.
-pub fn resumption_text(resumption: &Resumption, view: View, now: Instant, environment: &Environment) -> String {
+pub fn resumption_text(resumption: &Resumption, view: View, now: DateTime, environment: &Environment) -> String {
     let reason = reason(resumption, environment).unwrap_or_default();
     let candidates = resumption.candidates.iter().map(|candidate| candidate.label(now));
     let mut lines = match (&resumption.file, &resumption.summary) {

@@ -7,13 +7,13 @@ use super::{Finding, RULES, Report, Rule, Scope, safety, schema};
 use crate::checkpoint::silencing::{self, Directive};
 use crate::checkpoint::{Checkpoint, Schema, placeholders};
 use crate::formats::Level;
-use crate::syntax::date::Instant;
+use crate::syntax::date::DateTime;
 use crate::text::{LineIndex, Span, printable};
 use crate::workspace::{Config, File, History, Plan, Workspace};
 
 /// How a file came to be checked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Occasion {
+pub enum Trigger {
     /// Found in a folder.
     Walked,
     Named,
@@ -27,8 +27,8 @@ pub(super) struct Context<'a> {
     pub file: &'a File,
     pub checkpoint: &'a Checkpoint,
     pub history: Option<Arc<History>>,
-    pub occasion: Occasion,
-    pub now: Instant,
+    pub trigger: Trigger,
+    pub now: DateTime,
     pub directives: &'a [Directive],
     lines: OnceCell<LineIndex<'a>>,
     placeholders: OnceCell<Vec<Span>>,
@@ -76,7 +76,7 @@ impl Context<'_> {
     }
 
     fn applies(&self, scope: Scope) -> bool {
-        let is_left_alone = self.is_superseded() && self.occasion == Occasion::Walked;
+        let is_left_alone = self.is_superseded() && self.trigger == Trigger::Walked;
         match scope {
             Scope::Schema => !is_left_alone,
             _ if self.checkpoint.schema != Schema::Current => false,
@@ -96,7 +96,7 @@ impl Context<'_> {
 }
 
 /// The findings for a file, in the order of its text.
-pub fn lint(workspace: &Workspace, file: &File, occasion: Occasion, now: Instant) -> Vec<Finding> {
+pub fn lint(workspace: &Workspace, file: &File, trigger: Trigger, now: DateTime) -> Vec<Finding> {
     let checkpoint = &file.checkpoint;
     let history = workspace.history_of(file);
     let directives = &silencing::directives(checkpoint);
@@ -105,7 +105,7 @@ pub fn lint(workspace: &Workspace, file: &File, occasion: Occasion, now: Instant
         file,
         checkpoint,
         history,
-        occasion,
+        trigger,
         now,
         directives,
         lines: OnceCell::new(),

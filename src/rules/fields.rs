@@ -5,6 +5,7 @@ use chrono::TimeDelta;
 use super::{Change, Context, Fix, Report, Rule, Safety, Scope};
 use crate::checkpoint::Checkpoint;
 use crate::formats::{Convention, FieldKind, FieldSpec, Level};
+use crate::lexicon::Concept;
 use crate::syntax::date::{self, DateError, Timestamp};
 use crate::syntax::{Field, name_key, yaml_scalar};
 use crate::text::{Edit, Span, is_blank, nearest};
@@ -105,9 +106,7 @@ pub const INVALID_FIELD: Rule = Rule {
 fn invalid_field(context: &Context, report: &mut Report) {
     let checkpoint = context.checkpoint;
     // In a file with no fields of its own, `Date:` may introduce anything.
-    for spec in
-        checkpoint.format.fields.iter().filter(|spec| !(checkpoint.format.is_lenient && spec.aliases.contains(',')))
-    {
+    for spec in checkpoint.format.fields.iter().filter(|spec| !spec.is_common) {
         let Some(field) =
             checkpoint.field(spec).filter(|field| !field.value.is_empty() && !context.has_placeholder(field.span))
         else {
@@ -155,9 +154,9 @@ fn problem_with(context: &Context, spec: &FieldSpec, value: &str) -> Option<(Str
             if !values.is_empty() && values.iter().all(|known| name_key(known) != name_key(value)) =>
         {
             let written = name_key(value).replace(' ', "_").to_uppercase();
-            let is_negated = written.starts_with("UN")
-                || written.starts_with("INCOMP")
-                || written.split('_').any(|word| matches!(word, "NOT" | "NO"));
+            let key = name_key(value);
+            let is_negated = Concept::NegatedStatusPrefix.words().any(|prefix| key.starts_with(prefix))
+                || key.split(' ').any(|word| Concept::Negation.has(word));
             let begun = values
                 .iter()
                 .copied()
@@ -227,7 +226,7 @@ pub const FUTURE_TIMESTAMP: Rule = Rule {
 fn future_timestamp(context: &Context, report: &mut Report) {
     let (checkpoint, now) = (context.checkpoint, context.now);
     let lies_ahead = |time: Timestamp| {
-        time.instant() - now > if time.zone.is_some() { TimeDelta::minutes(10) } else { TimeDelta::hours(14) }
+        time.date_time() - now > if time.zone.is_some() { TimeDelta::minutes(10) } else { TimeDelta::hours(14) }
     };
     let stamp_now = |kinds: &[FieldKind]| {
         let edits = kinds.iter().filter_map(|&kind| {

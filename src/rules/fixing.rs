@@ -1,9 +1,9 @@
 //! Applies fixes, the same way for the editor and the command line.
 
-use super::{Change, Finding, Occasion, Safety, lint};
+use super::{Change, Finding, Safety, Trigger, lint};
 use crate::checkpoint::migration::{Facts, migrate};
 use crate::formats::Convention;
-use crate::syntax::date::Instant;
+use crate::syntax::date::DateTime;
 use crate::text::{Edit, Span, apply_edits};
 use crate::workspace::git::Git;
 use crate::workspace::{File, Latest, Result, Workspace, modified};
@@ -12,7 +12,7 @@ use crate::workspace::{File, Latest, Result, Workspace, modified};
 const MAX_ROUNDS: usize = 100;
 
 /// The edit that brings an old or unknown `.checkpoint` into the current schema.
-pub fn migration(workspace: &Workspace, file: &File, now: Instant) -> Option<Edit> {
+pub fn migration(workspace: &Workspace, file: &File, now: DateTime) -> Option<Edit> {
     let mut active_plans: Vec<String> = Vec::new();
     let checkpoint = &file.checkpoint;
     let plans = workspace.plans(file);
@@ -34,7 +34,7 @@ pub fn migration(workspace: &Workspace, file: &File, now: Instant) -> Option<Edi
 }
 
 /// The text edits of a change; `None` for an operation on another file.
-pub fn edits_of(workspace: &Workspace, file: &File, change: &Change, now: Instant) -> Option<Vec<Edit>> {
+pub fn edits_of(workspace: &Workspace, file: &File, change: &Change, now: DateTime) -> Option<Vec<Edit>> {
     match change {
         Change::Edits(edits) => Some(edits.clone()),
         Change::Migrate => migration(workspace, file, now).map(|edit| vec![edit]),
@@ -62,9 +62,9 @@ pub fn apply_operation(workspace: &Workspace, file: &File, change: &Change) -> R
 pub fn fix_text(
     workspace: &Workspace,
     file: &File,
-    occasion: Occasion,
+    trigger: Trigger,
     most: Safety,
-    now: Instant,
+    now: DateTime,
 ) -> Option<(File, usize)> {
     let is_history = workspace.history_of(file).is_some_and(|history| history.is_superseded(file.location.file_name()));
     if is_history && file.format().is(Convention::Timestamped) {
@@ -74,7 +74,7 @@ pub fn fix_text(
     let mut count = 0;
     for _ in 0..MAX_ROUNDS {
         let current = fixed.as_ref().unwrap_or(file);
-        let (edits, applied) = one_round(workspace, current, &lint(workspace, current, occasion, now), most, now);
+        let (edits, applied) = one_round(workspace, current, &lint(workspace, current, trigger, now), most, now);
         let text = apply_edits(&current.checkpoint.text, &edits);
         if text == current.checkpoint.text {
             break;
@@ -92,7 +92,7 @@ fn one_round(
     file: &File,
     findings: &[Finding],
     most: Safety,
-    now: Instant,
+    now: DateTime,
 ) -> (Vec<Edit>, usize) {
     let mut fixable: Vec<&Finding> =
         findings.iter().filter(|finding| finding.fix.as_ref().is_some_and(|fix| fix.safety <= most)).collect();

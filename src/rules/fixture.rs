@@ -6,9 +6,9 @@
 use std::fs;
 use std::path::PathBuf;
 
-use super::{Change, Finding, Occasion, Safety, apply_operation, edits_of, fix_text, lint, rule_ids};
+use super::{Change, Finding, Safety, Trigger, apply_operation, edits_of, fix_text, lint, rule_ids};
 use crate::syntax::Parser;
-use crate::syntax::date::Instant;
+use crate::syntax::date::DateTime;
 use crate::text::{Span, apply_edits};
 use crate::workspace::{Environment, File, Workspace, absolute};
 
@@ -47,7 +47,7 @@ pub fn context(state: &str) -> String {
     )
 }
 
-pub fn now() -> Instant {
+pub fn now() -> DateTime {
     "2026-03-04T12:00:00Z".parse().unwrap()
 }
 
@@ -75,6 +75,7 @@ impl Project {
             handoffs: Some(base.join("handoffs")),
             config_home: Some(base.join("home/.config")),
             state_home: Some(base.join("home/.state")),
+            global_ignore_file: || None,
             terminal: None,
         };
         let workspace = Workspace::new(environment, rule_ids());
@@ -108,12 +109,12 @@ impl Project {
         self.workspace.parse(&location, self.expand(text), &mut Parser::default()).expect("not a checkpoint")
     }
 
-    pub fn findings_on(&self, occasion: Occasion, path: &str, text: &str) -> Vec<Finding> {
-        lint(&self.workspace, &self.file(path, text), occasion, now())
+    pub fn findings_on(&self, trigger: Trigger, path: &str, text: &str) -> Vec<Finding> {
+        lint(&self.workspace, &self.file(path, text), trigger, now())
     }
 
     pub fn findings(&self, path: &str, text: &str) -> Vec<Finding> {
-        self.findings_on(Occasion::Named, path, text)
+        self.findings_on(Trigger::Named, path, text)
     }
 
     pub fn rules(&self, path: &str, text: &str) -> Vec<&'static str> {
@@ -149,7 +150,7 @@ impl Project {
     }
 
     fn fixed(&self, path: &str, text: &str) -> String {
-        let fixed = fix_text(&self.workspace, &self.file(path, text), Occasion::Named, Safety::EditorOnly, now());
+        let fixed = fix_text(&self.workspace, &self.file(path, text), Trigger::Named, Safety::EditorOnly, now());
         fixed.map_or_else(|| text.to_owned(), |(file, _)| file.checkpoint.text)
     }
 
@@ -160,7 +161,7 @@ impl Project {
             let Some(fix) = &finding.fix else { continue };
             let edits = edits_of(&self.workspace, &file, &fix.change, now()).unwrap_or_default();
             apply_operation(&self.workspace, &file, &fix.change).unwrap();
-            let after = lint(&self.workspace, &file.with_text(apply_edits(text, &edits)), Occasion::Named, now());
+            let after = lint(&self.workspace, &file.with_text(apply_edits(text, &edits)), Trigger::Named, now());
             let count = |findings: &[Finding]| findings.iter().filter(|other| other.rule == finding.rule).count();
             assert!(count(&after) < count(&findings), "\"{}\" leaves its finding", fix.title);
             // A migration uncovers the findings of a file that was not checked before.

@@ -1,6 +1,6 @@
 //! The upkeep of an append-only history.
 
-use super::{Change, Context, Fix, Occasion, Report, Rule, Safety, Scope};
+use super::{Change, Context, Fix, Report, Rule, Safety, Scope, Trigger};
 use crate::formats::{Convention, Level};
 use crate::text::with_line_ending;
 use crate::workspace::{History, Latest};
@@ -53,7 +53,7 @@ pub const EDITED_HISTORY: Rule = Rule {
 };
 
 fn edited_history(context: &Context, report: &mut Report) {
-    if context.occasion != Occasion::Open || chain(context).is_none() || !context.is_superseded() {
+    if context.trigger != Trigger::Open || chain(context).is_none() || !context.is_superseded() {
         return;
     }
     // Editors add a last line break, and unify line ends, by themselves.
@@ -71,7 +71,7 @@ fn edited_history(context: &Context, report: &mut Report) {
 
 #[cfg(test)]
 mod tests {
-    use crate::rules::Occasion;
+    use crate::rules::Trigger;
     use crate::rules::fixture::*;
 
     const OLDER: &str = ".ai/checkpoints/2026-03-01_09-00_export.md";
@@ -110,14 +110,12 @@ mod tests {
     #[test]
     fn superseded_files_are_not_compared_with_today() {
         let text = timestamped("None").replace("03-02", "03-01").replace("- Worker", "- `src/a.rs` TBD");
-        let rules = |occasion| {
-            project().findings_on(occasion, OLDER, &text).iter().map(|finding| finding.rule).collect::<Vec<_>>()
+        let rules = |trigger| {
+            project().findings_on(trigger, OLDER, &text).iter().map(|finding| finding.rule).collect::<Vec<_>>()
         };
-        assert_eq!(rules(Occasion::Walked), [""; 0]);
-        assert_eq!(rules(Occasion::Named), ["tbd"]);
-        assert_eq!(rules(Occasion::Open), ["edited-history", "tbd"]);
-        assert!(
-            project().findings_on(Occasion::Open, OLDER, &timestamped("None").replace("03-02", "03-01")).is_empty()
-        );
+        assert_eq!(rules(Trigger::Walked), [""; 0]);
+        assert_eq!(rules(Trigger::Named), ["tbd"]);
+        assert_eq!(rules(Trigger::Open), ["edited-history", "tbd"]);
+        assert!(project().findings_on(Trigger::Open, OLDER, &timestamped("None").replace("03-02", "03-01")).is_empty());
     }
 }

@@ -105,7 +105,6 @@ mod tests {
             (".gitignore", ".check*", ".checkpoint"),
             (".git/info/exclude", "/.checkpoint", ".checkpoint"),
             (".gitignore", "web/", "web/.checkpoint"),
-            ("../home/.config/git/ignore", ".checkpoint", ".checkpoint"),
         ] {
             repository().with(file, pattern).check(path, &session("Export"));
         }

@@ -19,7 +19,7 @@ mod unfinished;
 #[cfg(test)]
 pub mod fixture;
 
-pub use engine::{Occasion, lint, too_large, warm_up};
+pub use engine::{Trigger, lint, too_large, warm_up};
 pub use finding::{Change, Finding, Fix, Safety};
 pub use fixing::{apply_operation, edits_of, fix_text, migration};
 pub use paths::is_excused;

@@ -1,7 +1,7 @@
 //! Plans and decision records that a checkpoint names.
 
 use super::{Context, Fix, Report, Rule, Scope};
-use crate::checkpoint::debt::Gist;
+use crate::checkpoint::debt::Keywords;
 use crate::formats::{Level, Role};
 use crate::text::Edit;
 
@@ -102,10 +102,10 @@ fn done_in_plan(context: &Context, report: &mut Report) {
         return;
     }
     for entry in checkpoint.open_entries(Role::Next).iter().filter(|entry| entry.is_item).take(Report::LIMIT) {
-        let gist = Gist::of(&without_plan_ids(&entry.text));
+        let keywords = Keywords::of(&without_plan_ids(&entry.text));
         // The two must say the same: "Test the worker" is not done because "Worker" is.
         let same = plans.iter().flat_map(|(plan, details)| {
-            let steps = details.statements().covering(&gist).filter(|(_, step)| step.is_covered_by(&gist));
+            let steps = details.statements().covering(&keywords).filter(|(_, step)| step.is_covered_by(&keywords));
             steps.filter_map(move |(index, _)| Some((plan, details.steps.get(index)?)))
         });
         if let Some((plan, step)) = same.min_by_key(|(_, step)| step.is_ticked).filter(|(_, step)| step.is_ticked) {

@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 
 use super::{Change, Context, Fix, Report, Rule, Safety, Scope};
 use crate::checkpoint::{Checkpoint, Section, Style, migration};
-use crate::formats::{self, Convention, Format, Layout, Level, Role, SectionSpec, Standing};
+use crate::formats::{self, Convention, Format, Layout, Level, Requirement, Role, SectionSpec};
 use crate::syntax::{heading_keys, label, name_key};
 use crate::text::{Edit, Span, nearest, whole_lines};
 
@@ -75,8 +75,9 @@ fn near_miss<'a>(checkpoint: &'a Checkpoint, spec: &SectionSpec) -> Option<&'a S
     const MAX_COMPARED: usize = 200;
     let wanted = heading_keys(&spec.name).pop()?;
     let is_free = |section: &&Section| {
-        let is_extra =
-            checkpoint.spec(section).is_none_or(|other| other.standing == Standing::Extra && other.role == spec.role);
+        let is_extra = checkpoint
+            .spec(section)
+            .is_none_or(|other| other.requirement == Requirement::Extra && other.role == spec.role);
         is_extra && section.style != Style::Continued && !is_legacy(checkpoint, section)
     };
     let free = || {
@@ -143,7 +144,8 @@ fn duplicate_section(context: &Context, report: &mut Report) {
     let checkpoint = context.checkpoint;
     let mut first_seen: HashMap<(Option<usize>, usize, String), Span> = HashMap::new();
     for section in checkpoint.sections.iter().filter(|section| section.style != Style::Continued) {
-        let Some(spec) = checkpoint.spec(section).filter(|spec| spec.standing != Standing::Extra && !report.is_full())
+        let Some(spec) =
+            checkpoint.spec(section).filter(|spec| spec.requirement != Requirement::Extra && !report.is_full())
         else {
             continue;
         };

@@ -2,7 +2,7 @@
 
 use super::{Context, Fix, Report, Rule, Scope};
 use crate::checkpoint::{Section, Style};
-use crate::formats::{Convention, Level, Standing};
+use crate::formats::{Convention, Level, Requirement};
 use crate::text::{Edit, apply_edits};
 
 pub const UNCLOSED_TAG: Rule = Rule {
@@ -50,7 +50,7 @@ fn section_order(context: &Context, report: &mut Report) {
     for section in checkpoint
         .sections
         .iter()
-        .filter(|section| checkpoint.spec(section).is_some_and(|spec| spec.standing != Standing::Extra))
+        .filter(|section| checkpoint.spec(section).is_some_and(|spec| spec.requirement != Requirement::Extra))
     {
         // A repeated section has a finding of its own.
         if written.iter().all(|earlier| earlier.spec != section.spec) {

@@ -6,6 +6,7 @@ use aho_corasick::{AhoCorasick, MatchKind};
 
 use super::{Context, Report, Rule, Scope};
 use crate::formats::{Convention, Level};
+use crate::lexicon::Concept;
 use crate::syntax::word_around;
 use crate::text::{Span, is_blank};
 
@@ -40,10 +41,10 @@ pub const TBD: Rule = Rule {
 
 fn tbd(context: &Context, report: &mut Report) {
     static WORDS: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
-        AhoCorasick::builder()
-            .match_kind(MatchKind::LeftmostFirst)
-            .build(["tbd", "tbc", "???", "determined", "decided"])
-            .ok()
+        // The words of a phrase may be on two lines, so only its last one is searched for.
+        let last_words = Concept::UndecidedPhrase.words().filter_map(|phrase| phrase.rsplit(' ').next());
+        let words = Concept::UndecidedMark.words().chain(["???"]).chain(last_words);
+        AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(words).ok()
     });
     let checkpoint = context.checkpoint;
     let text = checkpoint.own_text().of(&checkpoint.text);
@@ -75,18 +76,11 @@ fn tbd(context: &Context, report: &mut Report) {
 
 /// The whole phrase, if `word` is one of them and not part of a longer word, a path or a URL.
 fn undecided(text: &str, word: Span) -> Option<Span> {
-    let (before, after) = (Span::new(0, word.start).of(text), Span::all(text).from(word.end).of(text));
+    let after = Span::all(text).from(word.end).of(text);
     let span = match word.of(text) {
         "???" => word.until(text.len() - after.trim_start_matches('?').len()),
-        short if short.len() == 3 => word,
-        _ => {
-            let strip = |text: &'_ str, word: &str| {
-                let rest = text.trim_end_matches(is_blank);
-                let start = rest.len().checked_sub(word.len()).filter(|_| rest.len() < text.len())?;
-                rest.get(start..)?.eq_ignore_ascii_case(word).then_some(start)
-            };
-            Span::new(strip(before.get(..strip(before, "be")?)?, "to")?, word.end)
-        }
+        mark if Concept::UndecidedMark.has(&mark.to_lowercase()) => word,
+        _ => Concept::UndecidedPhrase.words().find_map(|phrase| phrase_ending_at(text, word.end, phrase))?,
     };
     let around = word_around(text, span);
     let (lead, trail) = (around.until(span.start).of(text), around.from(span.end).of(text));
@@ -102,6 +96,20 @@ fn undecided(text: &str, word: Span) -> Option<Span> {
         || (slashes == 1 && (!span.of(text).contains(char::is_uppercase) || lead.ends_with('/') && lead.len() == 1))
         || lead.ends_with(['#', '@', '=']);
     (!is_in_path && (!is_in_word || span.of(text).starts_with('?'))).then_some(span)
+}
+
+/// Where `phrase` stands, if it ends at `end`, in any letter case and with any space between its words.
+fn phrase_ending_at(text: &str, end: usize, phrase: &str) -> Option<Span> {
+    let mut start = end;
+    for word in phrase.rsplit(' ') {
+        let before = text.get(..start)?.trim_end_matches(is_blank);
+        let is_spaced = start == end || before.len() < start;
+        start = before.len().checked_sub(word.len())?;
+        if !is_spaced || !before.get(start..)?.eq_ignore_ascii_case(word) {
+            return None;
+        }
+    }
+    Some(Span::new(start, end))
 }
 
 #[cfg(test)]

@@ -1,10 +1,11 @@
 //! Dates and times as people and agents write them.
 
-use chrono::{DateTime, FixedOffset, Local, NaiveDate, NaiveDateTime, NaiveTime, SecondsFormat, TimeZone};
+use chrono::{FixedOffset, Local, NaiveDate, NaiveDateTime, NaiveTime, SecondsFormat, TimeZone};
 
+use crate::lexicon::Concept;
 use crate::text::is_blank;
 
-pub type Instant = DateTime<FixedOffset>;
+pub type DateTime = chrono::DateTime<FixedOffset>;
 
 /// A date with as much precision as was written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,7 +28,7 @@ impl Timestamp {
     }
 
     /// No zone means local time.
-    pub fn instant(self) -> Instant {
+    pub fn date_time(self) -> DateTime {
         let naive = self.naive();
         let zoned = match self.zone {
             Some(zone) => zone.from_local_datetime(&naive).earliest(),
@@ -37,12 +38,12 @@ impl Timestamp {
     }
 }
 
-pub fn rfc3339(instant: Instant) -> String {
-    instant.to_rfc3339_opts(SecondsFormat::Secs, true)
+pub fn rfc3339(time: DateTime) -> String {
+    time.to_rfc3339_opts(SecondsFormat::Secs, true)
 }
 
 /// "2h ago", in the largest unit that fits.
-pub fn age(then: Instant, now: Instant) -> String {
+pub fn age(then: DateTime, now: DateTime) -> String {
     match (now - then).num_minutes() {
         ..-10 => "in the future".to_owned(),
         -10..1 => "just now".to_owned(),
@@ -99,6 +100,10 @@ impl<'a> Cursor<'a> {
         self.attempt(|cursor| Some(cursor.word()).filter(|word| words.contains(&word.as_str())))
     }
 
+    fn word_for(&mut self, concept: Concept) {
+        self.attempt(|cursor| concept.has(&cursor.word()).then_some(()));
+    }
+
     fn month(&mut self) -> Option<u32> {
         let word = self.word();
         self.gap();
@@ -108,9 +113,9 @@ impl<'a> Cursor<'a> {
 
     fn day(&mut self) -> Option<u32> {
         let day = self.number(1..=2)?;
-        self.keyword(&["st", "nd", "rd", "th"]);
+        self.word_for(Concept::OrdinalSuffix);
         self.gap();
-        self.keyword(&["of"]);
+        self.word_for(Concept::DayMonthLink);
         self.gap();
         Some(day)
     }
@@ -201,7 +206,7 @@ pub fn parse_timestamp(text: &str) -> Result<Timestamp, DateError> {
         Err(error) => return undecorated(text).with_year_behind_time().ok_or(error),
     };
     cursor.take(|c| is_blank(c) || "Tt,_@-–—~".contains(c));
-    cursor.keyword(&["at"]);
+    cursor.word_for(Concept::TimeLink);
     cursor.take(is_blank);
     let mut probe = cursor;
     if probe.number(1..=2).and_then(|_| probe.one_of(":")).is_none() {

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 
+use crate::lexicon::Concept;
 use crate::text::{Span, is_blank};
 
 /// How much behind a clue is judged. Keys in blocks and web tokens show what they are only further on.
@@ -42,8 +43,6 @@ const PREFIXES: &[(&str, usize, &str)] = &[
     ("hf_ gsk_ xai- sbp_ sb_secret_ dop_v1_ shpat_ lin_api_ ntn_ SG.", 30, "an API token"),
     ("eyJ", 40, "a JSON web token"),
 ];
-const PASSWORD_LABELS: &str = "password passwd passphrase _password _passwd _passphrase _pass pwd passwort kennwort contraseña CONTRASEÑA senha wachtwoord hasło lösenord пароль Пароль ПАРОЛЬ 密码 密碼 パスワード 비밀번호";
-const KEY_LABELS: &str = "key token secret credential credentials schlüssel clé clave chave jeton ключ Ключ КЛЮЧ токен Токен ТОКЕН 密钥 令牌 トークン キー 토큰";
 
 type Clues = Vec<(&'static str, Clue)>;
 
@@ -61,13 +60,12 @@ static CLUES: LazyLock<(Option<AhoCorasick>, Clues)> = LazyLock::new(|| {
         ("bearer ", Clue::Bearer),
         ("authorization: basic ", Clue::Bearer),
         ("authorization: token ", Clue::Bearer),
-        ("mot de passe", Clue::Password),
     ]);
     clues.extend(PREFIXES.iter().flat_map(|&(prefixes, least, kind)| {
         prefixes.split(' ').map(move |prefix| (prefix, Clue::Prefix(least, kind)))
     }));
-    clues.extend(PASSWORD_LABELS.split(' ').map(|label| (label, Clue::Password)));
-    clues.extend(KEY_LABELS.split(' ').map(|label| (label, Clue::Key)));
+    clues.extend(Concept::PasswordLabel.words().map(|label| (label, Clue::Password)));
+    clues.extend(Concept::KeyLabel.words().map(|label| (label, Clue::Key)));
     let searcher = AhoCorasick::builder()
         .kind(Some(AhoCorasickKind::DFA))
         .ascii_case_insensitive(true)
@@ -208,14 +206,13 @@ fn curl_password<'a>(before: &str, after: &'a str) -> Option<&'a str> {
 
 /// Not a variable, a slot, or the default that every local database has.
 fn is_real_password(user: &str, password: &str) -> bool {
-    const DEFAULTS: &str = "pass passwd pwd pw secret postgres root admin guest test dev user mysql redis token key";
     let lower = password.to_lowercase();
     let is_variable = password.chars().all(|c| c.is_ascii_uppercase() || c == '_');
     password.len() >= 3
         && password != user
         && !is_variable
         && !is_stand_in(password)
-        && !DEFAULTS.split(' ').any(|default| default == lower)
+        && !Concept::DefaultPassword.has(&lower)
         && (!lower.contains("password") || lower.contains(|c: char| c.is_ascii_digit()))
 }
 
@@ -251,7 +248,7 @@ fn behind_label<'a>(before: &str, after: &'a str) -> Option<&'a str> {
         rest = behind.trim_start_matches(is_decoration);
     }
     // "Password for the staging database:"
-    if ["for ", "of ", "für ", "de ", "для "].iter().any(|word| rest.starts_with(word)) {
+    if Concept::LabelPreposition.strip_from(rest).is_some() {
         rest = rest
             .bytes()
             .take(40)
@@ -267,9 +264,10 @@ fn behind_label<'a>(before: &str, after: &'a str) -> Option<&'a str> {
         .ends_with("--")
         || before.ends_with("--");
     let is_quoted = after.starts_with(" `") || after.starts_with("** `") || (is_option && after.starts_with(' '));
-    let rest = [":=", "=>", ":", "：", "=", "|", "is ", "— "]
+    let rest = [":=", "=>", ":", "：", "=", "|", "— "]
         .iter()
         .find_map(|sign| rest.strip_prefix(sign))
+        .or_else(|| Concept::LabelVerb.strip_from(rest))
         .or(is_quoted.then_some(after))?;
     // The value may stand in a code block below its label.
     let fenced = rest
@@ -292,20 +290,18 @@ fn first_value(rest: &str) -> Option<&str> {
 
 /// A key or token that opens nothing, a key's public id, or the end of a word such as "monkey".
 fn is_harmless(before: &str, label: &str, value: &str) -> bool {
-    const HARMLESS: &str = "public pub publishable cache redis primary foreign sort partition idempotency object s3 row translation i18n project page";
-
-    let ends_in = |words: &str| {
+    let ends_in = |concept: Concept| {
         let before = before.trim_end_matches([' ', '_', '-']);
         let end = |word: &str| before.get(before.len().saturating_sub(word.len())..);
-        words.split(' ').any(|word| end(word).is_some_and(|end| end.eq_ignore_ascii_case(word)))
+        concept.words().any(|word| end(word).is_some_and(|end| end.eq_ignore_ascii_case(word)))
     };
-    let is_word_end = before.ends_with(|c: char| c.is_ascii_alphabetic()) && ends_in("mon tur don hot");
+    let is_word_end = before.ends_with(|c: char| c.is_ascii_alphabetic()) && ends_in(Concept::WordBeforeKey);
     let is_id = matches!(value.len(), 16 | 40) && value.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'A'..=b'F'));
     // A browser's storage key is a name; a cloud's is long.
-    let is_name = ends_in(HARMLESS) || (value.len() < 40 && ends_in("storage"));
+    let is_name = ends_in(Concept::HarmlessKeyKind) || (value.len() < 40 && ends_in(Concept::StorageKeyKind));
     match label {
-        "key" => is_word_end || is_name || (is_id && ends_in("gpg pgp signing")),
-        "token" => ends_in("page idempotency continuation"),
+        "key" => is_word_end || is_name || (is_id && ends_in(Concept::SigningKeyKind)),
+        "token" => ends_in(Concept::HarmlessTokenKind),
         _ => false,
     }
 }
@@ -324,12 +320,12 @@ fn is_path(value: &str) -> bool {
 }
 
 fn is_stand_in(value: &str) -> bool {
-    const TELLS: &[&str] =
-        &["...", "…", "***", "xxxx", "example", "your", "redacted", "placeholder", "changeme", "dummy", "${", "{{"];
+    const TELLS: &[&str] = &["...", "…", "***", "xxxx", "${", "{{"];
     let lower = value.to_lowercase();
     value.starts_with(['<', '{', '[', '%'])
         || (value.starts_with('$') && !value.contains(['!', '^']))
         || is_repetitive(value)
+        || Concept::StandInPart.is_part_of(&lower)
         || TELLS.iter().any(|tell| lower.contains(tell))
 }
 
@@ -375,5 +371,5 @@ fn is_random_password(value: &str) -> bool {
         && !is_address
         && !(value.contains('/') && is_path(value))
         && (is_mixed || is_random_key(value))
-        && !["password", "test"].iter().any(|word| value.to_lowercase().contains(word))
+        && !Concept::TestPasswordPart.is_part_of(&value.to_lowercase())
 }

@@ -28,11 +28,18 @@ pub fn decode(bytes: Vec<u8>) -> Result<(String, Encoding), EncodingError> {
     let strictly = |codec: &'static encoding_rs::Encoding, body: &[u8]| {
         codec.decode_without_bom_handling_and_without_replacement(body).map(String::from).ok_or(EncodingError::Damaged)
     };
-    let (text, encoding) = match bytes.as_slice() {
-        [0xff, 0xfe, body @ ..] => (strictly(UTF_16LE, body)?, Encoding::Utf16Le),
-        [0xfe, 0xff, body @ ..] => (strictly(UTF_16BE, body)?, Encoding::Utf16Be),
-        [0xef, 0xbb, 0xbf, body @ ..] => (strictly(encoding_rs::UTF_8, body)?, Encoding::Utf8WithBom),
-        _ => match String::from_utf8(bytes) {
+    let (text, encoding) = match encoding_rs::Encoding::for_bom(&bytes) {
+        Some((codec, mark)) => {
+            let encoding = if codec == UTF_16LE {
+                Encoding::Utf16Le
+            } else if codec == UTF_16BE {
+                Encoding::Utf16Be
+            } else {
+                Encoding::Utf8WithBom
+            };
+            (strictly(codec, bytes.get(mark..).unwrap_or_default())?, encoding)
+        }
+        None => match String::from_utf8(bytes) {
             Ok(text) => (text, Encoding::Utf8),
             Err(error) => (strictly(WINDOWS_1252, error.as_bytes())?, Encoding::Windows1252),
         },

@@ -50,7 +50,7 @@ impl Workspace {
                 }));
             }
             let path = root.join(PROJECT_FACTS);
-            if let Some(facts) = &*self.neighbour(root, &path, &formats::free_form()) {
+            if let Some(facts) = &*self.read_cached(root, &path, &formats::free_form()) {
                 let lines = LineIndex::new(&facts.text);
                 for line in facts.document.lines.iter().filter(|line| line.is_prose()) {
                     let Some((number, rest)) =
@@ -75,7 +75,7 @@ impl Workspace {
 
     pub fn adr_title(&self, root: &Path, adr: &Adr) -> String {
         let of_file = || {
-            let record = self.neighbour(root, &adr.path, &formats::free_form());
+            let record = self.read_cached(root, &adr.path, &formats::free_form());
             record
                 .as_ref()
                 .as_ref()

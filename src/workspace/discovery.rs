@@ -12,7 +12,7 @@ use crate::formats::{is_checkpoint_name, leads_to_a_place, shelters_places};
 const QUICK_SEARCH_ENTRIES: usize = 20_000;
 
 #[derive(Clone, Copy, Default)]
-struct Ground {
+struct WalkState {
     /// In or below a folder that git ignores.
     is_ignored: bool,
     /// Below a folder that holds checkpoints at any depth.
@@ -27,18 +27,18 @@ impl Workspace {
     }
 
     fn search(&self, start: &Path, is_quick: bool) -> (Vec<Location>, Vec<Error>) {
-        let surroundings = self.surroundings(start);
-        let (config, docs) = (&surroundings.config, surroundings.config.docs());
+        let folder_info = self.folder_info(start);
+        let (config, docs) = (&folder_info.config, folder_info.config.docs());
         let mut budget = match is_quick {
             true if self.environment.is_too_wide(start) => 0,
             true => QUICK_SEARCH_ENTRIES,
             false => usize::MAX,
         };
         let (mut found, mut links, mut followed) = (Vec::new(), Vec::new(), HashSet::new());
-        let ground = Ground { has_configured_places: config.has_places(), ..Ground::default() };
-        let failures = walk(start, self.ignores_above(start), ground, |entry, ground| {
-            budget = budget.saturating_sub(usize::from(!ground.is_sheltered && !entry.folder.ends_with("checkpoints")));
-            if is_checkpoint_name(entry.name) || (ground.has_configured_places && !entry.kind.is_dir()) {
+        let state = WalkState { has_configured_places: config.has_places(), ..WalkState::default() };
+        let failures = walk(start, self.ignores_above(start), state, |entry, state| {
+            budget = budget.saturating_sub(usize::from(!state.is_sheltered && !entry.folder.ends_with("checkpoints")));
+            if is_checkpoint_name(entry.name) || (state.has_configured_places && !entry.kind.is_dir()) {
                 let location = self.locate(&entry.path());
                 if location.may_be_checkpoint() && !location.is_excluded() {
                     if entry.kind.is_symlink() || entry.name == LATEST { &mut links } else { &mut found }
@@ -50,11 +50,11 @@ impl Workspace {
                 return Step::Pass;
             }
             let path = entry.path();
-            let is_own = ground.is_sheltered || leads_to_a_place(entry.name, &docs) || config.has_place_near(&path);
+            let is_own = state.is_sheltered || leads_to_a_place(entry.name, &docs) || config.has_place_near(&path);
             let is_safe_link = || {
                 is_own
                     && path.is_dir()
-                    && self.confine(&surroundings.project, &path).is_ok()
+                    && self.confine(&folder_info.project, &path).is_ok()
                     && dunce::canonicalize(&path).is_ok_and(|real| followed.insert(real))
             };
             let is_other_project =
@@ -66,11 +66,11 @@ impl Workspace {
             {
                 return Step::Pass;
             }
-            let is_ignored = ground.is_ignored || entry.is_ignored();
-            let has_configured_places = ground.has_configured_places || path.join(super::CONFIG_NAME).exists();
-            let next = Ground {
+            let is_ignored = state.is_ignored || entry.is_ignored();
+            let has_configured_places = state.has_configured_places || path.join(super::CONFIG_NAME).exists();
+            let next = WalkState {
                 is_ignored,
-                is_sheltered: ground.is_sheltered || shelters_places(entry.name),
+                is_sheltered: state.is_sheltered || shelters_places(entry.name),
                 has_configured_places,
             };
             if is_own || !is_ignored { Step::Enter(next) } else { Step::Pass }

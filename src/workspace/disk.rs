@@ -4,10 +4,10 @@ use std::fs;
 use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 
-use chrono::{DateTime, Local};
+use chrono::Local;
 
 use super::{Error, Result, Workspace};
-use crate::syntax::date::Instant;
+use crate::syntax::date::DateTime;
 use crate::text::{Encoding, decode};
 
 pub const MAX_FILE_BYTES: usize = 4 * 1024 * 1024;
@@ -31,8 +31,8 @@ pub fn relative(base: &Path, path: &Path) -> Option<String> {
     Some(if cfg!(windows) { rest.replace('\\', "/") } else { rest.into_owned() })
 }
 
-pub fn modified(path: &Path) -> Option<Instant> {
-    Some(DateTime::<Local>::from(fs::metadata(path).ok()?.modified().ok()?).fixed_offset())
+pub fn modified(path: &Path) -> Option<DateTime> {
+    Some(chrono::DateTime::<Local>::from(fs::metadata(path).ok()?.modified().ok()?).fixed_offset())
 }
 
 /// Checks before opening, since opening a pipe would wait for ever.

@@ -3,6 +3,8 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
+use etcetera::base_strategy::{BaseStrategy, Xdg};
+
 use super::absolute;
 
 #[derive(Clone, Debug)]
@@ -13,6 +15,8 @@ pub struct Environment {
     pub handoffs: Option<PathBuf>,
     pub config_home: Option<PathBuf>,
     pub state_home: Option<PathBuf>,
+    /// Finds the user's own list of what git ignores. Called on need, since it reads files.
+    pub global_ignore_file: fn() -> Option<PathBuf>,
     /// What tells this terminal from others, if anything does.
     pub terminal: Option<String>,
 }
@@ -23,14 +27,13 @@ impl Environment {
         let variable = |name: &str| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
         let home = env::home_dir().filter(|home| home.is_absolute());
         let under_home = |path: &str| home.as_ref().map(|home| home.join(path));
-        let xdg = |name: &str, default: &str| {
-            variable(name).filter(|path| path.is_absolute()).or_else(|| under_home(default))
-        };
+        let xdg = Xdg::new().ok();
         let terminals = ["CMUX_SURFACE_ID", "TERM_SESSION_ID", "TMUX_PANE", "WT_SESSION"];
         let mut environment = Self {
             handoffs: under_home(".claude/handoffs"),
-            config_home: xdg("XDG_CONFIG_HOME", ".config"),
-            state_home: xdg("XDG_STATE_HOME", ".local/state"),
+            config_home: xdg.as_ref().map(Xdg::config_dir).filter(|folder| folder.is_absolute()),
+            state_home: xdg.as_ref().and_then(Xdg::state_dir).filter(|folder| folder.is_absolute()),
+            global_ignore_file: ignore::gitignore::gitconfig_excludes_path,
             terminal: terminals.into_iter().find_map(|name| env::var(name).ok().filter(|value| !value.is_empty())),
             current_folder: real,
             home,

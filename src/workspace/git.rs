@@ -9,7 +9,7 @@ use std::thread;
 use std::time::Duration;
 
 use super::repository_of;
-use crate::syntax::date::{Instant, rfc3339};
+use crate::syntax::date::{DateTime, rfc3339};
 
 const TIME_LIMIT: Duration = Duration::from_secs(5);
 const MAX_OUTPUT_BYTES: u64 = 16 * 1024 * 1024;
@@ -86,7 +86,7 @@ impl Git {
     }
 
     /// How many commits `HEAD` has gained since `commit`, or if that is unknown here, since `time`.
-    pub fn commits_since(&self, commit: Option<&str>, time: Option<Instant>) -> Option<usize> {
+    pub fn commits_since(&self, commit: Option<&str>, time: Option<DateTime>) -> Option<usize> {
         let by_commit = commit
             .filter(|commit| is_hash(commit))
             .and_then(|commit| self.line(&["rev-list", "--count", &format!("{commit}..HEAD"), "--"]));
@@ -103,7 +103,7 @@ impl Git {
     }
 
     /// The files that differ from how they were at `commit`, or else at `time`.
-    pub fn differing_since(&self, commit: Option<&str>, time: Option<Instant>) -> Option<Vec<PathBuf>> {
+    pub fn differing_since(&self, commit: Option<&str>, time: Option<DateTime>) -> Option<Vec<PathBuf>> {
         let from = |base: &str| {
             self.run(&[
                 "diff",

@@ -141,7 +141,7 @@ impl Workspace {
     pub fn history(&self, bound: &Path, folder: &Path, format: &Arc<Format>) -> Arc<History> {
         self.histories.get((folder.to_owned(), format.id.clone()), self.is_frozen, |sources| {
             sources.note(folder);
-            let config = Arc::clone(&self.surroundings(folder).config);
+            let config = Arc::clone(&self.folder_info(folder).config);
             let mut parser = Parser::default();
             let names = disk::list(folder).into_iter().filter(|(name, kind)| {
                 name.ends_with(".md")
@@ -185,7 +185,7 @@ impl Workspace {
     pub fn previous_checkpoint(&self, file: &File, history: &History) -> Option<(PathBuf, Arc<Option<Checkpoint>>)> {
         let member = history.before(file.location.file_name()).filter(|_| file.format().is(Convention::Timestamped))?;
         let path = history.folder.join(&member.name);
-        let checkpoint = self.neighbour(&history.folder, &path, file.format());
+        let checkpoint = self.read_cached(&history.folder, &path, file.format());
         Some((path, checkpoint))
     }
 }

@@ -7,7 +7,7 @@ use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::roots::common_git_folder;
-use super::{Environment, Workspace, disk, repository_of};
+use super::{Workspace, disk, repository_of};
 
 /// The ignore files in force in a folder, each with the folder it applies from; the nearest last.
 #[derive(Clone, Default)]
@@ -40,26 +40,6 @@ impl Ignores {
     }
 }
 
-/// `core.excludesFile`, or where git looks without it.
-fn global_file(environment: &Environment, git_folder: &Path) -> Option<PathBuf> {
-    let in_config_home = |name: &str| environment.config_home.as_ref().map(|home| home.join("git").join(name));
-    let configs = [
-        Some(git_folder.join("config")),
-        environment.home.as_ref().map(|home| home.join(".gitconfig")),
-        in_config_home("config"),
-    ];
-    let configured = configs.into_iter().flatten().find_map(|config| {
-        let (text, _) = disk::read_text(&config).ok()?;
-        let (_, value) = text
-            .lines()
-            .rev()
-            .filter_map(|line| line.split_once('='))
-            .find(|(key, _)| key.trim().eq_ignore_ascii_case("excludesfile"))?;
-        Some(environment.expand_home(Path::new(value.trim().trim_matches('"'))))
-    });
-    configured.or_else(|| in_config_home("ignore"))
-}
-
 impl Workspace {
     fn ignore_file(&self, path: PathBuf) -> Arc<Option<Gitignore>> {
         self.ignore_files
@@ -71,7 +51,13 @@ impl Workspace {
         let mut ignores = Ignores::default();
         let Some(repository) = repository_of(folder) else { return ignores };
         let git_folder = common_git_folder(&repository);
-        for path in global_file(&self.environment, &git_folder).into_iter().chain([git_folder.join("info/exclude")]) {
+        for path in self
+            .global_ignore_file
+            .get_or_init(self.environment.global_ignore_file)
+            .iter()
+            .cloned()
+            .chain([git_folder.join("info/exclude")])
+        {
             ignores.push(&repository, self.ignore_file(path));
         }
         let between: Vec<&Path> =
@@ -88,7 +74,7 @@ impl Workspace {
         const MAX_ENTRIES: usize = 5000;
         let mut ignores = self.ignores_above(folder);
         // Outside a repository, the project's own ignore files still say what is not its source.
-        let project = &self.surroundings(folder).project;
+        let project = &self.folder_info(folder).project;
         let own = folder
             .ancestors()
             .take_while(|ancestor| ancestor.starts_with(project))

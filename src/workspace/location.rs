@@ -3,12 +3,12 @@
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use super::roots::Surroundings;
+use super::roots::FolderInfo;
 use super::{Config, Error, LATEST, Latest, Result, Workspace, disk, modified, project_name};
 use crate::checkpoint::{Candidate, Checkpoint, FileName};
 use crate::formats::{self, Convention, Format};
 use crate::syntax::Parser;
-use crate::syntax::date::Instant;
+use crate::syntax::date::DateTime;
 use crate::text::Encoding;
 
 /// Where a candidate format would have a file's paths begin.
@@ -23,7 +23,7 @@ enum Root {
 #[derive(Clone)]
 pub struct Location {
     pub path: PathBuf,
-    surroundings: Arc<Surroundings>,
+    folder_info: Arc<FolderInfo>,
     candidates: Vec<Candidate>,
     roots: Vec<Root>,
     is_usual_place: bool,
@@ -39,11 +39,11 @@ impl Location {
     }
 
     pub fn config(&self) -> &Config {
-        &self.surroundings.config
+        &self.folder_info.config
     }
 
     pub fn config_error(&self) -> Option<&Error> {
-        self.surroundings.config_error.as_ref()
+        self.folder_info.config_error.as_ref()
     }
 
     /// False where a format was imposed on a file from elsewhere, whose name and neighbours are then its own affair.
@@ -78,7 +78,7 @@ impl Location {
 
     /// The folder that it must not lead out of.
     pub fn bound(&self) -> &Path {
-        let project = self.surroundings.project.as_path();
+        let project = self.folder_info.project.as_path();
         self.fixed_root().filter(|root| project.starts_with(root)).unwrap_or(project)
     }
 
@@ -120,11 +120,11 @@ impl File {
     }
 
     pub fn repository(&self) -> Option<&Path> {
-        self.location.surroundings.repository.as_deref()
+        self.location.folder_info.repository.as_deref()
     }
 
     /// The file's time counts only where neither its text nor its name tells.
-    pub fn updated(&self) -> Option<Instant> {
+    pub fn updated(&self) -> Option<DateTime> {
         self.checkpoint.updated(&self.name).or_else(|| modified(self.path()))
     }
 
@@ -139,10 +139,10 @@ impl Workspace {
     /// `path` must be absolute.
     pub fn locate(&self, path: &Path) -> Location {
         let folder = path.parent().unwrap_or(path);
-        let surroundings = self.surroundings(folder);
+        let folder_info = self.folder_info(folder);
         let name = file_name(path);
         let mut found: Vec<(Candidate, Root)> = Vec::new();
-        if let Some((format, base)) = surroundings.config.format_at(path).filter(|_| !formats::is_skipped_name(name)) {
+        if let Some((format, base)) = folder_info.config.format_at(path).filter(|_| !formats::is_skipped_name(name)) {
             let root = if format.is(Convention::Session) { folder } else { base };
             found.push((Candidate { format: Arc::clone(format), is_certain: true }, Root::At(root.to_owned())));
         } else if formats::is_checkpoint_name(name) && !formats::is_skipped_name(name) {
@@ -152,14 +152,14 @@ impl Workspace {
                 .map(|part| part.as_os_str().to_str().unwrap_or_default())
                 .collect();
             // A repository's own name says nothing about its files; outside one, the project's may.
-            let inside = folder.strip_prefix(&surroundings.project).map_or(0, |rest| rest.components().count())
-                + usize::from(surroundings.repository.as_ref() != Some(&surroundings.project));
-            let inside = if surroundings.project == folder && surroundings.repository.as_deref() != Some(folder) {
+            let inside = folder.strip_prefix(&folder_info.project).map_or(0, |rest| rest.components().count())
+                + usize::from(folder_info.repository.as_ref() != Some(&folder_info.project));
+            let inside = if folder_info.project == folder && folder_info.repository.as_deref() != Some(folder) {
                 inside + 2
             } else {
                 inside
             };
-            let docs = surroundings.config.docs();
+            let docs = folder_info.config.docs();
             for format in formats::built_in() {
                 let Some((place, depth)) =
                     format.places.iter().find_map(|place| Some((place, place.holds(&folders, inside, name, &docs)?)))
@@ -173,14 +173,14 @@ impl Workspace {
                     {
                         Root::Detached
                     }
-                    None => Root::At(surroundings.project.clone()),
+                    None => Root::At(folder_info.project.clone()),
                 };
                 found.push((Candidate { format: Arc::clone(format), is_certain: false }, root));
             }
         }
         let is_usual_place = found.iter().all(|(candidate, _)| !candidate.is_certain);
         let (candidates, roots) = found.into_iter().unzip();
-        Location { path: path.to_owned(), surroundings, candidates, roots, is_usual_place }
+        Location { path: path.to_owned(), folder_info, candidates, roots, is_usual_place }
     }
 
     /// `path` as a file of `format`, wherever it lies.
@@ -191,7 +191,7 @@ impl Workspace {
             .position(|candidate| candidate.id == format.id)
             .and_then(|index| location.roots.get(index).cloned());
         let is_usual_place = usual.is_some() && location.is_usual_place;
-        let root = usual.unwrap_or_else(|| Root::At(location.surroundings.project.clone()));
+        let root = usual.unwrap_or_else(|| Root::At(location.folder_info.project.clone()));
         Location {
             candidates: vec![Candidate { format, is_certain: true }],
             roots: vec![root],
@@ -257,8 +257,8 @@ impl Workspace {
     }
 
     /// Another file of the project that a checkpoint leans on, parsed once for as long as it stays the same.
-    pub fn neighbour(&self, root: &Path, path: &Path, format: &Arc<Format>) -> Arc<Option<Checkpoint>> {
-        self.neighbours.get(path.to_owned(), self.is_frozen, |sources| {
+    pub fn read_cached(&self, root: &Path, path: &Path, format: &Arc<Format>) -> Arc<Option<Checkpoint>> {
+        self.cached_files.get(path.to_owned(), self.is_frozen, |sources| {
             sources.note(path);
             self.read_within(root, path).ok().map(|(text, _)| Checkpoint::read(text, format))
         })

@@ -10,7 +10,7 @@ use std::time::{Duration, SystemTime};
 /// File times tick this coarsely, so a file this young may change again without its time changing.
 const CLOCK_TICK: Duration = Duration::from_millis(20);
 
-/// A lock that outlives a panic of its last holder.
+/// Locks a mutex, ignoring poisoning.
 pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

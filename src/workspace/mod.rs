@@ -24,7 +24,7 @@ mod write;
 use std::collections::HashSet;
 use std::ffi::OsString;
 use std::path::PathBuf;
-use std::sync::{Arc, RwLock};
+use std::sync::{Arc, OnceLock, RwLock};
 
 pub use adrs::Adr;
 pub use config::{CONFIG_NAME, Config, unknown_rule};
@@ -51,14 +51,15 @@ pub struct Workspace {
     folders: RwLock<Vec<PathBuf>>,
     is_frozen: bool,
     forgives_config: bool,
-    surroundings: Memo<PathBuf, roots::Surroundings>,
+    folder_infos: Memo<PathBuf, roots::FolderInfo>,
     config_files: Memo<PathBuf, Result<Arc<config::ConfigFile>>>,
     ignore_files: Memo<PathBuf, Option<ignore::gitignore::Gitignore>>,
     plan_lists: Memo<(PathBuf, Vec<PathBuf>), plans::Plans>,
     plan_details: Memo<PathBuf, PlanDetails>,
     adrs: Memo<PathBuf, Vec<Adr>>,
     histories: Memo<(PathBuf, String), History>,
-    neighbours: Memo<PathBuf, Option<crate::checkpoint::Checkpoint>>,
+    cached_files: Memo<PathBuf, Option<crate::checkpoint::Checkpoint>>,
+    global_ignore_file: OnceLock<Option<PathBuf>>,
     existing: RwLock<HashSet<OsString>>,
     indexes: index::Indexes,
 }
@@ -71,14 +72,15 @@ impl Workspace {
             folders: RwLock::default(),
             is_frozen: false,
             forgives_config: false,
-            surroundings: Memo::default(),
+            folder_infos: Memo::default(),
             config_files: Memo::default(),
             ignore_files: Memo::default(),
             plan_lists: Memo::default(),
             plan_details: Memo::default(),
             adrs: Memo::default(),
             histories: Memo::default(),
-            neighbours: Memo::default(),
+            cached_files: Memo::default(),
+            global_ignore_file: OnceLock::new(),
             existing: RwLock::default(),
             indexes: index::Indexes::default(),
         }
@@ -107,7 +109,7 @@ impl Workspace {
         if let Ok(mut current) = self.folders.write() {
             *current = folders;
         }
-        self.surroundings.clear();
+        self.folder_infos.clear();
     }
 
     /// Forgets the order of each history, which an edit in place can change without a trace in its folder.

@@ -9,6 +9,7 @@ use super::{File, Resolution, Resolver, Workspace, disk};
 use crate::checkpoint::debt::Statements;
 use crate::checkpoint::{Checkpoint, plan_number};
 use crate::formats::{self, Role};
+use crate::lexicon::Concept;
 use crate::syntax::name_key;
 use crate::text::{LineIndex, Span, printable, shorten};
 
@@ -110,8 +111,7 @@ impl PlanDetails {
 
     pub fn is_finished(&self) -> bool {
         let status = self.status.as_deref().and_then(|status| status.split(" #").next()).map(name_key);
-        status
-            .is_some_and(|status| ["done", "completed", "complete", "abandoned", "archived"].contains(&status.as_str()))
+        status.is_some_and(|status| Concept::FinishedStatus.has(&status))
     }
 
     /// "3/5", if it has checkboxes.
@@ -138,7 +138,7 @@ impl PlanDetails {
 impl Workspace {
     pub fn plans(&self, file: &File) -> Arc<Plans> {
         let root = &file.root;
-        let config = &self.surroundings(root).config;
+        let config = &self.folder_info(root).config;
         let mut configured: Vec<PathBuf> = file.location.config().plan_dirs().chain(config.plan_dirs()).collect();
         configured.dedup();
         self.plan_lists.get((root.clone(), configured.clone()), self.is_frozen, |sources| {

@@ -10,7 +10,7 @@ use super::{Error, Result, Workspace, absolute, disk};
 /// Folders that stand directly in a project's root.
 const TOP_FOLDERS: &[&str] = &[".planning", ".claude", ".ai", "thoughts", "memory-bank"];
 
-pub(super) struct Surroundings {
+pub(super) struct FolderInfo {
     pub repository: Option<PathBuf>,
     pub project: PathBuf,
     /// The defaults, if the configuration is broken.
@@ -46,8 +46,8 @@ pub fn project_name(root: &Path) -> String {
 }
 
 impl Workspace {
-    pub(super) fn surroundings(&self, folder: &Path) -> Arc<Surroundings> {
-        self.surroundings.get(folder.to_owned(), self.is_frozen, |sources| {
+    pub(super) fn folder_info(&self, folder: &Path) -> Arc<FolderInfo> {
+        self.folder_infos.get(folder.to_owned(), self.is_frozen, |sources| {
             let repository =
                 folder.ancestors().find(|ancestor| sources.note_presence(&ancestor.join(".git"))).map(Path::to_owned);
             let nearest =
@@ -68,7 +68,7 @@ impl Workspace {
                     Err(error) => (Vec::new(), Some(error)),
                 };
             let conventional_docs = conventional_docs(folder, repository.as_deref(), sources);
-            Surroundings {
+            FolderInfo {
                 config: Arc::new(Config { files, project: project.clone(), conventional_docs }),
                 repository,
                 project,
@@ -95,18 +95,18 @@ impl Workspace {
 
     /// The configuration in force in `folder`.
     pub fn config(&self, folder: &Path) -> Result<Arc<Config>> {
-        let surroundings = self.surroundings(folder);
-        surroundings
+        let folder_info = self.folder_info(folder);
+        folder_info
             .config_error
             .clone()
             .filter(|_| !self.forgives_config)
-            .map_or_else(|| Ok(Arc::clone(&surroundings.config)), Err)
+            .map_or_else(|| Ok(Arc::clone(&folder_info.config)), Err)
     }
 
     /// The root that a command run in `folder` works on: the nearest that has checkpoints or is a repository.
     pub fn root_for(&self, folder: &Path) -> PathBuf {
         let docs: PathBuf =
-            self.surroundings(folder).config.docs().into_iter().chain(["context", "checkpoints"]).collect();
+            self.folder_info(folder).config.docs().into_iter().chain(["context", "checkpoints"]).collect();
         let is_root = |ancestor: &&Path| {
             let has = |marker: &Path| ancestor.join(marker).exists();
             [".git", ".checkpoint", ".ai/checkpoints"].map(Path::new).into_iter().any(has) || has(&docs)

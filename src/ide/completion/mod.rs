@@ -10,7 +10,7 @@ mod tests;
 use crate::checkpoint::Schema;
 use crate::formats::Role;
 use crate::syntax::LineKind;
-use crate::syntax::date::Instant;
+use crate::syntax::date::DateTime;
 use crate::text::{Span, is_blank, whole_lines};
 use crate::workspace::{File, Workspace};
 
@@ -59,7 +59,7 @@ impl Completion {
 struct Cursor<'a> {
     workspace: &'a Workspace,
     file: &'a File,
-    now: Instant,
+    now: DateTime,
     offset: usize,
     role: Option<Role>,
     /// From the start of the line.
@@ -76,7 +76,7 @@ struct Cursor<'a> {
 }
 
 impl<'a> Cursor<'a> {
-    fn at(workspace: &'a Workspace, file: &'a File, offset: usize, now: Instant) -> Option<Self> {
+    fn at(workspace: &'a Workspace, file: &'a File, offset: usize, now: DateTime) -> Option<Self> {
         let checkpoint = &file.checkpoint;
         let text = &checkpoint.text;
         let parsed = checkpoint.document.line_at(offset);
@@ -156,7 +156,7 @@ fn has_words(text: &str, typed: &str) -> bool {
     typed.to_lowercase().split_whitespace().all(|word| text.contains(word))
 }
 
-pub fn complete(workspace: &Workspace, file: &File, offset: usize, now: Instant) -> Vec<Completion> {
+pub fn complete(workspace: &Workspace, file: &File, offset: usize, now: DateTime) -> Vec<Completion> {
     let Some(cursor) = Cursor::at(workspace, file, offset, now) else { return Vec::new() };
     let mut items = structure::template(&cursor);
     // A `.checkpoint` with only its title so far is unknown, and on its way to being current.

@@ -71,7 +71,7 @@ pub fn open_items(cursor: &Cursor) -> Vec<Completion> {
             )
         }
         Some(Role::Next) => {
-            let tasks = workspace.neighbour(&file.root, &file.root.join(".ai/TO-DO.md"), &formats::free_form());
+            let tasks = workspace.read_cached(&file.root, &file.root.join(".ai/TO-DO.md"), &formats::free_form());
             (tasks.as_ref().as_ref().map(|tasks| tasks.open_tasks()), "open in .ai/TO-DO.md")
         }
         _ => return Vec::new(),

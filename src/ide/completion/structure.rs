@@ -2,7 +2,8 @@
 
 use super::{Completion, CompletionKind, Cursor, has_words, starts_with};
 use crate::checkpoint::{Schema, silencing};
-use crate::formats::{FieldKind, Filler, Layout, Standing};
+use crate::formats::{FieldKind, Filler, Layout, Requirement};
+use crate::lexicon::Concept;
 use crate::rules::RULES;
 use crate::syntax::date::rfc3339;
 use crate::syntax::{label, name_key};
@@ -55,7 +56,9 @@ pub fn sections(cursor: &Cursor) -> Vec<Completion> {
         checkpoint.sections.iter().any(|section| section.spec == Some(index) && !section.head.touches(cursor.offset))
     };
     let missing = format.sections.iter().enumerate().filter(|(index, spec)| {
-        (spec.standing != Standing::Extra || format.is_free_form) && !is_written(*index) && has_words(&spec.name, begun)
+        (spec.requirement != Requirement::Extra || format.is_free_form)
+            && !is_written(*index)
+            && has_words(&spec.name, begun)
     });
     let item = |(_, spec): (usize, &crate::formats::SectionSpec)| {
         let level = typed.len() - typed.trim_start_matches('#').len();
@@ -154,8 +157,9 @@ pub fn field_values(cursor: &Cursor) -> Option<Vec<Completion>> {
 /// In running text, for "today", "now" or the beginning of today's date.
 pub fn dates(cursor: &Cursor) -> Vec<Completion> {
     let typed = cursor.typed(cursor.word);
-    let offers = [("today", cursor.now.format("%Y-%m-%d").to_string()), ("now", rfc3339(cursor.now))];
-    let wanted = offers.into_iter().filter(|(word, value)| {
+    let today = Concept::Today.words().map(|word| (word, cursor.now.format("%Y-%m-%d").to_string()));
+    let offers = today.chain(Concept::Now.words().map(|word| (word, rfc3339(cursor.now))));
+    let wanted = offers.filter(|(word, value)| {
         typed.len() > 2 && cursor.opener.is_none() && (starts_with(word, typed) || value.starts_with(typed))
     });
     wanted.map(|(word, value)| Completion::new(CompletionKind::Value, cursor.word, value).detailed(word)).collect()

@@ -1,13 +1,9 @@
 //! The four formats that `save` writes.
 
 use super::Level::{Error, Warning};
-use super::Standing::{Expected, Extra, Optional};
+use super::Requirement::{Expected, Extra, Optional};
 use super::place::DOCS;
 use super::{Convention, FieldKind, FieldSpec, Format, Layout, Place, Recognition, Role, SectionSpec, SizeLimit};
-
-/// Bracketed lines that group debt items, as `name_key`s.
-pub const DEBT_LABELS: &[&str] =
-    &["unresolved items from previous", "carried forward from previous checkpoint", "new items this session"];
 
 const STATUSES: &[&str] = &["IN_PROGRESS", "COMPLETED", "DONE", "BLOCKED", "RESUMED", "MIGRATED"];
 

@@ -1,9 +1,9 @@
 //! Formats in wide use that others own. They are read, never written.
 
 use super::Level::Warning;
-use super::Standing::{Expected, Optional};
+use super::Requirement::{Expected, Optional};
 use super::place::DOCS;
-use super::vocabulary::{NEXT_STEPS, common_fields, common_sections, fallback_sections};
+use super::vocabulary::{common_fields, common_sections, fallback_sections, next_step_names};
 use super::{FieldKind, FieldSpec, Format, Layout, Place, Recognition, Role, SectionSpec};
 
 /// Real files drift from their templates, so the common names are understood beside the declared ones.
@@ -59,7 +59,10 @@ pub fn humanlayer() -> Format {
         SectionSpec::new("Recent changes", Role::Done, Optional),
         SectionSpec::new("Learnings", Role::Notes, Optional),
         SectionSpec::new("Artifacts", Role::Files, Optional),
-        SectionSpec::new("Action Items & Next Steps", Role::Next, Expected(Warning)).or(NEXT_STEPS),
+        SectionSpec {
+            aliases: next_step_names(),
+            ..SectionSpec::new("Action Items & Next Steps", Role::Next, Expected(Warning))
+        },
         SectionSpec::new("Other Notes", Role::Notes, Optional),
     ];
     Format {
@@ -91,7 +94,7 @@ pub fn gstack() -> Format {
     let sections = vec![
         SectionSpec::new("Summary", Role::Goal, Optional),
         SectionSpec::new("Decisions Made", Role::Decisions, Optional),
-        SectionSpec::new("Remaining Work", Role::Next, Expected(Warning)).or(NEXT_STEPS),
+        SectionSpec { aliases: next_step_names(), ..SectionSpec::new("Remaining Work", Role::Next, Expected(Warning)) },
         SectionSpec::new("Notes", Role::Notes, Optional),
     ];
     Format {
