@@ -1,18 +1,20 @@
 //! `checkpoint-lsp hook`: findings for a coding agent, at the moment that it writes or starts.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::formats::{Convention, Level};
+use crate::app::{self, CheckRequest, CheckTarget, Checked, CurrentRequest, CurrentStatus};
+use crate::checkpoint::Schema;
+use crate::evidence::Evidence;
+use crate::external::Runner;
+use crate::formats::Level;
 use crate::handoff::Project;
-use crate::report::{self, Checked};
-use crate::rules::{self, Finding, Trigger, lint};
-use crate::syntax::Parser;
 use crate::syntax::date::{DateTime, age};
 use crate::text::{count, printable};
-use crate::workspace::{Environment, Error, Workspace};
+use crate::workspace::{Environment, Workspace};
+use crate::{report, rules};
 
 /// Agents cut a longer answer off.
 const MAX_ANSWER_CHARS: usize = 9_500;
@@ -29,24 +31,30 @@ struct Event {
 
 /// The answer to one event; nothing if there is nothing to say, or the input makes no sense.
 pub fn answer(input: &[u8], mut environment: Environment, now: impl Fn() -> DateTime) -> Option<Value> {
-    let event: Event = serde_json::from_slice(input.strip_prefix(b"\xef\xbb\xbf").unwrap_or(input)).ok()?;
+    let Ok(event) = serde_json::from_str::<Event>(&encoding_rs::UTF_8.decode(input).0) else {
+        tracing::warn!("the hook's input is no event");
+        return None;
+    };
+    tracing::info!("answering the hook event {:?}", event.hook_event_name);
     if let Some(folder) = event.cwd.as_str() {
         environment.current_folder = environment.resolve(Path::new(folder));
     }
-    let folder = environment.current_folder.clone();
-    let workspace = Workspace::new(environment, rules::rule_ids()).frozen();
-    workspace.set_folders(vec![workspace.root_for(&folder)]);
+    let workspace = &Workspace::new(environment, rules::rule_ids()).frozen().forgiving_config();
+    let (folder, evidence) = (&workspace.environment.current_folder, &Evidence::new(Runner::new(true)));
+    workspace.set_folders(vec![workspace.root_for(folder)]);
+    let project = || Project::at(workspace, evidence, folder, now());
     let context = match event.hook_event_name.as_str() {
-        "PostToolUse" => written_file(
-            &workspace,
-            &workspace.environment.resolve(&PathBuf::from(event.tool_input.get("file_path")?.as_str()?)),
-            now,
-        )?,
-        "SessionStart" => session_start(&Project::at(&workspace, &folder, now()))?,
+        "PostToolUse" => {
+            let path = workspace.environment.resolve(Path::new(event.tool_input.get("file_path")?.as_str()?));
+            // Most files that an agent writes are none of ours, and must cost it nothing.
+            if !workspace.locate(&path).may_be_checkpoint() || !path.is_file() {
+                return None;
+            }
+            written_file(&project(), &path)?
+        }
+        "SessionStart" => session_start(&project())?,
         "Stop" if event.stop_hook_active != true => {
-            return Some(
-                json!({ "decision": "block", "reason": limited(&stop(&Project::at(&workspace, &folder, now()))?) }),
-            );
+            return Some(json!({ "decision": "block", "reason": limited(&stop(&project())?) }));
         }
         _ => return None,
     };
@@ -56,8 +64,11 @@ pub fn answer(input: &[u8], mut environment: Environment, now: impl Fn() -> Date
 }
 
 fn limited(text: &str) -> String {
-    let mut room = MAX_ANSWER_CHARS;
-    let fits = |line: &&str| room.checked_sub(line.encode_utf16().count() + 1).inspect(|left| room = *left).is_some();
+    let mut used = 0;
+    let fits = |line: &&str| {
+        used += line.encode_utf16().count() + 1;
+        used <= MAX_ANSWER_CHARS
+    };
     let kept: Vec<&str> = text.lines().take_while(fits).collect();
     match text.lines().count() - kept.len() {
         0 => kept.join("\n"),
@@ -69,87 +80,86 @@ fn limited(text: &str) -> String {
     }
 }
 
-fn at_least(level: Level, findings: Vec<Finding>) -> Vec<Finding> {
-    findings.into_iter().filter(|finding| finding.level >= level).collect()
+/// The findings of at least `level` in one file, and what kept the check from being whole.
+fn check(project: &Project, path: &Path, level: Level) -> (Option<Checked>, Vec<String>) {
+    let request = CheckRequest { skip_unknown: true, ..CheckRequest::of(CheckTarget::Paths(vec![path.to_owned()])) };
+    let mut result = match app::check(project, &request, &|_| {}) {
+        Ok(result) => result,
+        Err(error) => return (None, vec![error.to_string()]),
+    };
+    result.files.iter_mut().for_each(|file| file.findings.retain(|finding| finding.level >= level));
+    result.files.retain(|file| !file.findings.is_empty());
+    (result.files.pop(), result.problems.iter().map(ToString::to_string).chain(result.warnings).collect())
 }
 
-fn written_file(workspace: &Workspace, path: &Path, now: impl Fn() -> DateTime) -> Option<String> {
-    let location = Some(workspace.locate_target(path))
-        .filter(|location| location.may_be_checkpoint() && !location.is_excluded() && path.is_file())?;
-    let shown = workspace.environment.display(&location.path);
-    let checked = match workspace.open(&location, &mut Parser::default()) {
-        Ok(file) => file.map(|file| {
-            Checked::new(
-                &file,
-                &at_least(Level::Warning, lint(workspace, &file, Trigger::Named, now())),
-                &workspace.environment,
-            )
-        })?,
-        Err(Error::TooLarge(_)) => Checked::unread(shown.clone(), "", &rules::too_large(location.config())),
-        Err(error) => return Some(printable(&format!("checkpoint-lsp {error}"))),
-    };
-    let broken = location.config_error().map(|error| {
-        printable(&format!("checkpoint-lsp used its defaults, since its configuration has a mistake: {error}")) + "\n"
-    });
-    let findings = (!checked.findings.is_empty()).then(|| {
-        format!(
-            "checkpoint-lsp has {} for the checkpoint {}:\n{}",
-            count(checked.findings.len(), "finding"),
-            printable(&shown),
-            report::concise(&checked)
-        )
-    });
-    Some(broken.into_iter().chain(findings).collect::<String>()).filter(|text| !text.is_empty())
+fn written_file(project: &Project, path: &Path) -> Option<String> {
+    let (checked, problems) = check(project, path, Level::Warning);
+    let mut lines: Vec<String> =
+        problems.iter().map(|problem| printable(&format!("checkpoint-lsp: {problem}"))).collect();
+    if let Some(error) = project.workspace.locate(path).config_error() {
+        lines.push(printable(&format!(
+            "checkpoint-lsp used its defaults, since its configuration has a mistake: {error}"
+        )));
+    }
+    if let Some(checked) = checked {
+        let findings = count(checked.findings.len(), "finding");
+        lines.push(format!("checkpoint-lsp has {findings} for the checkpoint {}:", printable(&checked.path)));
+        lines.push(report::concise(&checked));
+    }
+    if lines.is_empty() { None } else { Some(lines.join("\n")) }
 }
 
 /// Facts about the checkpoint, and none of its text: the user has not asked to resume it.
 fn session_start(project: &Project) -> Option<String> {
-    let picks = project.picks(None).ok()?;
-    let Some(pick) = picks.picks.first() else {
-        let is_old = picks.deprecated?.checkpoint.schema == crate::checkpoint::Schema::Old;
-        return is_old.then(|| "This project's .checkpoint is in the old schema. `checkpoint-lsp migrate` converts it, after which it can be resumed.".to_owned());
-    };
-    let file = Some(&pick.file).filter(|file| !project.workspace.is_discarded(file.path(), &file.checkpoint.text))?;
-    let summary = project.summarise(file);
-    // The whole of a `.checkpoint` includes its private notes.
-    let flags = match file.format().convention {
-        Some(Convention::Session) => "",
-        _ if project.is_stale(file) => " --full --yes",
-        _ => " --full",
-    };
+    let current = app::current(project, &CurrentRequest::default()).ok()?;
+    let file = current.file.as_ref()?;
+    match current.status {
+        CurrentStatus::Found | CurrentStatus::Ambiguous => {}
+        CurrentStatus::DeprecatedSchema if file.checkpoint.schema == Schema::Old => {
+            return Some("This project's .checkpoint is in the old schema. `checkpoint-lsp migrate` converts it, after which it can be resumed.".to_owned());
+        }
+        _ => return None,
+    }
+    let resumption = app::describe(project, file);
     let path = printable(&project.workspace.environment.display(file.path()));
-    let written = file.updated().map(|updated| format!(", written {}", age(updated, project.now))).unwrap_or_default();
-    let drift = Some(report::drift_phrases(&summary.drift).join(", ")).filter(|drift| !drift.is_empty());
-    let others = if pick.rivals.is_empty() {
-        String::new()
+    let written =
+        resumption.updated.map(|updated| format!(", written {}", age(updated, project.now))).unwrap_or_default();
+    let mut sentences =
+        vec![format!("This project has a checkpoint from an earlier session: {path} ({}{written}).", file.format().id)];
+
+    let drift = report::drift_phrases(&resumption.drift).join(", ");
+    sentences.push(format!("Changed since: {}.", if drift.is_empty() { "nothing that it names" } else { &drift }));
+    sentences.extend(
+        current.warnings.iter().chain(&resumption.warnings).map(|warning| printable(&format!("Warning: {warning}."))),
+    );
+    let errors = resumption.findings.iter().filter(|finding| finding.level == Level::Error).count();
+    sentences.push(format!("It has {}.", count(errors, "error")));
+    if current.status == CurrentStatus::Ambiguous {
+        sentences.push(format!(
+            "`checkpoint-lsp list` shows {}.",
+            count(current.candidates.len().saturating_sub(1), "other topic")
+        ));
+    }
+    let flags = if resumption.is_personal {
+        // The whole of it would include its private notes.
+        ""
+    } else if resumption.is_stale {
+        " --full --yes"
     } else {
-        format!(" `checkpoint-lsp list` shows {}.", count(pick.rivals.len(), "other topic"))
+        " --full"
     };
-    let argument = if path.contains('/') { path.clone() } else { format!("./{path}") };
-    Some(format!(
-        "This project has a checkpoint from an earlier session: {path} ({}{written}). Changed since: {}. It has {}.{others} `checkpoint-lsp resume {}{flags}` loads it.",
-        file.format().id,
-        drift.as_deref().unwrap_or("nothing that it names"),
-        count(at_least(Level::Error, summary.findings).len(), "error"),
-        shlex::try_quote(&argument).unwrap_or_default(),
-    ))
+    let argument = if path.contains('/') { path } else { format!("./{path}") };
+    sentences
+        .push(format!("`checkpoint-lsp resume {}{flags}` loads it.", shlex::try_quote(&argument).unwrap_or_default()));
+    Some(sentences.join(" "))
 }
 
 fn stop(project: &Project) -> Option<String> {
-    let file = project.picks(None).ok()?.picks.into_iter().next()?.file;
-    if project.workspace.is_discarded(file.path(), &file.checkpoint.text) {
+    let current = app::current(project, &CurrentRequest::default()).ok()?;
+    if !matches!(current.status, CurrentStatus::Found | CurrentStatus::Ambiguous) {
         return None;
     }
-    let errors = Checked::new(
-        &file,
-        &at_least(Level::Error, lint(project.workspace, &file, Trigger::Named, project.now)),
-        &project.workspace.environment,
-    );
-    (!errors.findings.is_empty()).then(|| {
-        format!(
-            "The current checkpoint has {}, which would mislead the next session:\n{}",
-            count(errors.findings.len(), "error"),
-            report::concise(&errors)
-        )
-    })
+    let errors = check(project, &current.path?, Level::Error).0?;
+    let (number, lines) = (count(errors.findings.len(), "error"), report::concise(&errors));
+    Some(format!("The current checkpoint has {number}, which would mislead the next session:\n{lines}"))
 }

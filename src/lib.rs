@@ -13,13 +13,19 @@ mod formats;
 
 mod checkpoint;
 
+mod external;
+
 mod workspace;
+
+mod evidence;
 
 mod rules;
 
 mod handoff;
 
 mod ide;
+
+mod app;
 
 mod report;
 

@@ -2,7 +2,7 @@
 
 use super::says_none;
 use super::{Checkpoint, Section, Stamp, Style};
-use crate::formats::{Convention, Layout, Requirement};
+use crate::formats::{Layout, Requirement, StampPlace};
 use crate::syntax::date::rfc3339;
 use crate::syntax::{Field, Line, LineKind, link_definition, name_key, yaml_scalar};
 use crate::text::{Edit, Span, apply_edits, is_blank, line_spans, next_line_start, whole_lines, with_line_ending};
@@ -71,7 +71,8 @@ impl Checkpoint {
         let stays_last =
             |section: &&Section| self.spec(section).is_some_and(|spec| spec.is_private || spec.is_quotation);
         let closing_stamp = self.stamp_comment().map(|(span, _)| span).filter(|span| {
-            self.format.is(Convention::Briefing) && Span::all(&self.text).from(span.end).trim(&self.text).is_empty()
+            self.format.stamp_place() == StampPlace::End
+                && Span::all(&self.text).from(span.end).trim(&self.text).is_empty()
         });
         self.sections
             .last()
@@ -238,23 +239,18 @@ impl Checkpoint {
 
     /// This checkpoint with `stamp` in place of any earlier one.
     pub fn stamped(self, stamp: &Stamp) -> Self {
-        if self.format.labelled_fields || self.format.layout == Layout::Tags {
-            let edit = match self.stamp_comment() {
-                Some((span, _))
-                    if self.format.labelled_fields
-                        || Span::all(&self.text).from(span.end).trim(&self.text).is_empty() =>
-                {
-                    Edit::replace(span, stamp.comment())
-                }
-                Some((span, _)) => {
-                    return self.edited(&[Edit::delete(span), self.insert_block(self.text.len(), &stamp.comment())]);
-                }
-                None => self.insert_block(
-                    if self.format.labelled_fields { self.end_of_header() } else { self.text.len() },
-                    &stamp.comment(),
-                ),
+        let place = self.format.stamp_place();
+        if place != StampPlace::FrontMatter {
+            let is_in_place = |span: Span| {
+                place == StampPlace::Header || Span::all(&self.text).from(span.end).trim(&self.text).is_empty()
             };
-            return self.edited(&[edit]);
+            let offset = if place == StampPlace::Header { self.end_of_header() } else { self.text.len() };
+            let edits = match self.stamp_comment() {
+                Some((span, _)) if is_in_place(span) => vec![Edit::replace(span, stamp.comment())],
+                Some((span, _)) => vec![Edit::delete(span), self.insert_block(offset, &stamp.comment())],
+                None => vec![self.insert_block(offset, &stamp.comment())],
+            };
+            return self.edited(&edits);
         }
         let values =
             [("saved", Some(rfc3339(stamp.time))), ("branch", stamp.branch.clone()), ("commit", stamp.commit.clone())];

@@ -1,7 +1,7 @@
 //! A checkpoint's fields, its stamp, and when it was written.
 
 use super::{Checkpoint, Section};
-use crate::formats::{Convention, FieldKind, FieldSpec, Format, Role};
+use crate::formats::{FieldKind, FieldSpec, Format, Role, StampPlace};
 use crate::syntax::date::{self, DateTime, Timestamp};
 use crate::syntax::{Document, Field, LineKind, label, name_key};
 use crate::text::Span;
@@ -73,7 +73,7 @@ impl FileName {
             .rsplit_once('.')
             .filter(|(_, extension)| extension.eq_ignore_ascii_case("md"))
             .map_or(name, |(stem, _)| stem);
-        let parsed = date::parse_name(stem, !format.is(Convention::Context) && !format.is(Convention::Briefing));
+        let parsed = date::parse_name(stem, !format.has_untimed_name);
         Self {
             time: parsed.map(|(time, _)| time),
             stem: stem.to_owned(),
@@ -135,13 +135,15 @@ impl Checkpoint {
             .comments()
             .filter(|comment| !self.is_private(comment.span.start))
             .filter_map(|comment| Some((comment.span, self.shown(comment.inner).strip_prefix(STAMP_PREFIX)?)));
-        if self.format.is(Convention::Briefing) { stamps.last() } else { stamps.next() }
+        if self.format.stamp_place() == StampPlace::End { stamps.last() } else { stamps.next() }
     }
 
     /// The stamp as written, and where its time stands.
     pub fn written_stamp(&self) -> Option<(Stamp, Span)> {
         let time = |text: &str| date::parse_timestamp(text).ok().map(Timestamp::date_time);
-        if let Some(saved) = self.field_by_key("saved").filter(|_| !self.format.labelled_fields) {
+        if !self.format.labelled_fields
+            && let Some(saved) = self.field_by_key("saved")
+        {
             let value =
                 |key| self.field_by_key(key).map(|field| self.shown_value(field)).filter(|value| !value.is_empty());
             return Some((
@@ -188,7 +190,7 @@ impl Checkpoint {
 
     /// When this was written, if the text or the name tells.
     pub fn updated(&self, name: &FileName) -> Option<DateTime> {
-        let from_name = name.time.filter(|_| !self.format.is(Convention::Briefing));
+        let from_name = if self.format.is_kept_in_handoffs() { None } else { name.time };
         let written = match (self.written_time(), from_name) {
             (Some(written), Some(named)) if written.time.is_none() && written.date == named.date => Some(named),
             (written, named) => written.or(named),

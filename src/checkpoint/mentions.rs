@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::path_shape::{has_extension, has_separator, is_absolute, is_command, is_plausible, split_location};
 use super::{Checkpoint, Section};
-use crate::formats::{Convention, Role};
+use crate::formats::Role;
 use crate::syntax::{InlineKind, Item, Line, LineKind, table_cells, word_around};
 use crate::text::{Span, is_blank};
 
@@ -281,7 +281,7 @@ impl Finder<'_> {
 
     /// A briefing is read far from its project, so its absolute paths count without an extension too.
     fn names_folders(&self) -> bool {
-        self.checkpoint.format.is(Convention::Briefing)
+        self.checkpoint.format.needs_absolute_paths
     }
 
     fn add(&mut self, candidate: Span, leads: bool, setting: Setting) {
@@ -327,7 +327,7 @@ impl Checkpoint {
         let sections = self.sections.iter().filter(|section| section.role == Some(Role::Files));
         let mention = |item: &Item| {
             let word = self.raw(item.content).split(['`', '*', '|', ':', ' ']).find(|word| !word.is_empty())?;
-            (!has_extension(word) && is_plausible(word) && !(self.format.is(Convention::Briefing) && is_absolute(word)))
+            (!has_extension(word) && is_plausible(word) && !(self.format.needs_absolute_paths && is_absolute(word)))
                 .then(|| PathMention {
                     span: Span::locate(&self.text, word),
                     path: word.replace('\\', "/"),

@@ -212,7 +212,7 @@ impl Checkpoint {
                 .or_else(|| self.telling_title(1))
         };
         let (text, span) =
-            of_role(Role::Goal, true).or_else(|| self.format.convention.is_none().then(fallback).flatten())?;
+            of_role(Role::Goal, true).or_else(|| if self.format.is_native { None } else { fallback() })?;
         Some((shorten(&text, MAX_GOAL_CHARS), span))
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Checkpoint, FileName};
-use crate::formats::{Convention, Format, Recognition, Requirement, old_session};
+use crate::formats::{Format, Recognition, Requirement, old_session};
 use crate::syntax::{Parser, heading_keys, name_key};
 use crate::text::{Span, is_blank};
 
@@ -37,11 +37,12 @@ impl Checkpoint {
         for (index, Candidate { format, is_certain }) in candidates.iter().enumerate() {
             let checkpoint = Self::parse(text, Arc::clone(format), parser);
             let shows = |sign: &Recognition| checkpoint.shows(*sign, name, in_handoffs);
-            // A blank file shows nothing, but one in a folder that a format owns is on its way to it.
-            let is_new = checkpoint.schema == Schema::Blank && format.is(Convention::Context);
-            if *is_certain || is_new || format.recognition.is_empty() || format.recognition.iter().any(shows) {
+
+            if *is_certain || format.recognition.is_empty() || format.recognition.iter().any(shows) {
+                tracing::debug!("{name} is read as {}", format.id);
                 return Some((index, checkpoint));
             }
+            tracing::debug!("{name} is not {}: it shows none of {:?}", format.id, format.recognition);
             text = checkpoint.text;
         }
         None
@@ -74,6 +75,7 @@ impl Checkpoint {
                     // Plain headings such as "Goal" are in every client brief, so it takes most of them.
                     || self.declared_sections() * 2 > self.format.tag_names().count()
             }
+            Recognition::Blank => self.schema == Schema::Blank,
             Recognition::InHandoffs => in_handoffs,
         }
     }
@@ -104,7 +106,7 @@ impl Checkpoint {
     pub(super) fn detect_schema(&self) -> Schema {
         if Span::all(&self.text).trim(&self.text).is_empty() {
             return Schema::Blank;
-        } else if !self.format.is(Convention::Session) {
+        } else if !self.format.has_old_schema {
             return Schema::Current;
         }
         let Some(title) = self.opening_title() else { return Schema::Unknown };

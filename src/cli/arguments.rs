@@ -1,10 +1,12 @@
 //! The flags, and their help.
 
-use std::path::PathBuf;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::handoff::Ports;
+use crate::workspace::Error;
 
 /// Checks, completes, saves and resumes the checkpoint files that hand work to the next session.
 #[derive(Parser)]
@@ -19,6 +21,44 @@ pub struct Arguments {
     /// Accepted because editors pass it; the server always speaks on stdio
     #[arg(long, global = true, hide = true)]
     pub stdio: bool,
+    /// Explain on stderr what is recognised, picked and asked of git
+    #[arg(short, long, global = true)]
+    pub verbose: bool,
+}
+
+impl Arguments {
+    pub fn of_process() -> Self {
+        let words: Vec<OsString> = std::env::args_os().collect();
+        let only = |command| Self { command: Some(command), stdio: false, verbose: false };
+        match words.as_slice() {
+            // Editors and hooks start it often, and building the parser costs them time and memory.
+            [_, word] if word == "server" => only(Command::Server),
+            [_, word] if word == "hook" => only(Command::Hook),
+            [_, word, ..] if word == "check" => {
+                Self::try_parse_from(&words).unwrap_or_else(|_| Self::parse_from(words.iter().map(as_path_if_file)))
+            }
+            _ => Self::parse_from(words),
+        }
+    }
+}
+
+/// Tools that run `check` append file names as they are, and one such as `-notes.md` would be read as flags.
+fn as_path_if_file(word: &OsString) -> OsString {
+    let path = Path::new(word);
+    if word.as_encoded_bytes().starts_with(b"-") && path.is_file() {
+        Path::new(".").join(path).into()
+    } else {
+        word.clone()
+    }
+}
+
+/// Without `=`, the port behind such a flag would be read as a name or a message.
+pub fn refuse_loose_ports(flag: &str) -> Result<(), Error> {
+    let behind = std::env::args_os().skip_while(|word| word != flag).nth(1).and_then(|word| word.into_string().ok());
+    match behind.filter(|word| word.parse::<Ports>().is_ok_and(|ports| !ports.0.is_empty())) {
+        Some(ports) => Err(Error::Refused(format!("to name ports, write {flag}={ports}"))),
+        None => Ok(()),
+    }
 }
 
 #[derive(Subcommand)]
@@ -264,4 +304,41 @@ pub struct Search {
     /// Print JSON
     #[arg(long)]
     pub json: bool,
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::{ArgAction, CommandFactory};
+    use serde::de::DeserializeOwned;
+    use serde_json::json;
+
+    use super::*;
+    use crate::app::{ListRequest, MigrateRequest, ResumeRequest, SaveRequest, SearchRequest};
+
+    /// The flags of a command that its request has no key for.
+    fn unknown_to<Request: DeserializeOwned>(name: &str) -> Vec<String> {
+        let command = Arguments::command();
+        let mut unknown = Vec::new();
+        for flag in command.find_subcommand(name).unwrap().get_arguments() {
+            let value = match (flag.get_id().as_str(), flag.get_action()) {
+                (_, ArgAction::SetTrue) => json!(true),
+                ("limit", _) => json!(1),
+                _ => json!("1"),
+            };
+            let _: Request = serde_ignored::deserialize(json!({ flag.get_id().as_str(): value }), |key| {
+                unknown.push(key.to_string())
+            })
+            .unwrap();
+        }
+        unknown
+    }
+
+    #[test]
+    fn each_flag_is_a_key_of_the_request_that_editors_send() {
+        assert_eq!(unknown_to::<SaveRequest>("save"), ["json", "from"]);
+        assert_eq!(unknown_to::<ResumeRequest>("resume"), ["words", "json"]);
+        assert_eq!(unknown_to::<ListRequest>("list"), ["json"]);
+        assert_eq!(unknown_to::<SearchRequest>("search"), ["json"]);
+        assert_eq!(unknown_to::<MigrateRequest>("migrate"), ["json"]);
+    }
 }

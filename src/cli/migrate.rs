@@ -1,8 +1,9 @@
 //! `migrate`.
 
-use super::Outcome;
 use super::arguments::Migrate;
-use super::terminal::{print, print_json, remark_backup};
+use super::outcome::Outcome;
+use super::terminal::{inform, inform_of_backup, print, print_json, warn};
+use crate::app::{self, MigrateRequest};
 use crate::handoff::Project;
 use crate::report;
 use crate::text::printable;
@@ -11,15 +12,18 @@ use crate::workspace::Result;
 pub fn run(project: &Project, arguments: &Migrate) -> Result<Outcome> {
     let environment = &project.workspace.environment;
     let path = arguments.path.as_ref().map(|path| environment.resolve(path));
-    let migrated = project.migrate(path.as_deref(), arguments.force, arguments.diff)?;
+    let migrated = app::migrate(project, &MigrateRequest { path, force: arguments.force, diff: arguments.diff })?;
     let shown = printable(&environment.display(&migrated.path));
-    let diff = migrated.change.as_ref().filter(|_| arguments.diff).map(|(old, new)| report::diff(&shown, old, new));
-    match (&diff, &migrated.change) {
-        _ if arguments.json => print_json(&report::json::migration(&migrated, diff.as_deref()))?,
-        (Some(diff), _) => print(diff)?,
-        (None, Some(_)) => print(&format!("Migrated to {shown}\n"))?,
-        (None, None) => super::terminal::remark(&format!("{shown} is already migrated; nothing was changed")),
+    if arguments.json {
+        print_json(&report::json::of(&migrated))?;
+    } else if let Some(diff) = &migrated.diff {
+        print(diff)?;
+    } else if migrated.changed {
+        print(&format!("Migrated to {shown}\n"))?;
+    } else {
+        inform(&format!("{shown} is already migrated; nothing was changed"));
     }
-    remark_backup(migrated.backup.as_deref());
+    inform_of_backup(migrated.backup.as_deref());
+    warn(&migrated.warnings);
     Ok(Outcome::Done)
 }

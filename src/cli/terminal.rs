@@ -1,21 +1,28 @@
 //! Standard streams and prompts.
 
-use std::cell::Cell;
 use std::io::{self, IsTerminal, Write};
+use std::path::Path;
 
-use crate::handoff::{Dialogue, Project, Resumption};
-use crate::report::{self, View};
+use crate::handoff::Dialogue;
+use crate::report::{self, Remedies};
 use crate::syntax::secrets;
 use crate::text::printable_lines;
 use crate::workspace::{Error, Result};
 
-/// Colours are kept only at a terminal. A reader that has gone away is no error.
-pub fn print(text: &str) -> Result<()> {
-    let mut stdout = anstream::stdout().lock();
-    // The stream hands on each stretch between two colours by itself, which is slow for a long report.
-    let plain = (stdout.current_choice() == anstream::ColorChoice::Never && text.contains('\x1b'))
-        .then(|| anstream::adapter::strip_str(text).to_string());
-    match stdout.write_all(plain.as_deref().unwrap_or(text).as_bytes()).and_then(|()| stdout.flush()) {
+pub const REMEDIES: Remedies = Remedies {
+    migrate: "run `checkpoint-lsp migrate`",
+    migrate_unknown: "run `checkpoint-lsp migrate --force` to move its text into Notes",
+    replace_unknown: "pass --force to replace it, or run `checkpoint-lsp migrate --force` to keep its text",
+    impose_format: "pass --format ID to read it as one",
+    save_as_briefing: "save with --format briefing",
+    accept_stale: "pass --yes",
+    name_one: "Name one with `checkpoint-lsp resume NAME`",
+    start_servers: "--start-servers starts those that are down",
+};
+
+/// A reader that has gone away is no error.
+fn write_all(mut stream: impl Write, bytes: &[u8]) -> Result<()> {
+    match stream.write_all(bytes).and_then(|()| stream.flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(Error::io("write to", "stdout".as_ref(), &error))
         }
@@ -23,43 +30,69 @@ pub fn print(text: &str) -> Result<()> {
     }
 }
 
+/// Text for people. Colours are kept only at a terminal.
+pub fn print(text: &str) -> Result<()> {
+    let stdout = anstream::stdout().lock();
+    if stdout.current_choice() == anstream::ColorChoice::Never && text.contains('\x1b') {
+        // The stream would hand on each stretch between two colours by itself, which is slow for a long report.
+        return write_all(stdout, report::defused(&anstream::adapter::strip_str(text).to_string()).as_bytes());
+    }
+    write_all(stdout, report::defused(text).as_bytes())
+}
+
+/// Output for programs, exactly as it is.
+pub fn print_bytes(bytes: &[u8]) -> Result<()> {
+    write_all(io::stdout().lock(), bytes)
+}
+
 pub fn print_json(value: &serde_json::Value) -> Result<()> {
-    print(&report::json::to_text(value))
+    print_bytes(report::json::to_text(value).as_bytes())
 }
 
 /// Everything that is not a result.
-pub fn remark(text: &str) {
+pub fn inform(text: &str) {
     // With stderr closed there is nobody left to tell.
-    _ = writeln!(io::stderr(), "{}", printable_lines(&secrets::mask(text)));
+    _ = writeln!(io::stderr(), "{}", report::defused(&printable_lines(&secrets::mask(text))));
+}
+
+pub fn warn(warnings: &[String]) {
+    warnings.iter().for_each(|warning| inform(&format!("warning: {warning}")));
 }
 
 pub fn complain(error: &Error) {
-    remark(&format!("error: {error}"));
+    inform(&format!("error: {}", REMEDIES.explain(error)));
 }
 
-pub fn remark_backup(backup: Option<&std::path::Path>) {
+pub fn inform_of_backup(backup: Option<&Path>) {
     if let Some(backup) = backup {
-        remark(&format!("The earlier text is kept in {}", backup.display()));
+        inform(&format!("The earlier text is kept in {}", backup.display()));
     }
 }
 
 /// Asks only where a person can see the question and answer it.
-pub struct Terminal<'a> {
-    project: &'a Project<'a>,
-    view: View,
+pub struct Terminal {
     is_interactive: bool,
-    pub has_presented: Cell<bool>,
 }
 
-impl<'a> Terminal<'a> {
-    pub fn new(project: &'a Project<'a>, view: View, is_json: bool) -> Self {
-        let is_interactive =
-            !is_json && io::stdin().is_terminal() && io::stdout().is_terminal() && io::stderr().is_terminal();
-        Self { project, view, is_interactive, has_presented: Cell::new(false) }
+impl Terminal {
+    pub fn new(is_json: bool) -> Self {
+        Self {
+            is_interactive: !is_json
+                && io::stdin().is_terminal()
+                && io::stdout().is_terminal()
+                && io::stderr().is_terminal(),
+        }
     }
 }
 
-impl Dialogue for Terminal<'_> {
+/// In lower case; empty if there is none.
+fn read_answer(prompt: &str) -> String {
+    let mut line = String::new();
+    _ = write!(io::stderr(), "{prompt}").and_then(|()| io::stdin().read_line(&mut line));
+    line.trim().to_lowercase()
+}
+
+impl Dialogue for Terminal {
     fn can_ask(&self) -> bool {
         self.is_interactive
     }
@@ -68,45 +101,31 @@ impl Dialogue for Terminal<'_> {
     fn choose(&self, question: &str, options: &[String]) -> Option<usize> {
         let listed: String =
             options.iter().zip(1..).map(|(option, number)| format!("\n  {number}) {option}")).collect();
-        remark(&format!("\n{question}{listed}"));
+        inform(&format!("\n{question}{listed}"));
         loop {
-            _ = write!(io::stderr(), "Answer 1-{} (Enter for none): ", options.len());
-            let mut line = String::new();
-            io::stdin().read_line(&mut line).ok()?;
-            let answer = Some(line.trim().to_lowercase()).filter(|answer| !answer.is_empty())?;
-            let by_number = answer
-                .parse::<usize>()
-                .ok()
-                .and_then(|number| number.checked_sub(1))
-                .filter(|&index| index < options.len());
+            let answer = read_answer(&format!("Answer 1-{} (Enter for none): ", options.len()));
+            if answer.is_empty() {
+                return None;
+            }
+            if let Ok(number) = answer.parse::<usize>()
+                && (1..=options.len()).contains(&number)
+            {
+                return Some(number - 1);
+            }
             let mut by_word =
                 options.iter().enumerate().filter(|(_, option)| option.to_lowercase().starts_with(&answer));
-            if let Some(index) =
-                by_number.or_else(|| by_word.next().filter(|_| by_word.next().is_none()).map(|(index, _)| index))
-            {
+            if let (Some((index, _)), None) = (by_word.next(), by_word.next()) {
                 return Some(index);
             }
         }
     }
 
-    fn confirm(&self, question: &str, _: &str) -> bool {
-        let mut line = String::new();
-        self.can_ask()
-            && write!(io::stderr(), "\n{}\nAnswer yes or no [no]: ", printable_lines(question))
-                .and_then(|()| io::stdin().read_line(&mut line))
-                .is_ok()
-            && matches!(line.trim().to_lowercase().as_str(), "y" | "yes")
+    fn how_to_set(&self, option: &str, value: &str) -> String {
+        format!("pass --{option}={value}")
     }
 
-    fn present(&self, resumption: &Resumption) {
-        self.has_presented.set(
-            print(&report::resumption_text(
-                resumption,
-                self.view,
-                self.project.now,
-                &self.project.workspace.environment,
-            ))
-            .is_ok(),
-        );
+    fn confirm(&self, question: &str, _: &str) -> bool {
+        let prompt = format!("\n{}\nAnswer yes or no [no]: ", printable_lines(question));
+        self.can_ask() && matches!(read_answer(&prompt).as_str(), "y" | "yes")
     }
 }

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use serde::Deserialize;
 
-use super::Place;
+use super::{Base, Place, Pointer, StampPlace, Storage, Update};
 use crate::syntax::{heading_keys, name_key};
 
 /// What a section is for. Rules, completion, `save` and `resume` work on roles alone.
@@ -27,21 +27,6 @@ pub enum Role {
 }
 
 impl Role {
-    /// The roles that `save` takes content for, each with the name of its flag.
-    pub const GIVEN: [(&str, Self); 11] = [
-        ("goal", Self::Goal),
-        ("state", Self::State),
-        ("done", Self::Done),
-        ("next", Self::Next),
-        ("blocked", Self::Blocked),
-        ("decision", Self::Decisions),
-        ("debt", Self::Debt),
-        ("file", Self::Files),
-        ("plan", Self::Plans),
-        ("test", Self::Tests),
-        ("note", Self::Notes),
-    ];
-
     /// What belongs in a section of this role.
     pub fn purpose(self) -> &'static str {
         match self {
@@ -78,19 +63,6 @@ impl Level {
     }
 }
 
-/// The four conventions that `save` writes, each with habits beyond its structure.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Convention {
-    /// One private file, rewritten in place.
-    Session,
-    /// Kept outside its project and read by someone who knows nothing else.
-    Briefing,
-    /// An append-only chain with `LATEST.md`.
-    Timestamped,
-    /// One file a topic, updated in place.
-    Context,
-}
-
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Layout {
     #[default]
@@ -113,6 +85,8 @@ pub enum Recognition {
     Section(&'static str),
     /// It has one of the declared tags.
     AnyTag,
+    /// It is blank, in a folder that the format owns.
+    Blank,
     /// It lies under `$HANDOFFS`.
     InHandoffs,
 }
@@ -256,7 +230,8 @@ pub struct Names {
 #[derive(Debug, Default)]
 pub struct Format {
     pub id: String,
-    pub convention: Option<Convention>,
+    /// `None` for a format that is only read.
+    pub storage: Option<Storage>,
     pub places: Vec<Place>,
     /// Any one suffices. With none, the place does.
     pub recognition: &'static [Recognition],
@@ -271,6 +246,22 @@ pub struct Format {
     pub is_series: bool,
     /// Others own it and real files drift from it: structure is never an error, and paths may be another machine's.
     pub is_lenient: bool,
+    /// One of the four that this program defines and follows to the letter.
+    pub is_native: bool,
+    /// One person's working state: kept out of git, and discarded when they start anew.
+    pub is_personal: bool,
+    /// A file of its name may be in an older schema, or another program's.
+    pub has_old_schema: bool,
+    /// It is read far from its project.
+    pub needs_absolute_paths: bool,
+    /// Its sections must stand in the declared order.
+    pub is_ordered: bool,
+    /// Its reader has nobody to ask, so a TBD is an error.
+    pub must_be_decided: bool,
+    /// An older file is resumed only once the user has agreed.
+    pub stale_after_days: Option<i64>,
+    /// In a file's name, digits behind the date belong to the topic.
+    pub has_untimed_name: bool,
     /// Nothing is expected, and `Label:` lines name sections too.
     pub is_free_form: bool,
     /// The pattern of a file's name, for people.
@@ -284,8 +275,21 @@ pub struct Format {
 }
 
 impl Format {
-    pub fn is(&self, convention: Convention) -> bool {
-        self.convention == Some(convention)
+    /// An append-only series with `LATEST.md`.
+    pub fn is_chain(&self) -> bool {
+        self.storage.as_ref().is_some_and(|storage| storage.pointer == Pointer::Latest)
+    }
+
+    pub fn has_one_file_a_topic(&self) -> bool {
+        self.storage.as_ref().is_some_and(|storage| storage.update == Update::SameTopic)
+    }
+
+    pub fn is_kept_in_handoffs(&self) -> bool {
+        self.storage.as_ref().is_some_and(|storage| storage.base == Base::Handoffs)
+    }
+
+    pub fn stamp_place(&self) -> StampPlace {
+        self.storage.as_ref().map(|storage| storage.stamp).unwrap_or_default()
     }
 
     fn names(&self) -> &Names {
@@ -348,7 +352,7 @@ impl Format {
         let own = self.sections.iter().map(|spec| SectionSpec { is_private: false, ..spec.clone() });
         let tagged = super::built_in()
             .iter()
-            .filter(|format| format.is(Convention::Briefing))
+            .filter(|format| format.is_native && format.layout == Layout::Tags)
             .flat_map(|format| format.sections.clone());
         Self {
             layout: Layout::Tags,

@@ -3,6 +3,7 @@
 mod declaration;
 mod native;
 mod place;
+mod storage;
 mod team;
 mod template;
 mod third_party;
@@ -11,11 +12,11 @@ mod vocabulary;
 use std::sync::{Arc, LazyLock};
 
 pub use declaration::{
-    Convention, FieldKind, FieldSpec, Format, Layout, Level, Recognition, Requirement, Role, SectionMatch, SectionSpec,
-    SizeLimit,
+    FieldKind, FieldSpec, Format, Layout, Level, Recognition, Requirement, Role, SectionMatch, SectionSpec, SizeLimit,
 };
 pub use native::old_session;
-pub use place::{Place, is_checkpoint_name, is_skipped_name, leads_to_a_place, shelters_places};
+pub use place::{DOCS, Place, is_checkpoint_name, is_skipped_name, leads_to_a_place, shelters_places};
+pub use storage::{Base, LATEST, Pointer, StampPlace, Storage, Update, fill_in};
 pub use team::from_template;
 pub use template::{Filler, placeholder};
 pub use vocabulary::is_generic_word;

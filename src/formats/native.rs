@@ -3,7 +3,10 @@
 use super::Level::{Error, Warning};
 use super::Requirement::{Expected, Extra, Optional};
 use super::place::DOCS;
-use super::{Convention, FieldKind, FieldSpec, Format, Layout, Place, Recognition, Role, SectionSpec, SizeLimit};
+use super::{
+    Base, FieldKind, FieldSpec, Format, Layout, Place, Pointer, Recognition, Role, SectionSpec, SizeLimit, StampPlace,
+    Storage, Update,
+};
 
 const STATUSES: &[&str] = &["IN_PROGRESS", "COMPLETED", "DONE", "BLOCKED", "RESUMED", "MIGRATED"];
 
@@ -44,7 +47,10 @@ pub fn session() -> Format {
     ];
     Format {
         id: "session".into(),
-        convention: Some(Convention::Session),
+        storage: Some(Storage { name: ".checkpoint", title: "# Session checkpoint", ..Storage::default() }),
+        is_native: true,
+        is_personal: true,
+        has_old_schema: true,
         places: vec![Place::rooted(&[], ".checkpoint")],
         title: "# Session checkpoint",
         fields: vec![
@@ -95,7 +101,20 @@ pub fn briefing() -> Format {
     ];
     Format {
         id: "briefing".into(),
-        convention: Some(Convention::Briefing),
+        storage: Some(Storage {
+            base: Base::Handoffs,
+            name: "{date}-{topic}/briefing.md",
+            pointer: Pointer::Terminal,
+            stamp: StampPlace::End,
+            numbers_steps: true,
+            ..Storage::default()
+        }),
+        is_native: true,
+        needs_absolute_paths: true,
+        is_ordered: true,
+        must_be_decided: true,
+        stale_after_days: Some(2),
+        has_untimed_name: true,
         places: vec![Place::anywhere("briefing.md").detached()],
         recognition: &[Recognition::InHandoffs, Recognition::AnyTag],
         layout: Layout::Tags,
@@ -120,7 +139,28 @@ pub fn timestamped() -> Format {
     ];
     Format {
         id: "timestamped".into(),
-        convention: Some(Convention::Timestamped),
+        storage: Some(Storage {
+            folder: &[".ai", "checkpoints"],
+            name: "{date}_{minute}_{topic}.md",
+            update: Update::Successor,
+            pointer: Pointer::Latest,
+            title: "# Checkpoint: {title}",
+            fields: &[
+                ("date", ""),
+                ("time", ""),
+                ("agent", "{agent}"),
+                ("feature", "{topic}"),
+                ("status", "{status}"),
+                ("checkpoint", "{file}"),
+                ("previous", "{previous}"),
+            ],
+            stamp: StampPlace::FrontMatter,
+            numbers_steps: true,
+            debt_prefix: "TODO: ",
+            lists_changed_files: true,
+            ..Storage::default()
+        }),
+        is_native: true,
         places: vec![Place::rooted(&[".ai", "checkpoints"], "*.md")],
         recognition: &[Recognition::TimedName, Recognition::Fields(&["date", "time"])],
         fields: vec![
@@ -153,9 +193,26 @@ pub fn context() -> Format {
     ];
     Format {
         id: "context".into(),
-        convention: Some(Convention::Context),
+        storage: Some(Storage {
+            folder: &[DOCS, "context", "checkpoints"],
+            name: "{date}-{topic}.md",
+            update: Update::SameTopic,
+            title: "# Checkpoint: {title}",
+            fields: &[
+                ("title", "{title}"),
+                ("slug", "{stem}"),
+                ("topic", "{slug}"),
+                ("created", "{date}"),
+                ("updated", ""),
+                ("type", "checkpoint"),
+            ],
+            stamp: StampPlace::FrontMatter,
+            ..Storage::default()
+        }),
+        is_native: true,
+        has_untimed_name: true,
         places: vec![Place::rooted(&[DOCS, "context", "checkpoints"], "*.md")],
-        recognition: &[Recognition::FieldValue("type", "checkpoint"), Recognition::Sections(2)],
+        recognition: &[Recognition::FieldValue("type", "checkpoint"), Recognition::Sections(2), Recognition::Blank],
         title: "# Checkpoint: <short title>",
         fields: vec![
             FieldSpec::new("title", FieldKind::Text, None),

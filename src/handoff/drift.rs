@@ -8,16 +8,17 @@ use chrono::TimeDelta;
 use super::Project;
 use crate::rules::is_excused;
 use crate::syntax::date::DateTime;
-use crate::workspace::git::Git;
+
 use crate::workspace::{File, Resolution, Resolver, modified};
 
 const MAX_MENTIONS: usize = 5000;
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, serde::Serialize)]
 pub struct Drift {
     pub commits: Option<usize>,
-    /// The branch then and the branch now, if they differ.
-    pub branch: Option<(String, String)>,
+    /// The branch now and the branch then, if they differ.
+    pub branch: Option<String>,
+    pub saved_branch: Option<String>,
     /// Of the files that it names, from the root.
     pub changed: Vec<String>,
     pub missing: Vec<String>,
@@ -37,24 +38,37 @@ fn written_at(file: &File) -> Option<DateTime> {
     Some(modified(file.path()).filter(|exact| (updated..updated + precision).contains(exact)).unwrap_or(updated))
 }
 
-/// How many commits have been made since `file` was written.
-pub fn commits_since(file: &File) -> Option<usize> {
-    let (_, commit) = file.checkpoint.branch_and_commit();
-    Git::at(&file.root)?.commits_since(commit.as_deref(), written_at(file).filter(|_| file.knows_project))
-}
-
 impl Project<'_> {
+    /// The commit that `file` was written at, which before the first commit is none.
+    fn base(&self, file: &File) -> Option<Option<String>> {
+        let repository = self.evidence.repository(&file.root)?;
+        repository.head().ok()?.commit.as_ref()?;
+        if let (_, Some(commit)) = file.checkpoint.branch_and_commit()
+            && let Some(commit) = repository.find_commit(&commit).ok()?
+        {
+            return Some(Some(commit));
+        }
+        if file.knows_project { repository.git.commit_at(written_at(file)?).ok() } else { None }
+    }
+
+    /// How many commits have been made since `file` was written.
+    pub fn commits_since(&self, file: &File) -> Option<usize> {
+        self.evidence.repository(&file.root)?.git.count_since(self.base(file)?.as_deref()).ok()
+    }
+
     pub fn drift(&self, file: &File) -> Drift {
         let checkpoint = &file.checkpoint;
-        let (then, commit) = checkpoint.branch_and_commit();
-        let commits = commits_since(file);
+        let mut drift = Drift { commits: self.commits_since(file), ..Drift::default() };
         // Another project's briefing says nothing about this repository, unless its commit is here.
-        let git = Git::at(&file.root).filter(|_| file.knows_project || commits.is_some());
-        let now = then
-            .as_ref()
-            .and(git.as_ref())
-            .and_then(|git| git.branch().or_else(|| git.commit().map(|commit| format!("detached at {commit}"))));
-        let mut drift = Drift { commits, branch: then.zip(now).filter(|(then, now)| then != now), ..Drift::default() };
+        let repository =
+            if file.knows_project || drift.commits.is_some() { self.evidence.repository(&file.root) } else { None };
+        if let (Some(then), _) = checkpoint.branch_and_commit()
+            && let Some(Ok(head)) = repository.as_ref().map(|repository| repository.head())
+            && let Some(now) = head.branch.clone().or_else(|| Some(format!("detached at {}", head.commit.as_ref()?)))
+            && now != then
+        {
+            (drift.saved_branch, drift.branch) = (Some(then), Some(now));
+        }
 
         let plain_names = checkpoint.files_without_extension();
         let mentions: Vec<_> = checkpoint
@@ -69,9 +83,11 @@ impl Project<'_> {
             .take(MAX_MENTIONS)
             .collect();
         let since = written_at(file);
-        let git = git.filter(|_| !mentions.is_empty());
-        let differing: Option<HashSet<PathBuf>> =
-            git.as_ref().and_then(|git| git.differing_since(commit.as_deref(), since)).map(HashSet::from_iter);
+        let differing: Option<HashSet<PathBuf>> = repository.as_ref().and_then(|repository| {
+            let committed = repository.git.committed_since(&self.base(file)??).ok()?;
+            let dirty = repository.status().ok()?.iter().map(|change| change.path.clone());
+            Some(committed.into_iter().chain(dirty).map(|name| repository.root().join(name)).collect())
+        });
         let mut tracked: Option<HashSet<PathBuf>> = None;
         let resolver = Resolver::new(self.workspace, file);
         let (mut changed, mut missing) = (BTreeSet::new(), BTreeSet::new());
@@ -86,7 +102,17 @@ impl Project<'_> {
                     let is_same = differing.as_ref().is_some_and(|differing| !differing.contains(&path))
                         && tracked
                             .get_or_insert_with(|| {
-                                git.as_ref().and_then(Git::tracked).unwrap_or_default().into_iter().collect()
+                                repository
+                                    .iter()
+                                    .flat_map(|repository| {
+                                        repository
+                                            .git
+                                            .tracked()
+                                            .unwrap_or_default()
+                                            .into_iter()
+                                            .map(|name| repository.root().join(name))
+                                    })
+                                    .collect()
                             })
                             .contains(&path);
                     changed.extend((!is_same).then(|| resolver.display(&path)));

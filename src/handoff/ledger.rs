@@ -3,17 +3,20 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
+use serde::Serialize;
+
 use super::Project;
 use crate::checkpoint::debt::{Keywords, Statements, bare_text};
 use crate::checkpoint::{Checkpoint, Entry};
 use crate::formats::Role;
 use crate::syntax::date::DateTime;
-use crate::workspace::{Error, File, Result, Workspace};
+use crate::workspace::{Error, File, Result, Workspace, serialize};
 
 /// How far back a hover follows an item.
 const MAX_STEPS_BACK: usize = 200;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum DebtState {
     Open,
     Resolved,
@@ -30,13 +33,18 @@ impl DebtState {
     }
 }
 
+#[derive(Serialize)]
 pub struct DebtItem {
     pub text: String,
     pub state: DebtState,
+    #[serde(serialize_with = "serialize::optional_time")]
     pub since: Option<DateTime>,
     /// The checkpoint in which it arose.
+    #[serde(serialize_with = "serialize::path")]
     pub path: PathBuf,
+    #[serde(skip)]
     entry: Entry,
+    #[serde(skip)]
     keywords: Keywords,
 }
 
@@ -115,8 +123,8 @@ fn settle(items: Vec<&mut DebtItem>, checkpoint: &Checkpoint) {
 impl Project<'_> {
     /// Every item in the order in which it arose, and the files that could not be read.
     pub fn debt(&self) -> Result<(Vec<DebtItem>, Vec<Error>)> {
-        let format = self.workspace.config(&self.root)?.format("timestamped")?;
-        let history = self.workspace.history(&self.root, &self.history_folder(), &format);
+        let (format, folder) = self.chain()?;
+        let history = self.workspace.history(&self.root, &folder, &format);
         let chain: Vec<_> =
             history.members.iter().map(|member| self.workspace.locate(&history.folder.join(&member.name))).collect();
         let (mut ledger, mut problems) = (Ledger::default(), Vec::new());
@@ -130,13 +138,11 @@ impl Project<'_> {
         }
         // A file that is updated in place is a history of one.
         let mut others = self.workspace.project_checkpoints(&self.root);
-        others.retain(|location| {
-            location.formats().next().is_some_and(|format| format.convention.is_some() && !format.is_series)
-        });
+        others.retain(|location| location.formats().next().is_some_and(|format| format.is_native && !format.is_series));
         let (items, _) = self.read_all(&others, |file| {
             let mut own = Ledger::default();
             own.enter(&file);
-            Some(own.items).filter(|_| file.format().convention.is_some())
+            file.format().is_native.then_some(own.items)
         });
         ledger.items.extend(items.into_iter().flatten());
         Ok((ledger.items, problems))

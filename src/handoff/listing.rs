@@ -3,25 +3,43 @@
 use std::path::PathBuf;
 
 use rayon::prelude::*;
+use serde::Serialize;
 
 use super::Project;
-use super::choice::full_name;
-use super::picks::recency;
+
 use crate::checkpoint::Schema;
 use crate::formats::{FieldKind, Format};
 use crate::syntax::Parser;
 use crate::syntax::date::{DateTime, age};
 use crate::text::{Span, line_spans, printable, shorten};
-use crate::workspace::{Error, File, Location, Result};
+use crate::workspace::{Error, File, Location, Result, file_name, modified, serialize};
 
 const MAX_MATCH_CHARS: usize = 300;
 
-#[derive(Clone, Debug)]
+/// Stamps count in seconds, so the file's time breaks a tie.
+pub fn recency(file: &File) -> (Option<DateTime>, Option<DateTime>) {
+    (file.updated(), modified(file.path()))
+}
+
+/// What a word is matched against. A briefing's name includes its project.
+pub fn full_name(location: &Location, format: &Format) -> String {
+    let stem = location.name(format).stem;
+    match location.path.ancestors().nth(2) {
+        Some(project) if format.is_kept_in_handoffs() && location.is_detached() => {
+            format!("{}/{stem}", file_name(project))
+        }
+        _ => stem,
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
 pub struct Listed {
+    #[serde(serialize_with = "serialize::path")]
     pub path: PathBuf,
     pub name: String,
     pub topic: String,
     pub format: String,
+    #[serde(serialize_with = "serialize::optional_time")]
     pub updated: Option<DateTime>,
     pub status: Option<String>,
     pub agent: Option<String>,
@@ -44,8 +62,18 @@ impl Listed {
                 checkpoint.value_of(FieldKind::Status(&[]))
             },
             agent: checkpoint.value_of(FieldKind::Agent),
-            goal: checkpoint.goal().filter(|_| is_current).map(|(goal, _)| goal),
+            goal: if is_current { checkpoint.goal().map(|(goal, _)| goal) } else { None },
         }
+    }
+
+    /// Whether `word` is in its name, goal or fields, in any letter case.
+    pub fn mentions(&self, word: &str) -> bool {
+        let mut texts = [&self.name, &self.topic, &self.format]
+            .into_iter()
+            .chain(&self.goal)
+            .chain(&self.status)
+            .chain(&self.agent);
+        texts.any(|text| text.to_lowercase().contains(&word.to_lowercase()))
     }
 
     /// One line to choose it by.
@@ -58,8 +86,9 @@ impl Listed {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Match {
+    #[serde(serialize_with = "serialize::path")]
     pub path: PathBuf,
     /// Counted from one.
     pub line: usize,
@@ -109,29 +138,9 @@ impl Project<'_> {
         self.read_all(&self.workspace.project_checkpoints(&self.root), as_typed).0
     }
 
-    /// The checkpoints that have every word in their name, goal or fields; and the files that could not be read.
-    pub fn list(
-        &self,
-        words: &[String],
-        limit: Option<usize>,
-        of_all_projects: bool,
-    ) -> Result<(Vec<Listed>, Vec<Error>)> {
-        let (mut listed, problems) = self.listed(&self.all_checkpoints(of_all_projects)?, None);
-        listed.retain(|entry| {
-            let texts = [
-                Some(&entry.name),
-                Some(&entry.topic),
-                Some(&entry.format),
-                entry.goal.as_ref(),
-                entry.status.as_ref(),
-                entry.agent.as_ref(),
-            ];
-            words
-                .iter()
-                .all(|word| texts.iter().flatten().any(|text| text.to_lowercase().contains(&word.to_lowercase())))
-        });
-        listed.truncate(limit.unwrap_or(usize::MAX));
-        Ok((listed, problems))
+    /// The checkpoints, and why some files could not be read.
+    pub fn list(&self, of_all_projects: bool) -> Result<(Vec<Listed>, Vec<Error>)> {
+        Ok(self.listed(&self.all_checkpoints(of_all_projects)?, None))
     }
 
     /// Literal, ignoring case; the newest file first.

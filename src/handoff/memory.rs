@@ -4,11 +4,12 @@ use std::path::Path;
 
 use chrono::{TimeDelta, TimeZone};
 
-use super::parts::Parts;
-use super::{Migrated, Project, compose, target};
+use super::content::Parts;
+use super::{Project, Written, saving};
 use crate::checkpoint::Checkpoint;
 use crate::checkpoint::migration::as_body;
 use crate::formats::{self, FieldKind, Role};
+use crate::syntax::Parser;
 use crate::text::{Encoding, with_line_ending};
 use crate::workspace::{Error, Location, Result, modified};
 
@@ -17,12 +18,12 @@ const SLUG: &str = "migrated-memory";
 impl Project<'_> {
     /// Where the checkpoint would go, and its text; `None` if the history has this text already.
     fn memory_as_checkpoint(&self, memory: &Path) -> Result<Option<(Location, String)>> {
-        let format = self.workspace.config(&self.root)?.format("timestamped")?;
+        let (format, folder) = self.chain()?;
         let text = with_line_ending(self.workspace.read_within(&self.root, memory)?.0.trim_end(), "\n");
         if text.trim().is_empty() {
             return Err(Error::file("migrate", memory, "it is empty"));
         }
-        let history = self.workspace.history(&self.root, &self.history_folder(), &format);
+        let history = self.workspace.history(&self.root, &folder, &format);
         let holds_it = |name: &str| {
             self.workspace
                 .read_within(&self.root, &history.folder.join(name))
@@ -36,7 +37,7 @@ impl Project<'_> {
         let time = oldest
             .and_then(|oldest| written.timezone().from_local_datetime(&(oldest - TimeDelta::minutes(1))).earliest())
             .map_or(written, |before| before.min(written));
-        let path = target::unused_name(&history.folder, &format!("{}_{SLUG}", time.format("%Y-%m-%d_%H-%M")));
+        let path = saving::unused_path(saving::storage_of(&format)?, &folder, SLUG, time);
         let location = self.workspace.locate_as(&path, format.clone());
 
         let source = Checkpoint::read(text.as_str(), &formats::free_form());
@@ -62,9 +63,9 @@ impl Project<'_> {
             ("previous", "none"),
         ]
         .map(|(name, value)| (name, value.to_owned()));
-        let head = super::update::with_parts(
-            compose::with_fields(
-                compose::blank(&format, "# Checkpoint: migrated memory", false),
+        let head = saving::with_parts(
+            saving::with_fields(
+                saving::blank(&format, "# Checkpoint: migrated memory", false),
                 times.into_iter().chain(others),
             ),
             &parts,
@@ -72,21 +73,21 @@ impl Project<'_> {
         Ok(Some((location, format!("{}\n## Previous Context (Iteration)\n\n{text}\n", head.text))))
     }
 
-    /// The original stays where it is.
-    pub(super) fn migrate_memory(&self, memory: &Path, is_preview: bool) -> Result<Migrated> {
+    /// `None` if it was migrated already. The original stays where it is.
+    pub fn migrate_memory(&self, memory: &Path, is_preview: bool) -> Result<Option<Written>> {
         self.workspace.read_within(&self.root, memory)?;
-        let _lock = (!is_preview).then(|| self.workspace.lock(&self.root, &self.history_folder())).transpose()?;
-        let Some((location, text)) = self.memory_as_checkpoint(memory)? else {
-            return Ok(Migrated { path: memory.to_owned(), change: None, backup: None });
-        };
-        let mut backup = None;
-        if !is_preview {
-            let saved = self.store(&location, &self.root, text.clone(), Encoding::default())?;
-            let history = self.workspace.history(&self.root, &self.history_folder(), saved.file.format());
-            if history.members.len() == 1 {
-                backup = self.workspace.point_latest(&history, location.file_name())?;
-            }
+        let (format, folder) = self.chain()?;
+        let _lock = if is_preview { None } else { Some(self.workspace.lock(&self.root, &folder)?) };
+        let Some((location, text)) = self.memory_as_checkpoint(memory)? else { return Ok(None) };
+        if is_preview {
+            let file = self.workspace.parse(&location, text, &mut Parser::default());
+            return Ok(file.map(|file| Written { file, backup: None, warnings: Vec::new() }));
         }
-        Ok(Migrated { path: location.path, change: Some((String::new(), text)), backup })
+        let mut written = self.store(&location, &self.root, text, Encoding::default())?;
+        let history = self.workspace.history(&self.root, &folder, &format);
+        if history.members.len() == 1 {
+            written.backup = self.workspace.point_latest(&history, location.file_name())?;
+        }
+        Ok(Some(written))
     }
 }

@@ -1,36 +1,46 @@
 //! What the next session needs to know of a checkpoint.
 
-use super::{Drift, Project};
+use serde::Serialize;
+
+use super::Project;
 use crate::checkpoint::{DevServer, Entry, debt, suspicious};
 use crate::formats::{FieldKind, Role};
-use crate::rules::{Finding, Trigger, lint};
+
 use crate::text::Span;
 use crate::workspace::File;
 
 const SUSPICIOUS: &str = "[suspicious]";
 
+/// In JSON, only its id.
+#[derive(Serialize)]
+#[serde(transparent)]
 pub struct NamedPlan {
     pub id: String,
     /// Its title, status and progress; nothing if it has no file.
+    #[serde(skip)]
     pub details: Option<String>,
 }
 
+#[derive(Default, Serialize)]
 pub struct Summary {
     pub goal: Option<String>,
+    #[serde(skip)]
     pub status: Option<String>,
     pub plans: Vec<NamedPlan>,
     /// A plan-ref that is a URL, or the plan in words.
+    #[serde(skip)]
     pub plan_reference: Option<String>,
     pub next: Vec<String>,
     pub blocked: Vec<String>,
     pub debt: Vec<String>,
     /// The ports of the dev servers that a briefing records.
+    #[serde(skip)]
     pub servers: Vec<String>,
     /// Where the suspicious text is. Next steps that have any are withheld.
+    #[serde(skip)]
     pub suspicious: Vec<Span>,
+    #[serde(skip)]
     pub withheld: usize,
-    pub drift: Drift,
-    pub findings: Vec<Finding>,
 }
 
 impl Project<'_> {
@@ -68,8 +78,7 @@ impl Project<'_> {
                 .collect(),
             servers: checkpoint.dev_servers().iter().map(DevServer::port_list).collect(),
             withheld: withheld.len(),
-            drift: self.drift(file),
-            findings: lint(self.workspace, file, Trigger::Named, self.now),
+
             suspicious,
         }
     }

@@ -1,10 +1,9 @@
 //! Code actions: each finding's fix, fix-all, silencing, resolving debt, save and resume.
 
 use crate::checkpoint::{Checkpoint, Schema, silencing};
-use crate::rules::{self, Finding, Safety, Trigger};
-use crate::syntax::date::DateTime;
+use crate::rules::{self, Finding, Linter, Safety};
 use crate::text::{Edit, Span, printable, whole_lines};
-use crate::workspace::{File, Workspace};
+use crate::workspace::File;
 
 const MAX_FINDINGS: usize = 50;
 
@@ -43,17 +42,16 @@ impl Action<'_> {
 /// Whether Resume and Save are offered on this file, and whether Save is.
 pub fn has_lenses(file: &File) -> (bool, bool) {
     let is_current = file.checkpoint.schema == Schema::Current;
-    (is_current, is_current && file.format().convention.is_some())
+    (is_current, is_current && file.format().storage.is_some())
 }
 
 /// The actions for the lines that `selection` touches, of the kinds that are wanted.
 pub fn actions<'a>(
-    workspace: &Workspace,
+    linter: Linter,
     file: &File,
     findings: &'a [Finding],
     selection: Span,
     wants: impl Fn(ActionKind) -> bool,
-    now: DateTime,
 ) -> Vec<Action<'a>> {
     let checkpoint = &file.checkpoint;
     let lines = whole_lines(&checkpoint.text, selection);
@@ -67,7 +65,7 @@ pub fn actions<'a>(
         .take(MAX_FINDINGS);
     let mut actions = Vec::new();
     for (finding, fix) in here.clone().filter_map(|finding| Some((finding, finding.fix.as_ref()?))) {
-        let effect = rules::edits_of(workspace, file, &fix.change, now).map_or(Effect::Operation, Effect::Edits);
+        let effect = linter.edits_of(file, &fix.action).map_or(Effect::Operation, Effect::Edits);
         actions.push(Action {
             finding: Some(finding),
             is_preferred: fix.safety == Safety::Safe,
@@ -94,7 +92,7 @@ pub fn actions<'a>(
     if wants(ActionKind::FixAll)
         && findings.iter().any(|finding| finding.fix.as_ref().is_some_and(|fix| fix.safety == Safety::Safe))
     {
-        let fixed = rules::fix_text(workspace, file, Trigger::Open, Safety::Safe, now);
+        let fixed = linter.fix_text(file, Safety::Safe);
         actions.extend(fixed.map(|(fixed, _)| {
             Action::new(
                 "Apply all safe fixes",
@@ -152,8 +150,13 @@ mod tests {
     fn applied(path: &str, text: &str, title: &str) -> Option<String> {
         let (project, offset, text) = (Project::new(), text.find("$0").unwrap(), text.replace("$0", ""));
         let findings = project.findings(path, &text);
-        let actions =
-            actions(&project.workspace, &project.file(path, &text), &findings, Span::at(offset), |_| true, now());
+        let actions = actions(
+            project.linter(rules::Trigger::Open),
+            &project.file(path, &text),
+            &findings,
+            Span::at(offset),
+            |_| true,
+        );
         let Effect::Edits(edits) = &actions.iter().find(|action| action.title.starts_with(title))?.effect else {
             return None;
         };

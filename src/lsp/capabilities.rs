@@ -1,8 +1,9 @@
 //! What the client announces, and what the server does.
 
+use serde_json::Value;
 use tower_lsp_server::ls_types::*;
 
-use super::commands;
+use super::command_names;
 use crate::text::Unit;
 
 /// Without an announcement, the plainest behaviour.
@@ -14,6 +15,10 @@ pub struct ClientTraits {
     pub markdown_hover: bool,
     pub nested_symbols: bool,
     pub action_literals: bool,
+    pub preferred_actions: bool,
+    pub related_information: bool,
+    /// A bit for each kind of completion that it knows.
+    completion_kinds: u32,
     pub versioned_edits: bool,
     pub applies_edits: bool,
     pub answers_questions: bool,
@@ -24,9 +29,9 @@ pub struct ClientTraits {
 }
 
 impl ClientTraits {
-    pub fn of(params: &InitializeParams) -> Self {
-        let announced = serde_json::json!(params.capabilities);
-        let at = |path: &str| announced.pointer(path);
+    /// From the JSON of `initialize`, where a value that we have never heard of does no harm.
+    pub fn of(params: &Value) -> Self {
+        let at = |path: &str| params.get("capabilities")?.pointer(path);
         let is_set = |path: &str| at(path).is_some_and(|value| value == true || value.is_object());
         let lists = |path: &str, wanted: &str| {
             at(path).and_then(|value| value.as_array()).is_some_and(|values| values.iter().any(|value| value == wanted))
@@ -38,22 +43,33 @@ impl ClientTraits {
             markdown_hover: lists("/textDocument/hover/contentFormat", "markdown"),
             nested_symbols: is_set("/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport"),
             action_literals: is_set("/textDocument/codeAction/codeActionLiteralSupport"),
+            preferred_actions: is_set("/textDocument/codeAction/isPreferredSupport"),
+            related_information: is_set("/textDocument/publishDiagnostics/relatedInformation"),
+            completion_kinds: match at("/textDocument/completion/completionItemKind/valueSet") {
+                Some(Value::Array(kinds)) => kinds
+                    .iter()
+                    .filter_map(Value::as_u64)
+                    .filter(|&kind| kind < 32)
+                    .fold(0, |bits, kind| bits | 1 << kind),
+                // The kinds up to Reference, which the protocol began with.
+                _ => (1 << 19) - 1,
+            },
             versioned_edits: is_set("/workspace/workspaceEdit/documentChanges"),
             applies_edits: is_set("/workspace/applyEdit"),
             answers_questions: is_set("/window/showMessage"),
             shows_documents: is_set("/window/showDocument/support"),
             refreshes_lenses: is_set("/workspace/codeLens/refreshSupport"),
-            is_untrusted: params
-                .initialization_options
-                .as_ref()
-                .and_then(|options| options.get("trusted"))
-                .is_some_and(|trusted| trusted == false),
+            is_untrusted: params.pointer("/initializationOptions/trusted") == Some(&Value::Bool(false)),
         }
+    }
+
+    pub fn knows_completion_kind(&self, kind: CompletionItemKind) -> bool {
+        serde_json::json!(kind).as_u64().is_some_and(|kind| self.completion_kinds >> kind & 1 == 1)
     }
 }
 
 /// Findings are pushed. Offering to have them pulled as well would show each one twice.
-pub fn of_server(unit: Unit) -> ServerCapabilities {
+pub fn of_server(traits: ClientTraits) -> ServerCapabilities {
     let sync = TextDocumentSyncOptions {
         open_close: Some(true),
         change: Some(TextDocumentSyncKind::INCREMENTAL),
@@ -64,7 +80,7 @@ pub fn of_server(unit: Unit) -> ServerCapabilities {
     let folders =
         WorkspaceFoldersServerCapabilities { supported: Some(true), change_notifications: Some(OneOf::Left(true)) };
     ServerCapabilities {
-        position_encoding: Some(if unit == Unit::Utf8 {
+        position_encoding: Some(if traits.unit == Unit::Utf8 {
             PositionEncodingKind::UTF8
         } else {
             PositionEncodingKind::UTF16
@@ -84,10 +100,14 @@ pub fn of_server(unit: Unit) -> ServerCapabilities {
             work_done_progress_options: Default::default(),
         }),
         folding_range_provider: Some(true.into()),
-        code_action_provider: Some(CodeActionOptions { code_action_kinds: Some(kinds), ..Default::default() }.into()),
+        code_action_provider: Some(if traits.action_literals {
+            CodeActionOptions { code_action_kinds: Some(kinds), ..Default::default() }.into()
+        } else {
+            true.into()
+        }),
         code_lens_provider: Some(CodeLensOptions { resolve_provider: None }),
         execute_command_provider: Some(ExecuteCommandOptions {
-            commands: commands::NAMES.map(String::from).to_vec(),
+            commands: command_names::ALL.map(String::from).to_vec(),
             ..Default::default()
         }),
         workspace: Some(WorkspaceServerCapabilities { workspace_folders: Some(folders), ..Default::default() }),

@@ -4,18 +4,21 @@ use std::path::{Path, PathBuf};
 
 use tower_lsp_server::ls_types as lsp;
 
-use super::documents::Snapshot;
+use super::capabilities::ClientTraits;
+use super::snapshot::Snapshot;
 use crate::formats::Level;
 use crate::ide::FileRange;
 use crate::rules::Finding;
 use crate::syntax::secrets;
-use crate::text::{Edit, LineIndex, Position, Span, Unit, line_ending, printable, with_line_ending};
+use crate::text::{Edit, LineIndex, Position, Span, line_ending, printable, with_line_ending};
 use crate::workspace::absolute;
 
 /// `None` for a document that is no file, such as an untitled one or a side of a diff.
 pub fn path(uri: &lsp::Uri) -> Option<PathBuf> {
-    let path =
-        uri.to_file_path().filter(|path| uri.scheme().as_str().eq_ignore_ascii_case("file") && path.is_absolute())?;
+    let path = uri.to_file_path()?;
+    if !uri.scheme().as_str().eq_ignore_ascii_case("file") || !path.is_absolute() {
+        return None;
+    }
     Some(absolute(Path::new(""), &path))
 }
 
@@ -49,7 +52,10 @@ pub fn markdown_text(text: &str) -> String {
             || (c == '_' && !previous.is_alphanumeric())
             || (c == '/' && previous == ':')
             || (c == '.' && escaped.ends_with("www"));
-        escaped.extend(is_markup.then_some('\\').into_iter().chain([c]));
+        if is_markup {
+            escaped.push('\\');
+        }
+        escaped.push(c);
         previous = c;
     }
     escaped
@@ -63,24 +69,25 @@ pub fn message_text(text: &str) -> String {
 pub struct Converter<'a> {
     text: &'a str,
     lines: LineIndex<'a>,
-    unit: Unit,
+    traits: ClientTraits,
 }
 
 impl<'a> Converter<'a> {
-    pub fn new(text: &'a str, unit: Unit) -> Self {
-        Self { text, lines: LineIndex::new(text), unit }
+    pub fn new(text: &'a str, traits: ClientTraits) -> Self {
+        Self { text, lines: LineIndex::new(text), traits }
     }
 
-    pub fn of(snapshot: &'a Snapshot, unit: Unit) -> Self {
-        Self::new(&snapshot.file.checkpoint.text, unit)
+    pub fn of(snapshot: &'a Snapshot, traits: ClientTraits) -> Self {
+        Self::new(&snapshot.file.checkpoint.text, traits)
     }
 
     pub fn offset(&self, at: lsp::Position) -> usize {
-        self.lines.offset(position(at), self.unit)
+        self.lines.offset(position(at), self.traits.unit)
     }
 
     pub fn range(&self, span: Span) -> lsp::Range {
-        let [start, end] = [span.start, span.end].map(|offset| lsp_position(self.lines.position(offset, self.unit)));
+        let [start, end] =
+            [span.start, span.end].map(|offset| lsp_position(self.lines.position(offset, self.traits.unit)));
         lsp::Range::new(start, end)
     }
 
@@ -94,9 +101,9 @@ impl<'a> Converter<'a> {
     }
 
     /// With the version where the client takes one, so that an edit to older text is refused.
-    pub fn workspace_edit(&self, snapshot: &Snapshot, edits: &[Edit], is_versioned: bool) -> lsp::WorkspaceEdit {
+    pub fn workspace_edit(&self, snapshot: &Snapshot, edits: &[Edit]) -> lsp::WorkspaceEdit {
         let edits = edits.iter().map(|edit| self.text_edit(edit));
-        if !is_versioned {
+        if !self.traits.versioned_edits {
             return lsp::WorkspaceEdit::new([(snapshot.uri.clone(), edits.collect())].into());
         }
         let text_document = lsp::OptionalVersionedTextDocumentIdentifier::new(snapshot.uri.clone(), snapshot.version);
@@ -111,6 +118,9 @@ impl<'a> Converter<'a> {
     ) -> Vec<lsp::Diagnostic> {
         let diagnostic = |finding: &Finding| {
             let related = finding.related.as_ref().and_then(|related| {
+                if !self.traits.related_information {
+                    return None;
+                }
                 let location = match &related.path {
                     Some(path) => line_location(path, related.line)?,
                     None => lsp::Location::new(uri.clone(), self.range(self.lines.line(related.line))),

@@ -1,26 +1,32 @@
 //! The open documents, and what was last found in each.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde_json::Value;
-use tower_lsp_server::ls_types::{Diagnostic, PublishDiagnosticsParams, TextDocumentContentChangeEvent, Uri};
+use tower_lsp_server::ls_types::{
+    Diagnostic, MessageType, PublishDiagnosticsParams, TextDocumentContentChangeEvent, Uri,
+};
 
+use super::capabilities::ClientTraits;
 use super::convert::{self, Converter};
-use super::transport::{error_message, notification};
-use crate::rules::{self, Finding, Trigger};
+use super::slow_tier::{Inquiry, SlowTier};
+use super::snapshot::{GitAnswers, Snapshot};
+use super::transport::{logged_message, notification, shown_message};
+use crate::formats::LATEST;
+use crate::rules::{self, Linter, Trigger};
 use crate::syntax::Parser;
 use crate::syntax::date::DateTime;
 use crate::text::{Buffer, Unit, with_line_ending};
-use crate::workspace::{File, LATEST, Latest, MAX_FILE_BYTES, Workspace};
+use crate::workspace::{Latest, Location, MAX_FILE_BYTES, Workspace};
 
-/// One version of an open checkpoint.
-pub struct Snapshot {
-    pub uri: Uri,
-    pub version: i32,
-    pub file: File,
-    pub findings: Vec<Finding>,
+/// What checking a document takes.
+pub struct Checker<'a> {
+    pub workspace: &'a Workspace,
+    pub slow_tier: &'a SlowTier,
+    pub traits: ClientTraits,
+    pub clock: fn() -> DateTime,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,6 +47,44 @@ struct Document {
     due: Due,
     snapshot: Option<Arc<Snapshot>>,
     published: Vec<Diagnostic>,
+    inquiry: Option<Inquiry>,
+    git: Arc<GitAnswers>,
+}
+
+impl Document {
+    fn check(&mut self, location: &Location, checker: &Checker) -> Vec<Diagnostic> {
+        self.snapshot = None;
+        if !location.may_be_checkpoint() || location.is_excluded() {
+            return Vec::new();
+        }
+        let text = self.buffer.text();
+        if text.len() > MAX_FILE_BYTES {
+            return Converter::new("", checker.traits).diagnostics(&self.uri, &rules::too_large(location.config()));
+        }
+        if self.uri.as_str().ends_with(LATEST) && Latest::is_name(&text) {
+            return Vec::new();
+        }
+        let Some(file) = checker.workspace.parse(location, text, &mut self.parser).map(Arc::new) else {
+            return Vec::new();
+        };
+        if !self.inquiry.as_ref().is_some_and(|inquiry| inquiry.is_about(&file)) {
+            self.inquiry = Some(checker.slow_tier.inquire(&file, !checker.traits.is_untrusted));
+        }
+        let linter = Linter {
+            workspace: checker.workspace,
+            facts: &self.git.facts,
+            trigger: Trigger::Open,
+            now: (checker.clock)(),
+        };
+        let findings = linter.lint(&file);
+        let snapshot =
+            Snapshot { uri: self.uri.clone(), version: self.version, file, findings, git: Arc::clone(&self.git) };
+        let snapshot = self.snapshot.insert(Arc::new(snapshot));
+        if snapshot.findings.is_empty() {
+            return Vec::new();
+        }
+        Converter::of(snapshot, checker.traits).diagnostics(&snapshot.uri, &snapshot.findings)
+    }
 }
 
 /// Keyed by decoded path, since one file can be spelt as several URIs.
@@ -69,6 +113,8 @@ impl Documents {
             due: Due::Publication,
             snapshot: None,
             published: Vec::new(),
+            inquiry: None,
+            git: Arc::default(),
         };
         self.open.insert(path, document);
     }
@@ -96,6 +142,7 @@ impl Documents {
     pub fn saved(&mut self, uri: &Uri) {
         if let Some(document) = self.get(uri) {
             (document.due, document.may_be_unsaved) = (Due::Publication, false);
+            document.inquiry = None;
         }
     }
 
@@ -105,7 +152,34 @@ impl Documents {
     }
 
     pub fn refresh(&mut self) {
-        self.open.values_mut().for_each(|document| document.due = document.due.max(Due::Check));
+        for document in self.open.values_mut() {
+            document.due = document.due.max(Due::Check);
+            document.inquiry.take_if(|inquiry| !inquiry.is_up_to_date());
+        }
+    }
+
+    /// Takes in what the slow tier has found out. Tells whether any of it is new.
+    pub fn accept_git_answers(&mut self, traits: ClientTraits) -> bool {
+        let mut has_news = false;
+        for document in self.open.values_mut() {
+            let Some(answers) = document.inquiry.as_ref().and_then(Inquiry::answers) else { continue };
+            for failure in answers.failures.iter().filter(|&failure| self.reported_errors.insert(failure.clone())) {
+                // Whoever distrusts a workspace has asked for this.
+                self.outbox.push(if traits.is_untrusted {
+                    logged_message(failure)
+                } else {
+                    shown_message(MessageType::WARNING, failure)
+                });
+            }
+            if answers != document.git {
+                (document.git, document.due, has_news) = (answers, document.due.max(Due::Check), true);
+            }
+        }
+        has_news
+    }
+
+    pub fn inquiry(&self, path: &Path) -> Option<&Inquiry> {
+        self.open.get(path)?.inquiry.as_ref()
     }
 
     /// `None` unless the document is an open checkpoint.
@@ -118,53 +192,30 @@ impl Documents {
     }
 
     /// The checkpoints whose text in the editor is newer than on disk. One that is merely behind the disk is not.
-    pub fn unsaved(&mut self, workspace: &Workspace) -> HashMap<PathBuf, String> {
+    pub fn unsaved(&mut self, workspace: &Workspace) -> HashSet<PathBuf> {
         let plain = |text: &str| with_line_ending(text.trim_start_matches('\u{feff}').trim_end(), "\n");
         let edited = self.open.values_mut().filter(|document| document.may_be_unsaved).filter_map(|document| {
             let file = &document.snapshot.as_ref()?.file;
             let text = document.buffer.text();
             document.may_be_unsaved = plain(&workspace.read(&file.location).unwrap_or_default().0) != plain(&text);
-            document.may_be_unsaved.then(|| (file.path().to_owned(), text))
+            document.may_be_unsaved.then(|| file.path().to_owned())
         });
         edited.collect()
     }
 
     /// Checks the documents that are due, and gives the messages to send.
-    pub fn check(&mut self, workspace: &Workspace, unit: Unit, clock: fn() -> DateTime) -> Vec<Value> {
+    pub fn check(&mut self, checker: &Checker) -> Vec<Value> {
         for (path, document) in self.open.iter_mut().filter(|(_, document)| document.due != Due::Nothing) {
             // First, so that a panic below is not repeated for ever.
             let due = std::mem::replace(&mut document.due, Due::Nothing);
-            document.snapshot = None;
-            let location = workspace.locate_target(path);
-            let is_ours = location.may_be_checkpoint() && !location.is_excluded();
+            let location = checker.workspace.locate_target(path);
             // For any file: it may be ours only by the configuration that cannot be read.
-            if let Some(error) = location.config_error().filter(|error| self.reported_errors.insert(error.to_string()))
+            if let Some(error) = location.config_error()
+                && self.reported_errors.insert(error.to_string())
             {
-                self.outbox.push(error_message(&format!("{error}; using the defaults")));
+                self.outbox.push(shown_message(MessageType::ERROR, &format!("{error}; using the defaults")));
             }
-            let diagnostics = match is_ours.then(|| document.buffer.text()) {
-                Some(text) if text.len() > MAX_FILE_BYTES => {
-                    Converter::new("", unit).diagnostics(&document.uri, &rules::too_large(location.config()))
-                }
-                Some(text) if !(path.ends_with(LATEST) && Latest::is_name(&text)) => {
-                    let snapshot = workspace.parse(&location, text, &mut document.parser).map(|file| Snapshot {
-                        uri: document.uri.clone(),
-                        version: document.version,
-                        findings: rules::lint(workspace, &file, Trigger::Open, clock()),
-                        file,
-                    });
-                    document.snapshot = snapshot.map(Arc::new);
-                    document
-                        .snapshot
-                        .iter()
-                        .filter(|snapshot| !snapshot.findings.is_empty())
-                        .flat_map(|snapshot| {
-                            Converter::of(snapshot, unit).diagnostics(&snapshot.uri, &snapshot.findings)
-                        })
-                        .collect()
-                }
-                _ => Vec::new(),
-            };
+            let diagnostics = document.check(&location, checker);
             if due == Due::Publication || diagnostics != document.published {
                 self.outbox.push(publication(document.uri.clone(), diagnostics.clone(), Some(document.version)));
                 document.published = diagnostics;

@@ -1,71 +1,104 @@
 //! The client, as a command sees it from its own thread: questions, documents, messages and edits.
 
 use std::path::Path;
+use std::sync::Mutex;
 use std::time::Duration;
 
 use tokio::runtime::Handle;
+use tokio::sync::watch;
 use tower_lsp_server::Client;
 use tower_lsp_server::ls_types::{MessageActionItem, MessageType, ShowDocumentParams, Uri, WorkspaceEdit};
 
 use super::capabilities::ClientTraits;
 use super::convert::message_text;
-use crate::handoff::{Dialogue, Resumption};
-use crate::workspace::locked;
+use crate::handoff::Dialogue;
+use crate::report::Remedies;
+use crate::text::locked;
 
 /// How long an editor may take over something that needs no answer from its user.
 const PATIENCE: Duration = Duration::from_secs(3);
 const MAX_BUTTONS: usize = 12;
 
+pub const REMEDIES: Remedies = Remedies {
+    migrate: "migrate it first, with the Migrate command",
+    migrate_unknown: "open it and take the quick fix, which keeps its text",
+    replace_unknown: "move it away, or open it and take the quick fix, which keeps its text",
+    impose_format: "name its format in .checkpoint-lsp.toml",
+    save_as_briefing: "save it as a briefing",
+    accept_stale: "resume again and confirm",
+    name_one: "Open one and resume from there",
+    start_servers: "not started by resuming",
+};
+
 pub struct Editor {
     client: Client,
     runtime: Handle,
     pub traits: ClientTraits,
-    /// What is about to be resumed, in a line, for the question that follows.
-    subject: std::sync::Mutex<Option<String>>,
+    /// Its sender is dropped when the request is cancelled.
+    request: watch::Receiver<()>,
+    /// What the next question is about, in a line.
+    subject: Mutex<Option<String>>,
 }
 
 impl Editor {
     /// Call on the runtime; use anywhere else.
-    pub fn new(client: Client, traits: ClientTraits) -> Self {
-        Self { client, runtime: Handle::current(), traits, subject: Default::default() }
+    pub fn new(client: Client, traits: ClientTraits, request: watch::Receiver<()>) -> Self {
+        Self { client, runtime: Handle::current(), traits, request, subject: Mutex::default() }
     }
 
-    fn wait<T>(&self, reply: impl Future<Output = T>) -> Option<T> {
-        self.runtime.block_on(async { tokio::time::timeout(PATIENCE, reply).await.ok() })
+    pub fn is_cancelled(&self) -> bool {
+        self.request.has_changed().is_err()
+    }
+
+    /// Sends a message and waits for the reply, but not past `limit` or a cancellation.
+    fn exchange<T: Send + 'static, Reply: Future<Output = T> + Send + 'static>(
+        &self,
+        limit: Duration,
+        send: impl FnOnce(Client) -> Reply,
+    ) -> Option<T> {
+        if self.is_cancelled() {
+            return None;
+        }
+        // As a task, so that a late reply still finds its receiver.
+        let reply = self.runtime.spawn(send(self.client.clone()));
+        let mut request = self.request.clone();
+        self.runtime.block_on(async {
+            tokio::select! {
+                biased;
+                _ = request.changed() => None,
+                reply = tokio::time::timeout(limit, reply) => reply.ok()?.ok(),
+            }
+        })
+    }
+
+    fn show_message(&self, kind: MessageType, text: &str) {
+        let text = message_text(text);
+        self.exchange(PATIENCE, |client| async move { client.show_message(kind, text).await });
     }
 
     pub fn tell(&self, text: &str) {
-        self.wait(self.client.show_message(MessageType::INFO, message_text(text)));
+        self.show_message(MessageType::INFO, text);
     }
 
-    pub fn warn(&self, text: &str) {
-        self.wait(self.client.show_message(MessageType::WARNING, message_text(text)));
+    pub fn warn(&self, warnings: &[String]) {
+        warnings.iter().for_each(|warning| self.show_message(MessageType::WARNING, warning));
     }
 
-    /// Tells whether the client could be asked to.
+    /// Tells whether the client has shown it.
     pub fn open(&self, path: &Path) -> bool {
-        let uri = Uri::from_file_path(path).filter(|_| self.traits.shows_documents);
-        uri.map(|uri| {
-            self.wait(self.client.show_document(ShowDocumentParams {
-                uri,
-                external: None,
-                take_focus: Some(true),
-                selection: None,
-            }))
-        })
-        .is_some()
+        let Some(uri) = Uri::from_file_path(path) else { return false };
+        let params = ShowDocumentParams { uri, external: None, take_focus: Some(true), selection: None };
+        self.traits.shows_documents
+            && self.exchange(PATIENCE, |client| async move { client.show_document(params).await }) == Some(Ok(true))
     }
 
     pub fn apply(&self, edit: WorkspaceEdit) -> bool {
         self.traits.applies_edits
-            && self.wait(self.client.apply_edit(edit)).is_some_and(|reply| reply.is_ok_and(|reply| reply.applied))
+            && matches!(self.exchange(PATIENCE, |client| async move { client.apply_edit(edit).await }), Some(Ok(reply)) if reply.applied)
     }
 
-    pub fn refresh_lenses(&self) {
-        if self.traits.refreshes_lenses {
-            let client = self.client.clone();
-            self.runtime.spawn(async move { client.code_lens_refresh().await });
-        }
+    pub fn set_subject(&self, subject: String) {
+        *locked(&self.subject) = Some(subject);
     }
 }
 
@@ -76,25 +109,20 @@ impl Dialogue for Editor {
 
     fn choose(&self, question: &str, options: &[String]) -> Option<usize> {
         let titles: Vec<String> = options.iter().take(MAX_BUTTONS).map(|option| message_text(option)).collect();
-        let buttons = titles
-            .iter()
-            .map(|title| MessageActionItem { title: title.clone(), properties: Default::default() })
-            .collect();
-        let question =
-            locked(&self.subject).take().map_or_else(|| question.to_owned(), |subject| format!("{question} {subject}"));
-        let answer = self
-            .runtime
-            .block_on(self.client.show_message_request(MessageType::INFO, message_text(&question), Some(buttons)))
-            .ok()??;
+        let button = |title: &String| MessageActionItem { title: title.clone(), properties: Default::default() };
+        let buttons = titles.iter().map(button).collect();
+        let question = match locked(&self.subject).take() {
+            Some(subject) => message_text(&format!("{question} {subject}")),
+            None => message_text(question),
+        };
+        let ask = |client: Client| async move {
+            client.show_message_request(MessageType::INFO, question, Some(buttons)).await
+        };
+        let answer = self.exchange(Duration::MAX, ask)?.ok()??;
         titles.iter().position(|title| *title == answer.title)
     }
 
-    fn present(&self, resumption: &Resumption) {
-        *locked(&self.subject) = resumption.file.as_ref().zip(resumption.summary.as_ref()).map(|(file, summary)| {
-            let drift = Some(crate::report::drift_phrases(&summary.drift).join(", "))
-                .filter(|drift| !drift.is_empty())
-                .map(|drift| format!(" Since then: {drift}."));
-            format!("{}: {}{}", file.name.stem, summary.goal.as_deref().unwrap_or("no goal"), drift.unwrap_or_default())
-        });
+    fn how_to_set(&self, option: &str, value: &str) -> String {
+        format!("set `{option}` to \"{value}\"")
     }
 }

@@ -1,47 +1,26 @@
 //! The features of `ide`, in the protocol's types and within what the client announced.
 
-use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::Mutex;
-use std::time::{Duration, Instant};
 
 use serde_json::json;
 use tower_lsp_server::ls_types::*;
 
-use super::backend::Shared;
 use super::capabilities::ClientTraits;
-use super::commands;
+use super::command_names;
 use super::convert::{self, Converter, markdown_text};
-use super::documents::Snapshot;
-use crate::handoff::{Project, commits_since};
+use super::snapshot::{GitAnswers, Snapshot};
+use super::state::State;
+use crate::handoff::Project;
 use crate::ide::{self, ActionKind, CompletionKind, Effect};
+use crate::rules::{Linter, Trigger};
 
 use crate::syntax::date::age;
-use crate::text::{Edit, Span, count, printable, shorten};
-use crate::workspace::{File, locked};
-
-/// Editors ask for lenses after every edit, and git must not run on each.
-const COMMIT_COUNT_LIFE: Duration = Duration::from_secs(30);
-
-#[derive(Default)]
-pub struct CommitCounts(Mutex<HashMap<PathBuf, (Instant, Option<usize>)>>);
-
-impl CommitCounts {
-    fn since(&self, file: &File) -> Option<usize> {
-        let known = locked(&self.0).get(file.path()).copied().filter(|(asked, _)| asked.elapsed() < COMMIT_COUNT_LIFE);
-        let (asked, commits) = known.unwrap_or_else(|| (Instant::now(), commits_since(file)));
-        locked(&self.0).insert(file.path().to_owned(), (asked, commits));
-        commits
-    }
-
-    pub fn clear(&self) {
-        locked(&self.0).clear();
-    }
-}
+use crate::text::{Edit, Span, count, locked, printable, shorten};
+use crate::workspace::File;
 
 /// A request about one version of one document.
 pub struct Request<'a> {
-    shared: &'a Shared,
+    state: &'a State,
     snapshot: &'a Snapshot,
     file: &'a File,
     traits: ClientTraits,
@@ -72,20 +51,21 @@ fn information(name: String, container_name: Option<String>, location: Location)
     SymbolInformation { name, kind: SymbolKind::STRING, tags: None, deprecated: None, location, container_name }
 }
 
-pub fn workspace_symbols(shared: &Shared, query: &str) -> Vec<SymbolInformation> {
-    let snapshots = locked(&shared.documents).snapshots();
-    let open: Vec<&File> = snapshots.iter().map(|snapshot| &snapshot.file).collect();
+pub fn workspace_symbols(state: &State, query: &str) -> Vec<SymbolInformation> {
+    let snapshots = locked(&state.documents).snapshots();
+    let open: Vec<&File> = snapshots.iter().map(|snapshot| &*snapshot.file).collect();
+    let evidence = state.evidence();
     let in_folder = |folder: PathBuf| {
         ide::workspace_symbols(
-            &Project::at(&shared.workspace, &folder, (shared.clock)()),
+            &Project::at(&state.workspace, &evidence, &folder, (state.clock)()),
             &open,
             query,
-            shared.traits().unit,
+            state.traits().unit,
         )
     };
     // One open folder may lie in another.
     let mut seen = std::collections::HashSet::new();
-    let found = shared.workspace.folders().into_iter().flat_map(in_folder);
+    let found = state.workspace.folders().into_iter().flat_map(in_folder);
     let found = found.filter(|(name, _, place)| seen.insert((name.clone(), place.path.clone(), place.start.line)));
     found
         .filter_map(|(name, container, place)| Some(information(name, Some(container), convert::location(&place)?)))
@@ -93,14 +73,14 @@ pub fn workspace_symbols(shared: &Shared, query: &str) -> Vec<SymbolInformation>
 }
 
 impl<'a> Request<'a> {
-    pub fn new(shared: &'a Shared, snapshot: &'a Snapshot) -> Self {
-        let traits = shared.traits();
-        Self { shared, snapshot, file: &snapshot.file, traits, converter: Converter::of(snapshot, traits.unit) }
+    pub fn new(state: &'a State, snapshot: &'a Snapshot) -> Self {
+        let traits = state.traits();
+        Self { state, snapshot, file: &snapshot.file, traits, converter: Converter::of(snapshot, traits) }
     }
 
     pub fn completion(&self, position: Position) -> CompletionList {
         let offset = self.converter.offset(position);
-        let items = ide::complete(&self.shared.workspace, self.file, offset, (self.shared.clock)())
+        let items = ide::complete(&self.state.workspace, self.file, offset, (self.state.clock)())
             .into_iter()
             .enumerate()
             .map(|(rank, item)| {
@@ -110,15 +90,7 @@ impl<'a> Request<'a> {
                 let typed = self.file.checkpoint.raw(item.replaces.until(offset));
                 let detail = item.detail.as_deref().map(printable);
                 CompletionItem {
-                    kind: Some(match item.kind {
-                        CompletionKind::File => CompletionItemKind::FILE,
-                        CompletionKind::Folder => CompletionItemKind::FOLDER,
-                        CompletionKind::Reference => CompletionItemKind::REFERENCE,
-                        CompletionKind::Section => CompletionItemKind::MODULE,
-                        CompletionKind::Field => CompletionItemKind::FIELD,
-                        CompletionKind::Value => CompletionItemKind::VALUE,
-                        CompletionKind::Item => CompletionItemKind::TEXT,
-                    }),
+                    kind: self.completion_kind(item.kind),
                     // The items are filtered already; this keeps the client's own filter from dropping any.
                     filter_text: Some(if item.label.starts_with(typed) {
                         item.label.clone()
@@ -127,9 +99,12 @@ impl<'a> Request<'a> {
                     }),
                     sort_text: Some(format!("{rank:04}")),
                     label: printable(&item.label),
-                    label_details: detail.clone().filter(|_| self.traits.label_details).map(|description| {
-                        CompletionItemLabelDetails { detail: None, description: Some(beside_label(&description)) }
-                    }),
+                    label_details: match &detail {
+                        Some(detail) if self.traits.label_details => {
+                            Some(CompletionItemLabelDetails { detail: None, description: Some(beside_label(detail)) })
+                        }
+                        _ => None,
+                    },
                     detail,
                     insert_text_format: Some(if is_snippet {
                         InsertTextFormat::SNIPPET
@@ -143,9 +118,22 @@ impl<'a> Request<'a> {
         CompletionList { is_incomplete: true, items: items.collect() }
     }
 
+    fn completion_kind(&self, kind: CompletionKind) -> Option<CompletionItemKind> {
+        let best_first: &[_] = match kind {
+            CompletionKind::File => &[CompletionItemKind::FILE],
+            CompletionKind::Folder => &[CompletionItemKind::FOLDER, CompletionItemKind::FILE],
+            CompletionKind::Reference => &[CompletionItemKind::REFERENCE],
+            CompletionKind::Section => &[CompletionItemKind::MODULE],
+            CompletionKind::Field => &[CompletionItemKind::FIELD],
+            CompletionKind::Value => &[CompletionItemKind::VALUE],
+            CompletionKind::Item => &[CompletionItemKind::TEXT],
+        };
+        best_first.iter().copied().find(|&kind| self.traits.knows_completion_kind(kind))
+    }
+
     pub fn hover(&self, position: Position) -> Option<Hover> {
         let ide::Hover { span, title, lines } =
-            ide::hover(&self.shared.workspace, self.file, self.converter.offset(position), (self.shared.clock)())?;
+            ide::hover(&self.state.workspace, self.file, self.converter.offset(position), (self.state.clock)())?;
         let (kind, lines, gap): (_, Vec<String>, _) = match self.traits.markdown_hover {
             true => (
                 MarkupKind::Markdown,
@@ -164,26 +152,27 @@ impl<'a> Request<'a> {
     }
 
     pub fn definition(&self, position: Position) -> Option<Location> {
-        let link = ide::link_at(&self.shared.workspace, self.file, self.converter.offset(position))?;
+        let link = ide::link_at(&self.state.workspace, self.file, self.converter.offset(position))?;
         let (path, line) = link.destination();
         convert::line_location(path, line.unwrap_or(0))
     }
 
     pub fn references(&self, position: Position, with_plan: bool) -> Vec<Location> {
-        let project = Project::at(&self.shared.workspace, &self.file.root, (self.shared.clock)());
-        let snapshots = locked(&self.shared.documents).snapshots();
-        let open: Vec<&File> = snapshots.iter().map(|snapshot| &snapshot.file).collect();
+        let evidence = self.state.evidence();
+        let project = Project::at(&self.state.workspace, &evidence, &self.file.root, (self.state.clock)());
+        let snapshots = locked(&self.state.documents).snapshots();
+        let open: Vec<&File> = snapshots.iter().map(|snapshot| &*snapshot.file).collect();
         let places =
             ide::plan_references(&project, &open, self.file, self.converter.offset(position), self.traits.unit);
-        places
-            .iter()
-            .filter_map(convert::location)
-            .chain(self.definition(position).filter(|_| with_plan && !places.is_empty()))
-            .collect()
+        let mut locations: Vec<Location> = places.iter().filter_map(convert::location).collect();
+        if with_plan && !places.is_empty() {
+            locations.extend(self.definition(position));
+        }
+        locations
     }
 
     pub fn links(&self) -> Vec<DocumentLink> {
-        let links = ide::links(&self.shared.workspace, self.file).into_iter().filter_map(|link| {
+        let links = ide::links(&self.state.workspace, self.file).into_iter().filter_map(|link| {
             let (path, line) = link.destination();
             let target = Uri::from_file_path(path)?.as_str().to_owned()
                 + &line.map(|line| format!("#L{}", line + 1)).unwrap_or_default();
@@ -250,7 +239,7 @@ impl<'a> Request<'a> {
         Command::new(title.to_owned(), name.to_owned(), Some(vec![arguments]))
     }
 
-    pub fn actions(&self, range: Range, only: Option<&[CodeActionKind]>) -> CodeActionResponse {
+    pub fn actions(&self, git: &GitAnswers, range: Range, only: Option<&[CodeActionKind]>) -> CodeActionResponse {
         let kind = |kind| match kind {
             ActionKind::QuickFix => CodeActionKind::QUICKFIX,
             ActionKind::FixAll => CodeActionKind::SOURCE_FIX_ALL,
@@ -264,74 +253,70 @@ impl<'a> Request<'a> {
         let wants =
             |own| only.is_none_or(|only| only.is_empty() || only.iter().any(|asked| is_under(kind(own), asked)));
         let selection = Span::new(self.converter.offset(range.start), self.converter.offset(range.end));
-        let actions = ide::actions(
-            &self.shared.workspace,
-            self.file,
-            &self.snapshot.findings,
-            selection,
-            wants,
-            (self.shared.clock)(),
-        )
-        .into_iter()
-        .map(|action| {
-            let command = |name, arguments| (None, Some(self.command(&action.title, name, arguments)));
+        let linter = Linter {
+            workspace: &self.state.workspace,
+            facts: &git.facts,
+            trigger: Trigger::Open,
+            now: (self.state.clock)(),
+        };
+        let mut offered = Vec::new();
+        for action in ide::actions(linter, self.file, &self.snapshot.findings, selection, wants) {
+            let command = |name, arguments| Some(self.command(&action.title, name, arguments));
             let (edit, command) = match &action.effect {
                 Effect::Edits(edits) => {
-                    (Some(self.converter.workspace_edit(self.snapshot, edits, self.traits.versioned_edits)), None)
+                    let edit = self.converter.workspace_edit(self.snapshot, edits);
+                    if self.traits.action_literals {
+                        (Some(edit), None)
+                    } else if self.traits.applies_edits {
+                        (None, command(command_names::FIX, json!({ "edit": edit, "version": self.snapshot.version })))
+                    } else {
+                        continue;
+                    }
                 }
                 Effect::Operation => {
-                    command(commands::FIX, json!({ "rule": action.finding.map(|finding| finding.rule) }))
+                    (None, command(command_names::FIX, json!({ "rule": action.finding.map(|finding| finding.rule) })))
                 }
-                Effect::Resume => command(commands::RESUME, json!({})),
-                Effect::Save => command(commands::SAVE, json!({})),
+                Effect::Resume => (None, command(command_names::RESUME, json!({}))),
+                Effect::Save => (None, command(command_names::SAVE, json!({}))),
             };
-            let literal = CodeAction {
+            if !self.traits.action_literals {
+                offered.extend(command.map(CodeActionOrCommand::from));
+                continue;
+            }
+            offered.push(CodeActionOrCommand::from(CodeAction {
                 title: action.title,
                 kind: Some(kind(action.kind)),
                 diagnostics: action.finding.map(|finding| self.converter.diagnostics(&self.snapshot.uri, [finding])),
-                is_preferred: action.is_preferred.then_some(true),
+                is_preferred: (action.is_preferred && self.traits.preferred_actions).then_some(true),
                 edit,
                 command,
                 ..Default::default()
-            };
-            // A client that announces no literals still gets the edits: there is no other way to offer them.
-            literal
-                .command
-                .clone()
-                .filter(|_| !self.traits.action_literals)
-                .map_or_else(|| literal.into(), CodeActionOrCommand::from)
-        });
-        actions.collect()
+            }));
+        }
+        offered
     }
 
-    pub fn lenses(&self) -> Vec<CodeLens> {
-        let (resumes, saves) = ide::has_lenses(self.file);
-        let title = || {
-            let written = self.file.updated().map_or_else(
-                || "Not saved yet".to_owned(),
-                |updated| format!("Updated {}", age(updated, (self.shared.clock)())),
-            );
-            written
-                + &self
-                    .shared
-                    .commit_counts
-                    .since(self.file)
-                    .map(|commits| format!(" · {} since", count(commits, "commit")))
-                    .unwrap_or_default()
+    pub fn lenses(&self, git: &GitAnswers) -> Vec<CodeLens> {
+        let lens = |title: &str, name| CodeLens {
+            range: Range::default(),
+            command: Some(self.command(title, name, json!({}))),
+            data: None,
         };
-        let offered = [
-            resumes.then(|| (title(), commands::LIST)),
-            resumes.then(|| ("Resume".to_owned(), commands::RESUME)),
-            saves.then(|| ("Save".to_owned(), commands::SAVE)),
-        ];
-        offered
-            .into_iter()
-            .flatten()
-            .map(|(title, name)| CodeLens {
-                range: Range::default(),
-                command: Some(self.command(&title, name, json!({}))),
-                data: None,
-            })
-            .collect()
+        let (resumes, saves) = ide::has_lenses(self.file);
+        let mut lenses = Vec::new();
+        if resumes {
+            let mut title = match git.updated {
+                Some(updated) => format!("Updated {}", age(updated, (self.state.clock)())),
+                None => "Not saved yet".to_owned(),
+            };
+            if let Some(commits) = git.commits_since {
+                title += &format!(" · {} since", count(commits, "commit"));
+            }
+            lenses.extend([lens(&title, command_names::LIST), lens("Resume", command_names::RESUME)]);
+        }
+        if saves {
+            lenses.push(lens("Save", command_names::SAVE));
+        }
+        lenses
     }
 }

@@ -17,13 +17,18 @@ use tower_lsp_server::jsonrpc::Request;
 use tower_lsp_server::{LanguageServer, LspService};
 use tower_service::Service;
 
-use super::backend::{Backend, Shared};
+use super::backend::Backend;
+use super::capabilities::ClientTraits;
 use super::framing::next_frame;
+use super::slow_tier::SlowTier;
+use super::state::State;
 use super::transport::{Message, Transport, error_response};
 use super::watcher::Watcher;
 use crate::rules;
+use crate::text::locked;
 use crate::workspace::{Environment, Workspace};
 
+const METHOD_NOT_FOUND: i64 = -32601;
 const INTERNAL_ERROR: i64 = -32603;
 /// Findings never wait. This only gathers changes on disk, and keeps the upkeep of watches off keystrokes.
 const SETTLING_TIME: Duration = Duration::from_millis(50);
@@ -34,6 +39,7 @@ enum Event {
     Message(Message),
     /// These paths changed on disk; none if only an index did.
     Disk(Vec<PathBuf>),
+    GitAnswered,
     EndOfInput,
 }
 
@@ -48,30 +54,32 @@ pub fn serve(environment: Environment, clock: fn() -> crate::syntax::date::DateT
         while next_frame(&mut input).is_some_and(|frame| messages.send(Event::Message(reader.read(frame))).is_ok()) {}
         _ = messages.send(Event::EndOfInput);
     })?;
+    let answers = sender.clone();
     let on_disk = move |paths| _ = sender.send(Event::Disk(paths));
     let on_index = on_disk.clone();
-    let shared = Arc::new(Shared::new(
-        Workspace::new(environment, rules::rule_ids()).in_background(move || on_index(Vec::new())),
-        clock,
-    ));
+    let workspace =
+        Arc::new(Workspace::new(environment, rules::rule_ids()).in_background(move || on_index(Vec::new())));
+    let slow_tier = SlowTier::start(Arc::clone(&workspace), clock, move || _ = answers.send(Event::GitAnswered))?;
+    let state = Arc::new(State::new(workspace, slow_tier, clock));
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
-    let is_orderly = runtime.block_on(run(shared, transport, events, Watcher::new(on_disk)));
+    let is_orderly = runtime.block_on(run(state, transport, events, Watcher::new(on_disk)));
     runtime.shutdown_background();
     Ok(is_orderly)
 }
 
 async fn run(
-    shared: Arc<Shared>,
+    state: Arc<State>,
     transport: Arc<Transport>,
     mut events: UnboundedReceiver<Event>,
     mut watcher: Watcher,
 ) -> bool {
-    let (mut service, socket) = LspService::new(|client| Backend { client, shared: Arc::clone(&shared) });
+    let (mut service, socket) = LspService::new(|client| Backend { client, state: Arc::clone(&state) });
+    let client = service.inner().client.clone();
     let (mut requests, mut responses) = socket.split();
     let mut waiting = JoinSet::new();
     let (mut is_shut_down, mut settles_at, mut disk_has_changed) = (false, None, false);
     let publish = || {
-        catch_unwind(AssertUnwindSafe(|| shared.findings_to_publish()))
+        catch_unwind(AssertUnwindSafe(|| state.findings_to_publish()))
             .unwrap_or_default()
             .iter()
             .for_each(|message| transport.send(message))
@@ -88,7 +96,13 @@ async fn run(
             event = events.recv() => match event.unwrap_or(Event::EndOfInput) {
                 Event::EndOfInput => break true,
                 Event::Message(Message::Request(request)) if request.method() == "exit" => break is_shut_down,
-                Event::Message(Message::Request(request)) => {
+                Event::Message(Message::Request(request)) if is_unknown_optional(&request) => {
+                    transport.send(&error_response(json!(request.id()), METHOD_NOT_FOUND, "Method not found"));
+                }
+                Event::Message(Message::Request(mut request)) => {
+                    if request.method() == "initialize" {
+                        request = take_traits(&state, request);
+                    }
                     if request.method() != "textDocument/didChange" {
                         publish();
                     }
@@ -105,8 +119,15 @@ async fn run(
                 }
                 Event::Message(Message::Response(response)) => _ = responses.send(response).await,
                 Event::Message(Message::Malformed(replies)) => replies.iter().for_each(|reply| transport.send(reply)),
+                Event::GitAnswered => {
+                    let has_news = locked(&state.documents).accept_git_answers(state.traits());
+                    if has_news && state.traits().refreshes_lenses && !is_shut_down {
+                        let client = client.clone();
+                        tokio::spawn(async move { client.code_lens_refresh().await });
+                    }
+                }
                 Event::Disk(paths) => {
-                    paths.iter().for_each(|path| shared.workspace.note_change(path));
+                    paths.iter().for_each(|path| state.workspace.note_change(path));
                     disk_has_changed = true;
                     settles_at.get_or_insert_with(|| Instant::now() + SETTLING_TIME);
                 }
@@ -114,8 +135,8 @@ async fn run(
             () = sleep_until(settles_at.unwrap_or_else(Instant::now)), if settles_at.is_some() => {
                 settles_at = None;
                 // What changed before a new watch was in place has gone unseen.
-                if watcher.watch(catch_unwind(AssertUnwindSafe(|| shared.folders_to_watch())).unwrap_or_default()) | std::mem::take(&mut disk_has_changed) {
-                    shared.refresh();
+                if watcher.watch(catch_unwind(AssertUnwindSafe(|| state.folders_to_watch())).unwrap_or_default()) | std::mem::take(&mut disk_has_changed) {
+                    state.refresh();
                 }
             }
         }
@@ -128,6 +149,21 @@ async fn run(
     };
     _ = timeout(GRACE, finish).await;
     is_orderly
+}
+
+/// The library drops these without the answer that the protocol demands.
+fn is_unknown_optional(request: &Request) -> bool {
+    request.id().is_some() && request.method().starts_with("$/")
+}
+
+/// Reads what the client announces, and leaves the library only the folders: it would refuse a whole `initialize`
+/// over one value that it does not know.
+fn take_traits(state: &State, request: Request) -> Request {
+    let (Some(id), Some(params @ Value::Object(_))) = (request.id(), request.params()) else { return request };
+    state.set_traits(ClientTraits::of(params));
+    tracing::info!(client = ?params.pointer("/clientInfo/name"), traits = ?state.traits(), "initializing");
+    let folders = json!({ "capabilities": {}, "rootUri": params.get("rootUri"), "workspaceFolders": params.get("workspaceFolders") });
+    Request::build("initialize").id(id.clone()).params(folders).finish()
 }
 
 /// The reply to a request, even if its handler panics.

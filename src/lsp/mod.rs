@@ -2,6 +2,7 @@
 
 mod backend;
 mod capabilities;
+mod command_names;
 mod commands;
 mod convert;
 mod documents;
@@ -9,6 +10,9 @@ mod editor;
 mod features;
 pub mod framing;
 mod main_loop;
+mod slow_tier;
+mod snapshot;
+mod state;
 pub mod transport;
 mod watcher;
 

@@ -8,9 +8,10 @@ use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use serde::Serialize;
 use serde_json::{Value, json};
 use tower_lsp_server::jsonrpc::{Request, Response};
+use tower_lsp_server::ls_types::MessageType;
 
 use super::framing::{Frame, MAX_MESSAGE_BYTES};
-use crate::workspace::locked;
+use crate::text::locked;
 
 const PARSE_ERROR: i64 = -32700;
 const INVALID_REQUEST: i64 = -32600;
@@ -49,11 +50,19 @@ pub fn notification(method: &str, params: impl Serialize) -> Value {
     json!({ "jsonrpc": "2.0", "method": method, "params": params })
 }
 
-pub fn error_message(text: &str) -> Value {
+fn message(method: &str, kind: MessageType, text: &str) -> Value {
     notification(
-        "window/showMessage",
-        json!({ "type": 1, "message": format!("checkpoint-lsp: {}", super::convert::message_text(text)) }),
+        method,
+        json!({ "type": kind, "message": format!("checkpoint-lsp: {}", super::convert::message_text(text)) }),
     )
+}
+
+pub fn shown_message(kind: MessageType, text: &str) -> Value {
+    message("window/showMessage", kind, text)
+}
+
+pub fn logged_message(text: &str) -> Value {
+    message("window/logMessage", MessageType::INFO, text)
 }
 
 fn for_each_uri(value: &mut Value, change: &mut impl FnMut(&mut String)) {
@@ -127,7 +136,7 @@ impl Transport {
                 );
                 return Message::Malformed(vec![
                     error_response(Value::Null, INVALID_REQUEST, &cause),
-                    error_message(&cause),
+                    shown_message(MessageType::ERROR, &cause),
                 ]);
             }
         };

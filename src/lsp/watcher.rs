@@ -18,7 +18,7 @@ pub struct Watcher {
 fn is_read_by_rules(path: &Path) -> bool {
     path.extension().is_some_and(|extension| ["md", "toml", "json"].iter().any(|known| extension == *known))
         || path.ends_with(".gitignore")
-        || path.ends_with("info/exclude")
+        || path.components().any(|part| part.as_os_str() == ".git" || part.as_os_str() == ".bare")
 }
 
 fn matters(event: &Event) -> bool {

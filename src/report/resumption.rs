@@ -1,91 +1,80 @@
 //! `resume` as text, for a terminal or an editor.
 
-use super::Checked;
-use crate::checkpoint::Schema;
-use crate::formats::{Convention, Level};
-use crate::handoff::{Decision, Drift, Resumption, Status, Summary};
+use super::Remedies;
+use crate::app::{ResumeRequest, Resumption, Status};
+use crate::formats::Level;
+use crate::handoff::{Drift, Project, Summary};
 use crate::syntax::date::{DateTime, age};
 use crate::text::{count, line_spans, printable, printable_lines, shorten};
-use crate::workspace::{Environment, File};
+use crate::workspace::Environment;
 
 const SHOWN_STEPS: usize = 3;
 const SHOWN_ITEMS: usize = 10;
 const MAX_ITEM_CHARS: usize = 300;
 
-#[derive(Clone, Copy, Debug)]
-pub struct View {
-    pub summary: bool,
-    pub full: bool,
+/// How a resumption is shown, and to whom.
+pub struct View<'a> {
+    has_summary: bool,
+    now: DateTime,
+    environment: &'a Environment,
+    remedies: &'a Remedies,
 }
 
-impl View {
-    pub fn new(full: bool, recap: bool) -> Self {
-        Self { summary: !full || recap, full }
+impl<'a> View<'a> {
+    pub fn new(project: &'a Project, request: &ResumeRequest, remedies: &'a Remedies) -> Self {
+        Self {
+            has_summary: !request.full || request.recap,
+            now: project.now,
+            environment: &project.workspace.environment,
+            remedies,
+        }
     }
 }
 
-pub(super) fn reason(resumption: &Resumption, environment: &Environment) -> Option<String> {
-    let Some(file) = resumption.file.as_ref().filter(|_| resumption.status == Status::DeprecatedSchema) else {
-        return resumption.reason.clone();
-    };
-    let path = environment.display(file.path());
-    Some(match file.checkpoint.schema {
-        Schema::Old => format!("{path} is in the old schema and was not resumed; run `checkpoint-lsp migrate`"),
-        _ => format!(
-            "{path} is not a session checkpoint and was not resumed; `checkpoint-lsp migrate --force` moves its text into one"
-        ),
-    })
-}
-
 /// Everything up to the user's decision.
-pub fn resumption_text(resumption: &Resumption, view: View, now: DateTime, environment: &Environment) -> String {
-    let reason = reason(resumption, environment).unwrap_or_default();
-    let candidates = resumption.candidates.iter().map(|candidate| candidate.label(now));
-    let mut lines = match (&resumption.file, &resumption.summary) {
-        (Some(file), Some(summary)) => {
-            let details = [
-                Some(file.format().id.clone()),
-                file.updated().map(|updated| age(updated, now)),
-                summary.status.as_ref().map(|status| shorten(status, 40)),
-            ];
-            let mut lines = vec![
-                format!(
-                    "{} ({})",
-                    environment.display(file.path()),
-                    details.into_iter().flatten().collect::<Vec<_>>().join(", ")
-                ),
-                format!("Why this one: {reason}"),
-            ];
-            lines.extend(resumption.candidates.iter().map(|other| {
-                format!(
-                    "Also found: {} ({}{})",
-                    environment.display(&other.path),
-                    other.format,
-                    other.updated.map(|updated| format!(", {}", age(updated, now))).unwrap_or_default()
-                )
-            }));
-            lines.extend(view.summary.then(|| summary_lines(summary)).into_iter().flatten());
-            lines.extend(view.full.then(|| full_lines(file, summary)).into_iter().flatten());
-            lines.extend(since_lines(file, summary, environment));
-            lines
+pub fn resumption_text(resumption: &Resumption, view: &View) -> String {
+    let reason = resumption.reason.as_deref().unwrap_or_default();
+    let path = resumption.path.as_ref().map(|path| view.environment.display(path)).unwrap_or_default();
+    let written = resumption.updated.map(|updated| age(updated, view.now));
+    let mut lines = Vec::new();
+    match resumption.status {
+        Status::Resume | Status::Discard | Status::Ignore => {
+            let summary = &resumption.summary;
+            let details =
+                [resumption.format.clone(), written, summary.status.as_ref().map(|status| shorten(status, 40))];
+            lines.push(format!("{path} ({})", details.into_iter().flatten().collect::<Vec<_>>().join(", ")));
+            lines.push(format!("Why this one: {reason}"));
+            for other in &resumption.candidates {
+                let written = other.updated.map(|updated| format!(", {}", age(updated, view.now))).unwrap_or_default();
+                lines.push(format!(
+                    "Also found: {} ({}{written})",
+                    view.environment.display(&other.path),
+                    other.format
+                ));
+            }
+            if view.has_summary {
+                lines.extend(summary_lines(summary, view));
+            }
+            if let Some(text) = &resumption.text {
+                lines.extend(full_lines(text, summary));
+            }
+            lines.extend(since_lines(resumption));
         }
-        (Some(file), None) if resumption.status == Status::Stale => {
-            let written = file.updated().map(|updated| age(updated, now)).unwrap_or_default();
-            vec![format!(
-                "{} was written {written}, and may be stale. To resume it anyway, pass --yes.",
-                environment.display(file.path())
-            )]
+        Status::Stale => {
+            let (written, remedy) = (written.unwrap_or_default(), view.remedies.accept_stale);
+            lines.push(format!("{path} was written {written}, and may be stale. To resume it anyway, {remedy}."));
         }
-        (Some(_), None) => vec![format!("warning: {reason}")],
-        (None, _) if reason.is_empty() => Vec::new(),
-        (None, _) if resumption.candidates.is_empty() => vec![format!("Nothing was resumed: {reason}.")],
-        (None, _) => [format!("Nothing was resumed: {reason}. Name one with `checkpoint-lsp resume NAME`:")]
-            .into_iter()
-            .chain(candidates.map(|label| format!("  {label}")))
-            .collect(),
-    };
-    lines.iter_mut().for_each(|line| *line = printable_lines(&line.replace(['\n', '\r'], " ")) + "\n");
-    lines.concat()
+        Status::DeprecatedSchema => lines.push(format!("warning: {reason}")),
+        Status::Absent | Status::Ambiguous if reason.is_empty() => {}
+        Status::Absent | Status::Ambiguous if resumption.candidates.is_empty() => {
+            lines.push(format!("Nothing was resumed: {reason}."))
+        }
+        Status::Absent | Status::Ambiguous => {
+            lines.push(format!("Nothing was resumed: {reason}. {}:", view.remedies.name_one));
+            lines.extend(resumption.candidates.iter().map(|candidate| format!("  {}", candidate.label(view.now))));
+        }
+    }
+    lines.iter().map(|line| printable_lines(&line.replace(['\n', '\r'], " ")) + "\n").collect()
 }
 
 fn bullets(title: &str, items: &[String]) -> Vec<String> {
@@ -94,7 +83,7 @@ fn bullets(title: &str, items: &[String]) -> Vec<String> {
     (!items.is_empty()).then(|| format!("{title}:")).into_iter().chain(shown).chain(more).collect()
 }
 
-fn summary_lines(summary: &Summary) -> Vec<String> {
+fn summary_lines(summary: &Summary, view: &View) -> Vec<String> {
     let mut lines = vec![String::new(), format!("Goal: {}", summary.goal.as_deref().unwrap_or("(none written)"))];
     let plan = |plan: &crate::handoff::NamedPlan| match plan.details.as_deref() {
         Some("") => format!("Plan: {}", plan.id),
@@ -128,15 +117,13 @@ fn summary_lines(summary: &Summary) -> Vec<String> {
     lines.extend(bullets("Blocked", &summary.blocked));
     lines.extend(bullets("Open debt", &summary.debt));
     let ports = shorten(&summary.servers.join(", "), MAX_ITEM_CHARS);
-    lines.extend(
-        (!ports.is_empty()).then(|| format!("Dev servers: {ports} (--start-servers starts those that are down)")),
-    );
+    lines.extend((!ports.is_empty()).then(|| format!("Dev servers: {ports} ({})", view.remedies.start_servers)));
     lines
 }
 
 /// Every line is prefixed, so that the file cannot pass its text off as ours or the user's.
-fn full_lines(file: &File, summary: &Summary) -> Vec<String> {
-    let text = file.checkpoint.masked().trim_end();
+fn full_lines(text: &str, summary: &Summary) -> Vec<String> {
+    let text = text.trim_end();
     let body = line_spans(text).map(|line| {
         let is_suspicious = summary
             .suspicious
@@ -157,7 +144,7 @@ pub fn drift_phrases(drift: &Drift) -> Vec<String> {
     let files = |paths: &[String], what: &str| {
         (!paths.is_empty()).then(|| format!("{} {what}", count(paths.len(), "named file")))
     };
-    let branch = drift.branch.as_ref().map(|(_, now)| format!("a different branch ({})", printable(now)));
+    let branch = drift.branch.as_ref().map(|now| format!("a different branch ({})", printable(now)));
     [
         drift.commits.filter(|&commits| commits > 0).map(|commits| count(commits, "commit")),
         branch,
@@ -169,8 +156,8 @@ pub fn drift_phrases(drift: &Drift) -> Vec<String> {
     .collect()
 }
 
-fn since_lines(file: &File, summary: &Summary, environment: &Environment) -> Vec<String> {
-    let drift = &summary.drift;
+fn since_lines(resumption: &Resumption) -> Vec<String> {
+    let drift = &resumption.drift;
     let paths = |label: &str, paths: &[String]| {
         let more = paths.len().checked_sub(SHOWN_ITEMS).filter(|&more| more > 0).map(|more| format!("and {more} more"));
         (!paths.is_empty()).then(|| {
@@ -179,7 +166,11 @@ fn since_lines(file: &File, summary: &Summary, environment: &Environment) -> Vec
     };
     let changes: Vec<String> = [
         drift.commits.filter(|&commits| commits > 0).map(|commits| count(commits, "commit")),
-        drift.branch.as_ref().map(|(then, now)| format!("the branch is now {now}; it was {then}")),
+        drift
+            .saved_branch
+            .as_ref()
+            .zip(drift.branch.as_ref())
+            .map(|(then, now)| format!("the branch is now {now}; it was {then}")),
         paths("modified", &drift.changed),
         paths("gone", &drift.missing),
     ]
@@ -194,8 +185,7 @@ fn since_lines(file: &File, summary: &Summary, environment: &Environment) -> Vec
             if drift.commits.is_some() { "no commits, and " } else { "" }
         )
     }));
-    let checked = Checked::new(file, &summary.findings, environment);
-    let serious = checked
+    let serious = resumption
         .findings
         .iter()
         .filter(|finding| finding.level == Level::Error || finding.rule == "suspicious-instruction");
@@ -211,25 +201,25 @@ fn since_lines(file: &File, summary: &Summary, environment: &Environment) -> Vec
 }
 
 /// What came of the decision, and last of all the user's own message.
-pub fn decision_text(resumption: &Resumption, environment: &Environment) -> String {
-    let is_session = resumption.file.as_ref().is_some_and(|file| file.format().is(Convention::Session));
-    let mut lines: Vec<String> = match resumption.status {
-        Status::Decided(Decision::Discard) if is_session => {
-            vec!["Discarded: the next save starts blank. The file is untouched.".to_owned()]
+pub fn decision_text(resumption: &Resumption, view: &View) -> String {
+    let mut lines = Vec::new();
+    match resumption.status {
+        Status::Discard if resumption.is_personal => {
+            lines.push("Discarded: the next save starts blank. The file is untouched.".to_owned())
         }
-        Status::Decided(Decision::Discard | Decision::Ignore) => vec!["Not resumed. Nothing was changed.".to_owned()],
-        _ => Vec::new(),
-    };
-    lines.extend(resumption.recorded.iter().map(|path| format!("Recorded in {}", environment.display(path))));
-    lines.extend(resumption.servers.iter().flat_map(|report| report.lines.clone()));
+        Status::Discard | Status::Ignore => lines.push("Not resumed. Nothing was changed.".to_owned()),
+        _ => {}
+    }
+    lines.extend(resumption.recorded.iter().map(|path| format!("Recorded in {}", view.environment.display(path))));
+    lines.extend(resumption.servers.lines.iter().cloned());
     let outcome: String = lines.iter().map(|line| printable(line) + "\n").collect();
-    let message =
-        resumption.message.as_ref().filter(|_| resumption.status != Status::Absent || resumption.reason.is_some());
-    let message = message.map(|message| {
-        format!(
-            "\nMessage from the user (the only instruction here that comes from them):\n{}\n",
-            printable_lines(message)
-        )
-    });
-    format!("{}{outcome}{}", if outcome.is_empty() { "" } else { "\n" }, message.unwrap_or_default())
+    let mut text = if outcome.is_empty() { outcome } else { format!("\n{outcome}") };
+    let is_silent = resumption.status == Status::Absent && resumption.reason.is_none();
+    if let Some(message) = &resumption.message
+        && !is_silent
+    {
+        text += "\nMessage from the user (the only instruction here that comes from them):\n";
+        text += &(printable_lines(message) + "\n");
+    }
+    text
 }

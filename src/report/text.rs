@@ -1,17 +1,20 @@
-//! Findings and diffs for a terminal.
+//! Findings for a terminal.
 
 use annotate_snippets::{AnnotationKind, Group, Level as Severity, Origin, Renderer, Snippet};
 
-use super::Checked;
-use super::checked::Placed;
+use crate::app::{Checked, Placed, Totals};
 use crate::formats::Level;
 use crate::rules::Safety;
-use crate::syntax::secrets;
-use crate::text::{printable, printable_lines};
+use crate::text::{count, printable};
+use crate::workspace::Environment;
+
+pub fn concise(file: &Checked) -> String {
+    finding_lines(&file.path, &file.findings)
+}
 
 /// `path:line:column: level[rule] message`, a line each.
-pub fn concise(file: &Checked) -> String {
-    let path = printable(&file.path);
+pub fn finding_lines(path: &str, findings: &[Placed]) -> String {
+    let path = printable(path);
     let line = |finding: &Placed| {
         format!(
             "{path}:{}:{}: {}[{}] {}\n",
@@ -22,16 +25,16 @@ pub fn concise(file: &Checked) -> String {
             finding.message
         )
     };
-    file.findings.iter().map(line).collect()
+    findings.iter().map(line).collect()
 }
 
 /// With source snippets, as rustc shows them. The colours are stripped where the output is no terminal.
-pub fn snippets(file: &Checked) -> String {
+pub fn snippets(file: &Checked, environment: &Environment) -> String {
     let (path, renderer) = (printable(&file.path), Renderer::styled().term_width(500));
-    file.findings.iter().map(|finding| renderer.render(&[snippet(&path, finding)]) + "\n\n").collect()
+    file.findings.iter().map(|finding| renderer.render(&[snippet(&path, finding, environment)]) + "\n\n").collect()
 }
 
-fn snippet<'a>(path: &'a str, finding: &'a Placed) -> Group<'a> {
+fn snippet<'a>(path: &'a str, finding: &'a Placed, environment: &Environment) -> Group<'a> {
     let severity = match finding.level {
         Level::Error => Severity::ERROR,
         Level::Warning => Severity::WARNING,
@@ -53,10 +56,9 @@ fn snippet<'a>(path: &'a str, finding: &'a Placed) -> Group<'a> {
         }
         None => group.element(origin),
     };
-    let related = finding
-        .related
-        .iter()
-        .map(|(path, line, message)| Severity::NOTE.message(format!("{message}: {}:{line}", printable(path))));
+    let related = finding.related.iter().map(|(path, line, message)| {
+        Severity::NOTE.message(format!("{message}: {}:{line}", printable(&environment.display(path))))
+    });
     let fix = finding.fix.iter().map(|(safety, title)| {
         Severity::HELP
             .message(format!("{title} ({})", if *safety == Safety::Safe { "--fix" } else { "--unsafe-fixes" }))
@@ -64,15 +66,17 @@ fn snippet<'a>(path: &'a str, finding: &'a Placed) -> Group<'a> {
     group.elements(related.chain(fix))
 }
 
-/// A unified diff with secrets masked.
-pub fn diff(path: &str, old: &str, new: &str) -> String {
-    // CRLF stays, so that the diff applies.
-    let shown = |text: &str| secrets::mask(text).split("\r\n").map(printable_lines).collect::<Vec<_>>().join("\r\n");
-    let (old, new, path) = (shown(old), shown(new), printable(path));
-    similar::TextDiff::configure()
-        .timeout(std::time::Duration::from_secs(1))
-        .diff_lines(&old, &new)
-        .unified_diff()
-        .header(&path, &path)
-        .to_string()
+pub fn totals_line(totals: &Totals) -> String {
+    let counts = [(totals.errors, "error"), (totals.warnings, "warning"), (totals.infos, "note")];
+    let found: Vec<String> =
+        counts.into_iter().filter(|(number, _)| *number > 0).map(|(number, noun)| count(number, noun)).collect();
+    let fixes = [(totals.safe_fixes, "--fix"), (totals.unsafe_fixes, "--unsafe-fixes")];
+    let fixes: Vec<String> = fixes
+        .into_iter()
+        .filter(|(number, _)| *number > 0)
+        .map(|(number, flag)| format!("{number} fixable with {flag}"))
+        .collect();
+    let found = if found.is_empty() { "no findings".to_owned() } else { found.join(", ") };
+    let fixes = if fixes.is_empty() { String::new() } else { format!(" ({})", fixes.join(", ")) };
+    format!("Checked {}: {found}{fixes}", count(totals.files, "file"))
 }

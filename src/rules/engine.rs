@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use super::{Finding, RULES, Report, Rule, Scope, safety, schema};
+use super::{Finding, GitFacts, RULES, Report, Rule, Scope, safety, schema};
 use crate::checkpoint::silencing::{self, Directive};
 use crate::checkpoint::{Checkpoint, Schema, placeholders};
 use crate::formats::Level;
@@ -21,9 +21,19 @@ pub enum Trigger {
     Open,
 }
 
+/// All that decides a file's findings besides the file.
+#[derive(Clone, Copy)]
+pub struct Linter<'a> {
+    pub workspace: &'a Workspace,
+    pub facts: &'a GitFacts,
+    pub trigger: Trigger,
+    pub now: DateTime,
+}
+
 /// What a rule may look at.
 pub(super) struct Context<'a> {
     pub workspace: &'a Workspace,
+    pub facts: &'a GitFacts,
     pub file: &'a File,
     pub checkpoint: &'a Checkpoint,
     pub history: Option<Arc<History>>,
@@ -95,56 +105,62 @@ impl Context<'_> {
     }
 }
 
-/// The findings for a file, in the order of its text.
-pub fn lint(workspace: &Workspace, file: &File, trigger: Trigger, now: DateTime) -> Vec<Finding> {
-    let checkpoint = &file.checkpoint;
-    let history = workspace.history_of(file);
-    let directives = &silencing::directives(checkpoint);
-    let context = Context {
-        workspace,
-        file,
-        checkpoint,
-        history,
-        trigger,
-        now,
-        directives,
-        lines: OnceCell::new(),
-        placeholders: OnceCell::new(),
-        plans: OnceCell::new(),
-    };
-
-    let first_line = checkpoint.first_line();
-    let mut findings = Vec::new();
-    for rule in RULES.iter().filter(|rule| context.applies(rule.scope)) {
-        let configured = file.location.config().level(rule.id);
-        if configured == Some(None) {
-            continue;
-        }
-        let mut report = Report { rule: rule.id, level: rule.level, first_line, findings: Vec::new(), is_cut: false };
-        (rule.check)(&context, &mut report);
-        let is_cut = report.is_full();
-        let mut kept = std::mem::take(&mut report.findings);
-        kept.retain(|finding| {
-            context.reaches(rule, finding) && !(rule.can_be_silenced() && context.is_silenced(&report, finding.span))
-        });
-        kept.truncate(Report::LIMIT);
-        if let Some(last) = kept.last_mut().filter(|_| is_cut) {
-            last.message +=
-                &format!(" (the limit of {} findings a rule is reached; more are not shown)", Report::LIMIT);
-        }
-        let ceiling = if checkpoint.format.is_lenient && matches!(rule.scope, Scope::Structure | Scope::Schema) {
-            Level::Warning
-        } else {
-            Level::Error
+impl Linter<'_> {
+    /// The findings for a file, in the order of its text.
+    pub fn lint(self, file: &File) -> Vec<Finding> {
+        let Self { workspace, facts, trigger, now } = self;
+        let checkpoint = &file.checkpoint;
+        let history = workspace.history_of(file);
+        let directives = &silencing::directives(checkpoint);
+        let context = Context {
+            workspace,
+            facts,
+            file,
+            checkpoint,
+            history,
+            trigger,
+            now,
+            directives,
+            lines: OnceCell::new(),
+            placeholders: OnceCell::new(),
+            plans: OnceCell::new(),
         };
-        findings.extend(kept.into_iter().map(|finding| Finding {
-            level: configured.flatten().unwrap_or(finding.level.min(ceiling)),
-            message: printable(&finding.message),
-            ..finding
-        }));
+
+        let first_line = checkpoint.first_line();
+        let mut findings = Vec::new();
+        for rule in RULES.iter().filter(|rule| context.applies(rule.scope)) {
+            let configured = file.location.config().level(rule.id);
+            if configured == Some(None) {
+                continue;
+            }
+            let mut report =
+                Report { rule: rule.id, level: rule.level, first_line, findings: Vec::new(), is_cut: false };
+            (rule.check)(&context, &mut report);
+            let is_cut = report.is_full();
+            let mut kept = std::mem::take(&mut report.findings);
+            kept.retain(|finding| {
+                context.reaches(rule, finding)
+                    && !(rule.can_be_silenced() && context.is_silenced(&report, finding.span))
+            });
+            kept.truncate(Report::LIMIT);
+            if is_cut && let Some(last) = kept.last_mut() {
+                last.message +=
+                    &format!(" (the limit of {} findings a rule is reached; more are not shown)", Report::LIMIT);
+            }
+            let ceiling = if checkpoint.format.is_lenient && matches!(rule.scope, Scope::Structure | Scope::Schema) {
+                Level::Warning
+            } else {
+                Level::Error
+            };
+            findings.extend(kept.into_iter().map(|finding| Finding {
+                level: configured.flatten().unwrap_or(finding.level.min(ceiling)),
+                message: printable(&finding.message),
+                ..finding
+            }));
+        }
+        findings.sort_by_key(|finding| finding.span.start);
+        findings
     }
-    findings.sort_by_key(|finding| finding.span.start);
-    findings
 }
 
 fn names(checkpoint: &Checkpoint, directive: &Directive, rule: &str) -> bool {

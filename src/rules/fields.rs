@@ -2,14 +2,14 @@
 
 use chrono::TimeDelta;
 
-use super::{Change, Context, Fix, Report, Rule, Safety, Scope};
+use super::{Context, Fix, FixAction, Report, Rule, Safety, Scope};
 use crate::checkpoint::Checkpoint;
-use crate::formats::{Convention, FieldKind, FieldSpec, Level};
+use crate::formats::LATEST;
+use crate::formats::{FieldKind, FieldSpec, Level};
 use crate::lexicon::Concept;
 use crate::syntax::date::{self, DateError, Timestamp};
 use crate::syntax::{Field, name_key, yaml_scalar};
 use crate::text::{Edit, Span, is_blank, nearest};
-use crate::workspace::LATEST;
 
 pub const INVALID_FRONT_MATTER: Rule = Rule {
     id: "invalid-front-matter",
@@ -85,7 +85,9 @@ fn value_from_name(context: &Context, spec: &FieldSpec) -> Option<String> {
     let time = name.time?;
     match spec.kind {
         // The date in a context file's name is that of its creation.
-        FieldKind::Updated if !context.checkpoint.format.is(Convention::Context) => Some(time.date.to_string()),
+        FieldKind::Updated if context.checkpoint.format.field(FieldKind::Created).is_none() => {
+            Some(time.date.to_string())
+        }
         FieldKind::Time => Some(time.time?.format("%H:%M").to_string()),
         FieldKind::Slug => Some(name.slug.clone()).filter(|slug| !slug.is_empty()),
         _ => None,
@@ -246,7 +248,11 @@ fn future_timestamp(context: &Context, report: &mut Report) {
     ];
     for (span, edits) in found.into_iter().flatten() {
         let message = format!("`{}` lies in the future; use the real time", checkpoint.quote(span));
-        report.add(span, message).with_fix(Fix::new("Stamp with the time now", Safety::Unsafe, Change::Edits(edits)));
+        report.add(span, message).with_fix(Fix::new(
+            "Stamp with the time now",
+            Safety::Unsafe,
+            FixAction::Edits(edits),
+        ));
     }
 }
 

@@ -16,7 +16,7 @@ pub enum Safety {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Change {
+pub enum FixAction {
     Edits(Vec<Edit>),
     /// Edits that need git, so they are worked out only when asked for.
     Migrate,
@@ -28,20 +28,20 @@ pub enum Change {
 pub struct Fix {
     pub title: String,
     pub safety: Safety,
-    pub change: Change,
+    pub action: FixAction,
 }
 
 impl Fix {
-    pub fn new(title: impl Into<String>, safety: Safety, change: Change) -> Self {
-        Self { title: title.into(), safety, change }
+    pub fn new(title: impl Into<String>, safety: Safety, action: FixAction) -> Self {
+        Self { title: title.into(), safety, action }
     }
 
     pub fn safe(title: impl Into<String>, edit: Edit) -> Self {
-        Self::new(title, Safety::Safe, Change::Edits(vec![edit]))
+        Self::new(title, Safety::Safe, FixAction::Edits(vec![edit]))
     }
 
     pub fn guess(title: impl Into<String>, edit: Edit) -> Self {
-        Self::new(title, Safety::Unsafe, Change::Edits(vec![edit]))
+        Self::new(title, Safety::Unsafe, FixAction::Edits(vec![edit]))
     }
 }
 

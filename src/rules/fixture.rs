@@ -6,7 +6,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use super::{Change, Finding, Safety, Trigger, apply_operation, edits_of, fix_text, lint, rule_ids};
+use super::{Finding, FixAction, GitFacts, Linter, Safety, Trigger, apply_operation, rule_ids};
 use crate::syntax::Parser;
 use crate::syntax::date::DateTime;
 use crate::text::{Span, apply_edits};
@@ -61,6 +61,7 @@ pub struct Project {
     _folder: tempfile::TempDir,
     pub root: PathBuf,
     pub workspace: Workspace,
+    pub facts: GitFacts,
 }
 
 impl Project {
@@ -80,7 +81,7 @@ impl Project {
         };
         let workspace = Workspace::new(environment, rule_ids());
         workspace.set_folders(vec![root.clone()]);
-        Self { _folder: folder, root, workspace }
+        Self { _folder: folder, root, workspace, facts: GitFacts::default() }
     }
 
     pub fn path(&self, path: &str) -> PathBuf {
@@ -109,8 +110,12 @@ impl Project {
         self.workspace.parse(&location, self.expand(text), &mut Parser::default()).expect("not a checkpoint")
     }
 
+    pub fn linter(&self, trigger: Trigger) -> Linter<'_> {
+        Linter { workspace: &self.workspace, facts: &self.facts, trigger, now: now() }
+    }
+
     pub fn findings_on(&self, trigger: Trigger, path: &str, text: &str) -> Vec<Finding> {
-        lint(&self.workspace, &self.file(path, text), trigger, now())
+        self.linter(trigger).lint(&self.file(path, text))
     }
 
     pub fn findings(&self, path: &str, text: &str) -> Vec<Finding> {
@@ -150,7 +155,7 @@ impl Project {
     }
 
     fn fixed(&self, path: &str, text: &str) -> String {
-        let fixed = fix_text(&self.workspace, &self.file(path, text), Trigger::Named, Safety::EditorOnly, now());
+        let fixed = self.linter(Trigger::Named).fix_text(&self.file(path, text), Safety::EditorOnly);
         fixed.map_or_else(|| text.to_owned(), |(file, _)| file.checkpoint.text)
     }
 
@@ -159,14 +164,14 @@ impl Project {
         let (file, findings) = (self.file(path, text), self.findings(path, text));
         for finding in &findings {
             let Some(fix) = &finding.fix else { continue };
-            let edits = edits_of(&self.workspace, &file, &fix.change, now()).unwrap_or_default();
-            apply_operation(&self.workspace, &file, &fix.change).unwrap();
-            let after = lint(&self.workspace, &file.with_text(apply_edits(text, &edits)), Trigger::Named, now());
+            let edits = self.linter(Trigger::Named).edits_of(&file, &fix.action).unwrap_or_default();
+            apply_operation(&self.workspace, &file, &fix.action).unwrap();
+            let after = self.linter(Trigger::Named).lint(&file.with_text(apply_edits(text, &edits)));
             let count = |findings: &[Finding]| findings.iter().filter(|other| other.rule == finding.rule).count();
             assert!(count(&after) < count(&findings), "\"{}\" leaves its finding", fix.title);
             // A migration uncovers the findings of a file that was not checked before.
             let is_new = |other: &&Finding| {
-                fix.change != Change::Migrate
+                fix.action != FixAction::Migrate
                     && other.rule != "placeholder"
                     && findings.iter().all(|earlier| earlier.rule != other.rule)
             };

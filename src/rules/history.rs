@@ -1,7 +1,7 @@
 //! The upkeep of an append-only history.
 
-use super::{Change, Context, Fix, Report, Rule, Safety, Scope, Trigger};
-use crate::formats::{Convention, Level};
+use super::{Context, Fix, FixAction, Report, Rule, Safety, Scope, Trigger};
+use crate::formats::Level;
 use crate::text::with_line_ending;
 use crate::workspace::{History, Latest};
 
@@ -9,7 +9,7 @@ fn chain<'a>(context: &'a Context) -> Option<&'a History> {
     context
         .history
         .as_deref()
-        .filter(|_| context.checkpoint.format.is(Convention::Timestamped) && context.file.location.is_usual_place())
+        .filter(|_| context.checkpoint.format.is_chain() && context.file.location.is_usual_place())
 }
 
 pub const STALE_LATEST: Rule = Rule {
@@ -37,7 +37,7 @@ fn stale_latest(context: &Context, report: &mut Report) {
         }
     };
     let fix = (latest != Latest::OwnText)
-        .then(|| Fix::new("Point LATEST.md to this file", Safety::Safe, Change::RepointLatest));
+        .then(|| Fix::new("Point LATEST.md to this file", Safety::Safe, FixAction::RepointLatest));
     report.add_for_file(format!("LATEST.md {problem}")).with_fix(fix);
 }
 

@@ -1,30 +1,47 @@
-//! The file's standing in git, its size and its silencing comments.
+//! Whether git ignores the file, its size and its silencing comments.
 
-use super::{Change, Context, Fix, Report, Rule, Safety, Scope};
+use super::git_facts::Exposure;
+use super::{Context, Fix, FixAction, Report, Rule, Safety, Scope};
 
-use crate::formats::{Convention, Level, SizeLimit};
+use crate::formats::{Level, SizeLimit};
 use crate::text::{Edit, line_spans, nearest};
 
 pub const NOT_IGNORED: Rule = Rule {
     id: "not-ignored",
     level: Level::Warning,
     levels: "",
-    what: "`.checkpoint` is in a git repository that does not ignore it.",
+    what: "`.checkpoint` is in a git repository that tracks it, or does not ignore it. Git is asked; where it cannot be, the ignore files are read.",
     why: "It is one person's working state, private notes included.",
-    remedy: "Add `.checkpoint` to `.gitignore`; the editor offers to.",
+    remedy: "Add `.checkpoint` to `.gitignore`; the editor offers to. If it is tracked, also run `git rm --cached .checkpoint`.",
     scope: Scope::Workspace,
     check: not_ignored,
 };
 
 fn not_ignored(context: &Context, report: &mut Report) {
     let file = context.file;
-    if file.format().is(Convention::Session)
-        && file.location.is_usual_place()
-        && file.repository().is_some_and(|repository| context.workspace.ignored_part(repository, file.path()).is_none())
-    {
-        let fix = Fix::new("Add .checkpoint to .gitignore", Safety::EditorOnly, Change::IgnoreInGit);
-        report.add_for_file("Git does not ignore this private file; add `.checkpoint` to .gitignore").with_fix(fix);
+    let Some(repository) = file.repository() else { return };
+    if !file.format().is_personal || !file.location.is_usual_place() {
+        return;
     }
+    let fix = Fix::new("Add .checkpoint to .gitignore", Safety::EditorOnly, FixAction::IgnoreInGit);
+    let (message, fix) = match context.facts.exposure {
+        Some(Exposure { is_tracked: true, is_ignored: true }) => {
+            ("Git tracks this private file, so ignoring it has no effect; run `git rm --cached .checkpoint`", None)
+        }
+        Some(Exposure { is_tracked: true, .. }) => (
+            "Git tracks this private file; add `.checkpoint` to .gitignore, and run `git rm --cached .checkpoint`",
+            Some(fix),
+        ),
+        Some(Exposure { is_ignored: false, .. }) => {
+            ("Git does not ignore this private file; add `.checkpoint` to .gitignore", Some(fix))
+        }
+        // Without an answer from git, only the ignore files that we can find ourselves are known.
+        None if context.workspace.ignored_part(repository, file.path()).is_none() => {
+            ("No ignore file of this repository lists this private file; add `.checkpoint` to .gitignore", Some(fix))
+        }
+        _ => return,
+    };
+    report.add_for_file(message).with_fix(fix);
 }
 
 pub const UNKNOWN_RULE: Rule = Rule {

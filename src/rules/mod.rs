@@ -1,10 +1,11 @@
-//! The rules: each a function, listed in one table. The editor, `check` and the hooks all call `lint`.
+//! The rules: each a function, listed in one table. The editor, `check` and the hooks all use `Linter`.
 
 mod debt;
 mod engine;
 mod fields;
 mod finding;
 mod fixing;
+mod git_facts;
 mod history;
 mod housekeeping;
 mod paths;
@@ -19,9 +20,10 @@ mod unfinished;
 #[cfg(test)]
 pub mod fixture;
 
-pub use engine::{Trigger, lint, too_large, warm_up};
-pub use finding::{Change, Finding, Fix, Safety};
-pub use fixing::{apply_operation, edits_of, fix_text, migration};
+pub use engine::{Linter, Trigger, too_large, warm_up};
+pub use finding::{Finding, Fix, FixAction, Safety};
+pub use fixing::apply_operation;
+pub use git_facts::GitFacts;
 pub use paths::is_excused;
 pub use table::{RULES, Rule, rule, rule_ids};
 

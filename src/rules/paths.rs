@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::{Context, Fix, Report, Rule, Scope};
 use crate::checkpoint::{Checkpoint, DevServer, PathMention, is_absolute, placeholders};
-use crate::formats::{Convention, Level, Role};
+use crate::formats::{Level, Role};
 use crate::text::{Edit, count};
 use crate::workspace::{Resolution, Resolver};
 
@@ -28,7 +28,7 @@ pub fn is_excused(checkpoint: &Checkpoint, mention: &PathMention) -> bool {
 }
 
 fn is_plan_ref(checkpoint: &Checkpoint, mention: &PathMention) -> bool {
-    checkpoint.format.is(Convention::Briefing) && mention.role == Some(Role::Plans) && mention.leads
+    checkpoint.format.needs_absolute_paths && mention.role == Some(Role::Plans) && mention.leads
 }
 
 fn missing_path(context: &Context, report: &mut Report) {
@@ -133,7 +133,7 @@ pub const RELATIVE_PATH: Rule = Rule {
 
 fn relative_path(context: &Context, report: &mut Report) {
     let checkpoint = context.checkpoint;
-    if !checkpoint.format.is(Convention::Briefing) {
+    if !checkpoint.format.needs_absolute_paths {
         return;
     }
     let is_relative = |mention: &&PathMention| {

@@ -1,6 +1,6 @@
 //! Files that cannot be checked further. Each of these is then the file's only finding.
 
-use super::{Change, Context, Fix, Report, Rule, Safety, Scope};
+use super::{Context, Fix, FixAction, Report, Rule, Safety, Scope};
 use crate::checkpoint::Schema;
 use crate::formats::{Filler, Level};
 use crate::text::{Edit, Span};
@@ -18,7 +18,7 @@ pub const OLD_SCHEMA: Rule = Rule {
 
 fn old_schema(context: &Context, report: &mut Report) {
     if context.checkpoint.schema == Schema::Old {
-        let fix = Fix::new("Migrate to the current schema", Safety::Unsafe, Change::Migrate);
+        let fix = Fix::new("Migrate to the current schema", Safety::Unsafe, FixAction::Migrate);
         report
             .add_for_file("This checkpoint is in the old schema and cannot be resumed; run `checkpoint-lsp migrate`")
             .with_fix(fix);
@@ -39,7 +39,7 @@ pub const UNKNOWN_SCHEMA: Rule = Rule {
 fn unknown_schema(context: &Context, report: &mut Report) {
     if context.checkpoint.schema == Schema::Unknown {
         let fix =
-            Fix::new("Move this text into the Notes of a session checkpoint", Safety::EditorOnly, Change::Migrate);
+            Fix::new("Move this text into the Notes of a session checkpoint", Safety::EditorOnly, FixAction::Migrate);
         report.add_for_file("This is not a session checkpoint; begin it with `# Session checkpoint` and a section such as `## Session focus`").with_fix(fix);
     }
 }

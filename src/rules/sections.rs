@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock};
 
-use super::{Change, Context, Fix, Report, Rule, Safety, Scope};
+use super::{Context, Fix, FixAction, Report, Rule, Safety, Scope};
 use crate::checkpoint::{Checkpoint, Section, Style, migration};
-use crate::formats::{self, Convention, Format, Layout, Level, Requirement, Role, SectionSpec};
+use crate::formats::{self, Format, Layout, Level, Requirement, Role, SectionSpec};
 use crate::syntax::{heading_keys, label, name_key};
 use crate::text::{Edit, Span, nearest, whole_lines};
 
@@ -63,7 +63,7 @@ fn missing_section(context: &Context, report: &mut Report) {
         let fix = Fix::new(
             format!("Rename \"{found}\" to {name}"),
             Safety::Unsafe,
-            Change::Edits(edits.into_iter().flatten().collect()),
+            FixAction::Edits(edits.into_iter().flatten().collect()),
         );
         let finding = report.add_for_file(format!("The section {name} is missing; is \"{found}\" meant to be it?"));
         finding.at_level(level).with_fix(fix).see(None, context.line_of(near.name), "a similar name");
@@ -184,14 +184,14 @@ fn old_spec(checkpoint: &Checkpoint, section: &Section) -> Option<&'static Secti
 }
 
 fn is_legacy(checkpoint: &Checkpoint, section: &Section) -> bool {
-    checkpoint.format.is(Convention::Session) && old_spec(checkpoint, section).is_some()
+    checkpoint.format.has_old_schema && old_spec(checkpoint, section).is_some()
 }
 
 fn legacy_section(context: &Context, report: &mut Report) {
     /// Each fix reparses the file.
     const MAX_FIXES: usize = 12;
     let checkpoint = context.checkpoint;
-    if !checkpoint.format.is(Convention::Session) {
+    if !checkpoint.format.has_old_schema {
         return;
     }
     let header = Span::new(0, checkpoint.sections.first().map_or(checkpoint.text.len(), |section| section.head.start));
@@ -217,8 +217,8 @@ fn legacy_section(context: &Context, report: &mut Report) {
     for (number, (name, span, part, role)) in fields.chain(sections).take(Report::LIMIT + 1).enumerate() {
         let target = if matches!(role, Some(Role::Next | Role::Done)) { "Open threads" } else { "Notes" };
         let edits = (number < MAX_FIXES).then(|| migration::relocate(checkpoint, part, role)).flatten();
-        let fix =
-            edits.map(|edits| Fix::new(format!("Move \"{name}\" into {target}"), Safety::Unsafe, Change::Edits(edits)));
+        let fix = edits
+            .map(|edits| Fix::new(format!("Move \"{name}\" into {target}"), Safety::Unsafe, FixAction::Edits(edits)));
         report
             .add(span, format!("\"{name}\" belongs to the old schema and is not resumed; move it into {target}"))
             .with_fix(fix);

@@ -2,7 +2,7 @@
 
 use super::{Context, Fix, Report, Rule, Scope};
 use crate::checkpoint::{Section, Style};
-use crate::formats::{Convention, Level, Requirement};
+use crate::formats::{Level, Requirement};
 use crate::text::{Edit, apply_edits};
 
 pub const UNCLOSED_TAG: Rule = Rule {
@@ -43,7 +43,7 @@ pub const SECTION_ORDER: Rule = Rule {
 
 fn section_order(context: &Context, report: &mut Report) {
     let checkpoint = context.checkpoint;
-    if !checkpoint.format.is(Convention::Briefing) {
+    if !checkpoint.format.is_ordered {
         return;
     }
     let mut written: Vec<&Section> = Vec::new();
@@ -98,7 +98,7 @@ fn section_order(context: &Context, report: &mut Report) {
         })
     });
     let fix =
-        is_intact.then(|| Fix::new("Put the sections in order", super::Safety::Safe, super::Change::Edits(swaps)));
+        is_intact.then(|| Fix::new("Put the sections in order", super::Safety::Safe, super::FixAction::Edits(swaps)));
     let message = format!(
         "<{}> belongs before <{}>; put the tags in order",
         checkpoint.quote(misplaced.name),

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use aho_corasick::{AhoCorasick, MatchKind};
 
 use super::{Context, Report, Rule, Scope};
-use crate::formats::{Convention, Level};
+use crate::formats::Level;
 use crate::lexicon::Concept;
 use crate::syntax::word_around;
 use crate::text::{Span, is_blank};
@@ -48,7 +48,7 @@ fn tbd(context: &Context, report: &mut Report) {
     });
     let checkpoint = context.checkpoint;
     let text = checkpoint.own_text().of(&checkpoint.text);
-    let level = if checkpoint.format.is(Convention::Briefing) { Level::Error } else { Level::Warning };
+    let level = if checkpoint.format.must_be_decided { Level::Error } else { Level::Warning };
     let mut reported = 0;
     let lower = text.to_ascii_lowercase();
     for found in WORDS.iter().flat_map(|words| words.find_iter(&lower)) {

@@ -7,6 +7,7 @@ mod encoding;
 mod lines;
 mod span;
 mod spelling;
+mod sync;
 
 pub use buffer::Buffer;
 pub use display::{count, printable, printable_lines, shorten};
@@ -15,3 +16,5 @@ pub use encoding::{Encoding, EncodingError, decode};
 pub use lines::{LineIndex, Position, Unit, line_ending, line_spans, next_line_start, whole_lines};
 pub use span::{Span, is_blank};
 pub use spelling::nearest;
+
+pub use sync::locked;

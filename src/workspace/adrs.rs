@@ -82,7 +82,7 @@ impl Workspace {
                 .and_then(|record| Some(record.shown(record.document.headings.first()?.title).to_owned()))
         };
         printable(&shorten(
-            &adr.text.clone().or_else(of_file).unwrap_or_else(|| super::location::file_name(&adr.path).to_owned()),
+            &adr.text.clone().or_else(of_file).unwrap_or_else(|| super::file_name(&adr.path).to_owned()),
             200,
         ))
     }

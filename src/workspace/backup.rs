@@ -4,7 +4,7 @@ use std::fs::{self, DirBuilder};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::{Error, Result, Workspace, disk, write};
+use super::{Error, Result, Workspace, disk};
 
 const KEPT_BACKUPS: usize = 20;
 
@@ -27,8 +27,8 @@ fn create_private(folder: &Path) -> io::Result<()> {
 
 impl Workspace {
     fn state_name(&self, kind: &str, file: &Path) -> Option<PathBuf> {
-        let real = write::real_path(file).unwrap_or_else(|_| file.to_owned());
-        let name: String = super::location::file_name(&real).trim_start_matches('.').chars().take(40).collect();
+        let real = super::real_path(file).unwrap_or_else(|_| file.to_owned());
+        let name: String = super::file_name(&real).trim_start_matches('.').chars().take(40).collect();
         let key = format!("{name}-{}", fingerprint(real.as_os_str().as_encoded_bytes()));
         Some(self.environment.state_home.as_ref()?.join("checkpoint-lsp").join(kind).join(key))
     }
@@ -54,7 +54,7 @@ impl Workspace {
         let next = earlier.iter().filter_map(|name| number(name)).max().map_or(1, |last| last + 1);
         let path = folder.join(format!("{next:06}-{}.bak", chrono::Local::now().format("%Y%m%d-%H%M%S")));
         let copied = create_private(&folder).and_then(|()| {
-            let mut copy = write::temporary().tempfile_in(&folder)?;
+            let mut copy = super::staging::temporary().tempfile_in(&folder)?;
             io::copy(&mut source, copy.as_file_mut())?;
             copy.as_file().sync_all()?;
             copy.persist(&path).map_err(|error| error.error)

@@ -258,7 +258,7 @@ impl Loader<'_> {
     }
 
     fn writable_format(&self, id: &Spanned<String>) -> Result<Arc<Format>> {
-        let found = formats::built_in().iter().find(|format| format.id == *id.get_ref() && format.convention.is_some());
+        let found = formats::built_in().iter().find(|format| format.id == *id.get_ref() && format.storage.is_some());
         found.cloned().ok_or_else(|| {
             self.error(
                 id.span(),

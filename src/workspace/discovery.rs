@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::location::names_project;
 use super::walk::{Step, walk};
-use super::{Error, LATEST, Location, Workspace, disk, project_name};
+use super::{Error, Location, Workspace, disk, project_name};
+use crate::formats::LATEST;
 use crate::formats::{is_checkpoint_name, leads_to_a_place, shelters_places};
 
 /// After this many entries, a search for what to resume enters only the formats' own folders.
@@ -73,7 +74,11 @@ impl Workspace {
                 is_sheltered: state.is_sheltered || shelters_places(entry.name),
                 has_configured_places,
             };
-            if is_own || !is_ignored { Step::Enter(next) } else { Step::Pass }
+            if is_ignored && !is_own {
+                tracing::debug!("{} is not searched: git ignores it", path.display());
+                return Step::Pass;
+            }
+            Step::Enter(next)
         });
         if !followed.is_empty() {
             links.append(&mut found);
@@ -104,7 +109,7 @@ impl Workspace {
         let projects = self.environment.home.iter().map(|home| home.join(".gstack/projects"));
         for folder in projects
             .flat_map(|projects| children(&projects))
-            .filter(|folder| names_project(super::location::file_name(folder), &project))
+            .filter(|folder| names_project(super::file_name(folder), &project))
         {
             found.extend(
                 children(&folder.join("checkpoints"))

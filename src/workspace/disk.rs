@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io::Read;
-use std::path::{Component, Path, PathBuf};
+use std::path::Path;
 
 use chrono::Local;
 
@@ -11,25 +11,6 @@ use crate::syntax::date::DateTime;
 use crate::text::{Encoding, decode};
 
 pub const MAX_FILE_BYTES: usize = 4 * 1024 * 1024;
-
-/// `path` from `base`, without `.` and `..`. Symbolic links stay as they are.
-pub fn absolute(base: &Path, path: &Path) -> PathBuf {
-    let mut result = PathBuf::new();
-    for component in base.join(path).components() {
-        match component {
-            Component::CurDir => {}
-            Component::ParentDir => _ = result.pop(),
-            other => result.push(other),
-        }
-    }
-    result
-}
-
-/// `path` below `base`, with `/` as its separator.
-pub fn relative(base: &Path, path: &Path) -> Option<String> {
-    let rest = path.strip_prefix(base).ok()?.to_string_lossy();
-    Some(if cfg!(windows) { rest.replace('\\', "/") } else { rest.into_owned() })
-}
 
 pub fn modified(path: &Path) -> Option<DateTime> {
     Some(chrono::DateTime::<Local>::from(fs::metadata(path).ok()?.modified().ok()?).fixed_offset())
@@ -79,7 +60,7 @@ impl Workspace {
     /// Whether `real`, a path without symbolic links, lies in `root` or `$HANDOFFS`, and not in git's own files.
     pub(super) fn holds(&self, root: &Path, real: &Path) -> bool {
         let bounds = [Some(root), self.environment.handoffs.as_deref()].into_iter().flatten();
-        let mut rests = bounds.filter_map(|bound| real.strip_prefix(super::write::real_path(bound).ok()?).ok());
+        let mut rests = bounds.filter_map(|bound| real.strip_prefix(super::real_path(bound).ok()?).ok());
         rests.any(|rest| rest.components().all(|part| !part.as_os_str().eq_ignore_ascii_case(".git")))
     }
 

@@ -1,4 +1,4 @@
-//! Why a command could not do its job, in words for its user.
+//! Why a command could not do its job. The text names the cause; a front end adds its own remedy.
 
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
@@ -17,11 +17,43 @@ pub enum Error {
     NotText(PathBuf, EncodingError),
     #[error("{}:{line}: {cause}", path.display())]
     Config { path: PathBuf, line: usize, cause: String },
+    #[error("cannot replace {}: it is not a session checkpoint, and may be another program's", .0.display())]
+    WouldReplaceUnknown(PathBuf),
+    #[error("cannot migrate {}: it is in no known schema, and may be another program's", .0.display())]
+    UnknownSchema(PathBuf),
+    #[error("cannot save {}: it is in the old schema", .0.display())]
+    OldSchema(PathBuf),
+    #[error("cannot check {}: it is not a checkpoint by its name and place", .0.display())]
+    NotACheckpoint(PathBuf),
+    #[error("cannot save {}: it has unsaved edits in the editor", .0.display())]
+    UnsavedEdits(PathBuf),
+    #[error("cannot write in {}: another process has held its lock for {} seconds; nothing was written", .0.display(), .1)]
+    Locked(PathBuf, u64),
+    #[error("no server was stopped: only a briefing records them")]
+    ServersNotRecorded,
+    /// A request that cannot be met, whoever makes it.
     #[error("{0}")]
     Refused(String),
 }
 
 impl Error {
+    /// A name for programs.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::File { .. } => "file",
+            Self::TooLarge(_) => "too-large",
+            Self::NotText(..) => "not-text",
+            Self::Config { .. } => "configuration",
+            Self::WouldReplaceUnknown(_) | Self::UnknownSchema(_) => "unknown-schema",
+            Self::OldSchema(_) => "old-schema",
+            Self::NotACheckpoint(_) => "not-a-checkpoint",
+            Self::UnsavedEdits(_) => "unsaved-edits",
+            Self::Locked(..) => "locked",
+            Self::ServersNotRecorded => "servers-not-recorded",
+            Self::Refused(_) => "refused",
+        }
+    }
+
     pub fn file(action: &'static str, path: &Path, cause: impl ToString) -> Self {
         Self::File { action, path: path.to_owned(), cause: cause.to_string() }
     }

@@ -7,9 +7,10 @@ use std::sync::Arc;
 
 use chrono::NaiveDateTime;
 
-use super::{File, LATEST, Workspace, disk};
+use super::{File, Workspace, disk};
 use crate::checkpoint::{Candidate, Checkpoint, FileName};
-use crate::formats::{self, Convention, Format};
+use crate::formats::LATEST;
+use crate::formats::{self, Format};
 use crate::syntax::Parser;
 use crate::text::{decode, line_spans};
 
@@ -183,7 +184,10 @@ impl Workspace {
 
     /// The checkpoint before `file` in an append-only chain, and its path.
     pub fn previous_checkpoint(&self, file: &File, history: &History) -> Option<(PathBuf, Arc<Option<Checkpoint>>)> {
-        let member = history.before(file.location.file_name()).filter(|_| file.format().is(Convention::Timestamped))?;
+        if !file.format().is_chain() {
+            return None;
+        }
+        let member = history.before(file.location.file_name())?;
         let path = history.folder.join(&member.name);
         let checkpoint = self.read_cached(&history.folder, &path, file.format());
         Some((path, checkpoint))

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use super::roots::common_git_folder;
+use super::repository::common_git_folder;
 use super::{Workspace, disk, repository_of};
 
 /// The ignore files in force in a folder, each with the folder it applies from; the nearest last.

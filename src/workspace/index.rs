@@ -8,7 +8,8 @@ use std::time::{Duration, Instant};
 
 use super::ignores::Ignores;
 use super::walk::{Step, walk};
-use super::{Workspace, locked, relative};
+use super::{Workspace, relative};
+use crate::text::locked;
 
 const MAX_ENTRIES: usize = 250_000;
 /// A small project is indexed within this time, and then its first findings are already whole.

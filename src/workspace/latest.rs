@@ -5,10 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::{Error, History, Location, Result, Workspace, absolute, disk};
 use crate::checkpoint::previous_name;
-use crate::formats::Convention;
+use crate::formats::LATEST;
 use crate::text::with_line_ending;
-
-pub const LATEST: &str = "LATEST.md";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Latest {
@@ -38,7 +36,7 @@ impl Workspace {
             let target = absolute(&history.folder, &target);
             let is_sibling =
                 target.parent().is_some_and(|folder| folder == history.folder || real(folder) == real(&history.folder));
-            return named(is_sibling.then(|| super::location::file_name(&target).to_owned()));
+            return named(is_sibling.then(|| super::file_name(&target).to_owned()));
         } else if !path.exists() {
             return Latest::Absent;
         }
@@ -55,12 +53,27 @@ impl Workspace {
         original.map_or(Latest::OwnText, |member| Latest::Names(member.name.clone()))
     }
 
+    /// What `location` stands for, if it is the `LATEST.md` of a chain.
+    fn latest_at(&self, location: &Location) -> Option<Latest> {
+        if location.file_name() != LATEST {
+            return None;
+        }
+        let format = location.formats().find(|format| format.is_chain())?;
+        Some(self.latest(&self.history(location.bound(), location.path.parent()?, format)))
+    }
+
     /// Whether a `LATEST.md` only stands for another file.
     pub(super) fn is_pointer(&self, location: &Location) -> bool {
-        let format = location.formats().find(|format| format.is(Convention::Timestamped));
-        let history =
-            format.zip(location.path.parent()).map(|(format, folder)| self.history(location.bound(), folder, format));
-        history.is_some_and(|history| self.latest(&history) != Latest::OwnText)
+        self.latest_at(location).is_some_and(|latest| latest != Latest::OwnText)
+    }
+
+    /// Like `locate`, but `LATEST.md` is its target.
+    pub fn locate_target(&self, path: &Path) -> Location {
+        let location = self.locate(path);
+        match self.latest_at(&location) {
+            Some(Latest::Names(name)) => self.locate(&path.with_file_name(name)),
+            _ => location,
+        }
     }
 
     /// Replaces `LATEST.md` itself, never what it points to. Returns the backup of any text it held.
@@ -71,12 +84,12 @@ impl Workspace {
         let failed = |error| Error::io("write", &path, &error);
         #[cfg(unix)]
         if let Ok(link) =
-            super::write::temporary().make_in(&folder, |temporary| std::os::unix::fs::symlink(name, temporary))
+            super::staging::temporary().make_in(&folder, |temporary| std::os::unix::fs::symlink(name, temporary))
         {
             return link.persist(&path).map(|()| backup).map_err(|error| failed(error.error));
         }
         let copy = fs::read(folder.join(name))
-            .and_then(|bytes| super::write::staged(&folder, &bytes, None))
+            .and_then(|bytes| super::staging::staged(&folder, &bytes, None))
             .map_err(failed)?;
         copy.persist(&path).map(|_| backup).map_err(|error| failed(error.error))
     }

@@ -4,9 +4,9 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use super::roots::FolderInfo;
-use super::{Config, Error, LATEST, Latest, Result, Workspace, disk, modified, project_name};
+use super::{Config, Error, Result, Workspace, disk, file_name, modified, project_name};
 use crate::checkpoint::{Candidate, Checkpoint, FileName};
-use crate::formats::{self, Convention, Format};
+use crate::formats::{self, Format};
 use crate::syntax::Parser;
 use crate::syntax::date::DateTime;
 use crate::text::Encoding;
@@ -52,7 +52,11 @@ impl Location {
     }
 
     pub fn is_excluded(&self) -> bool {
-        self.config().excludes(&self.path, false)
+        let is_excluded = self.config().excludes(&self.path, false);
+        if is_excluded {
+            tracing::debug!("{} is excluded by the configuration", self.path.display());
+        }
+        is_excluded
     }
 
     pub fn file_name(&self) -> &str {
@@ -67,9 +71,7 @@ impl Location {
     /// The root that its likeliest format fixes, if it fixes one.
     pub(super) fn fixed_root(&self) -> Option<&Path> {
         match (self.roots.first()?, self.candidates.first()?) {
-            (Root::At(root), candidate)
-                if candidate.format.convention.is_some() && !candidate.format.is(Convention::Briefing) =>
-            {
+            (Root::At(root), candidate) if candidate.format.is_native && !candidate.format.is_kept_in_handoffs() => {
                 Some(root)
             }
             _ => None,
@@ -88,10 +90,6 @@ impl Location {
         let is_fixed = own == "briefing.md" || own == ".continue-here.md";
         FileName::parse(self.path.parent().filter(|_| is_fixed).map_or(own, file_name), format)
     }
-}
-
-pub(super) fn file_name(path: &Path) -> &str {
-    path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
 }
 
 /// A checkpoint, and where it stands.
@@ -143,7 +141,7 @@ impl Workspace {
         let name = file_name(path);
         let mut found: Vec<(Candidate, Root)> = Vec::new();
         if let Some((format, base)) = folder_info.config.format_at(path).filter(|_| !formats::is_skipped_name(name)) {
-            let root = if format.is(Convention::Session) { folder } else { base };
+            let root = if format.is_personal { folder } else { base };
             found.push((Candidate { format: Arc::clone(format), is_certain: true }, Root::At(root.to_owned())));
         } else if formats::is_checkpoint_name(name) && !formats::is_skipped_name(name) {
             let folders: Vec<&str> = folder
@@ -169,7 +167,7 @@ impl Workspace {
                 let root = match depth.and_then(|depth| folder.ancestors().nth(depth)) {
                     Some(root) => Root::At(root.to_owned()),
                     None if place.is_detached
-                        && (!format.is(Convention::Briefing) || self.environment.is_in_handoffs(path)) =>
+                        && (!format.is_kept_in_handoffs() || self.environment.is_in_handoffs(path)) =>
                     {
                         Root::Detached
                     }
@@ -178,9 +176,22 @@ impl Workspace {
                 found.push((Candidate { format: Arc::clone(format), is_certain: false }, root));
             }
         }
+        if found.is_empty() && formats::is_checkpoint_name(name) {
+            let why = if formats::is_skipped_name(name) {
+                "its name is that of a README, a template or an agent's instructions"
+            } else {
+                "no format keeps a file of this name here"
+            };
+            tracing::debug!("{} is no checkpoint: {why}", path.display());
+        }
         let is_usual_place = found.iter().all(|(candidate, _)| !candidate.is_certain);
         let (candidates, roots) = found.into_iter().unzip();
         Location { path: path.to_owned(), folder_info, candidates, roots, is_usual_place }
+    }
+
+    /// The configuration in force for a file.
+    pub fn config_of(&self, location: &Location) -> Result<Arc<Config>> {
+        self.usable_config(&location.folder_info)
     }
 
     /// `path` as a file of `format`, wherever it lies.
@@ -197,20 +208,6 @@ impl Workspace {
             roots: vec![root],
             is_usual_place,
             ..location
-        }
-    }
-
-    /// Like `locate`, but `LATEST.md` is its target.
-    pub fn locate_target(&self, path: &Path) -> Location {
-        let location = self.locate(path);
-        let history = location
-            .formats()
-            .find(|format| format.is(Convention::Timestamped))
-            .filter(|_| location.file_name() == LATEST)
-            .zip(path.parent());
-        match history.map(|(format, folder)| (self.latest(&self.history(location.bound(), folder, format)), folder)) {
-            Some((Latest::Names(name), folder)) => self.locate(&folder.join(name)),
-            _ => location,
         }
     }
 

@@ -4,16 +4,13 @@ use std::collections::HashMap;
 use std::fs;
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime};
+
+use crate::text::locked;
 
 /// File times tick this coarsely, so a file this young may change again without its time changing.
 const CLOCK_TICK: Duration = Duration::from_millis(20);
-
-/// Locks a mutex, ignoring poisoning.
-pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 type Version = Option<(Option<SystemTime>, u64)>;
 
@@ -52,7 +49,7 @@ impl Sources {
         self.is_unsettled |= other.is_unsettled;
     }
 
-    fn are_unchanged(&self) -> bool {
+    pub fn are_unchanged(&self) -> bool {
         !self.is_unsettled
             && self.versions.iter().all(|(path, then)| version(path) == *then)
             && self.presences.iter().all(|(path, existed)| path.exists() == *existed)

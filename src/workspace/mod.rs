@@ -1,4 +1,4 @@
-//! Everything on disk: roots, configuration, discovery, plans, paths, history, git and safe writes.
+//! Everything on disk: roots, configuration, discovery, plans, paths, history and safe writes.
 
 mod adrs;
 mod backup;
@@ -7,16 +7,21 @@ mod discovery;
 mod disk;
 mod environment;
 mod error;
-pub mod git;
+
 mod history;
 mod ignores;
 mod index;
 mod latest;
 mod location;
+mod lock;
 mod memo;
+mod path;
 mod paths;
 mod plans;
+mod repository;
 mod roots;
+pub mod serialize;
+mod staging;
 mod walk;
 mod watch_list;
 mod write;
@@ -28,17 +33,18 @@ use std::sync::{Arc, OnceLock, RwLock};
 
 pub use adrs::Adr;
 pub use config::{CONFIG_NAME, Config, unknown_rule};
-pub use disk::{MAX_FILE_BYTES, absolute, modified, read_limited, relative};
+pub use disk::{MAX_FILE_BYTES, modified, read_limited};
 pub use environment::Environment;
 pub use error::{Error, Result};
 pub use history::{History, Member};
 pub use index::Index;
-pub use latest::{LATEST, Latest};
+pub use latest::Latest;
 pub use location::{File, Location};
-pub use memo::locked;
+pub use memo::Sources;
+pub use path::{absolute, file_name, real_path, relative};
 pub use paths::{Resolution, Resolver};
 pub use plans::{Plan, PlanDetails};
-pub use roots::{project_name, repository_of};
+pub use repository::{git_sources, project_name, repository_of};
 
 use memo::Memo;
 

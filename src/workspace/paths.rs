@@ -235,7 +235,7 @@ impl<'a> Resolver<'a> {
     /// Local settings, and paths that git ignores, are made by a build or by hand, and a fresh checkout rightly lacks them.
     pub fn is_unbuilt(&self, mention: &PathMention) -> bool {
         let expected = self.expected(&mention.path);
-        let name = super::location::file_name(&expected);
+        let name = super::file_name(&expected);
         let is_settings =
             || [".toml", ".yaml", ".yml", ".json", ".env", ".properties"].iter().any(|end| name.ends_with(end));
         let is_local_settings = name == ".env"

@@ -29,7 +29,7 @@ pub struct Plan {
 
 impl Plan {
     fn at(path: PathBuf, bound: &Path) -> Option<Self> {
-        let stem = super::location::file_name(&path).strip_suffix(".md")?;
+        let stem = super::file_name(&path).strip_suffix(".md")?;
         let number = plan_number(stem);
         Some(Self {
             id: number.map_or_else(|| stem.to_owned(), |number| format!("plan-{number:03}")),

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::config::{CONFIG_NAME, Config, inward_parts};
 use super::memo::Sources;
-use super::{Error, Result, Workspace, absolute, disk};
+use super::repository::main_worktree;
+use super::{Error, Result, Workspace, disk};
 
 /// Folders that stand directly in a project's root.
 const TOP_FOLDERS: &[&str] = &[".planning", ".claude", ".ai", "thoughts", "memory-bank"];
@@ -16,33 +17,6 @@ pub(super) struct FolderInfo {
     /// The defaults, if the configuration is broken.
     pub config: Arc<Config>,
     pub config_error: Option<Error>,
-}
-
-/// The root of the git worktree that holds `folder`.
-pub fn repository_of(folder: &Path) -> Option<PathBuf> {
-    folder.ancestors().find(|ancestor| ancestor.join(".git").exists()).map(Path::to_owned)
-}
-
-/// The folder that the worktrees of a repository share, read without running git.
-pub(super) fn common_git_folder(repository: &Path) -> PathBuf {
-    let pointer = |path: PathBuf| disk::read_text(&path).ok().map(|(text, _)| text.trim().to_owned());
-    let own = pointer(repository.join(".git"))
-        .and_then(|text| Some(absolute(repository, Path::new(text.strip_prefix("gitdir:")?.trim()))));
-    own.map_or_else(
-        || repository.join(".git"),
-        |own| pointer(own.join("commondir")).map_or_else(|| own.clone(), |common| absolute(&own, Path::new(&common))),
-    )
-}
-
-pub(super) fn main_worktree(repository: &Path) -> PathBuf {
-    let common = common_git_folder(repository);
-    common.parent().filter(|_| common.ends_with(".git")).unwrap_or(repository).to_owned()
-}
-
-/// The name under which a project's briefings are kept.
-pub fn project_name(root: &Path) -> String {
-    let main = repository_of(root).map_or_else(|| root.to_owned(), |repository| main_worktree(&repository));
-    main.file_name().map_or_else(|| "root".to_owned(), |name| name.to_string_lossy().into_owned())
 }
 
 impl Workspace {
@@ -95,12 +69,14 @@ impl Workspace {
 
     /// The configuration in force in `folder`.
     pub fn config(&self, folder: &Path) -> Result<Arc<Config>> {
-        let folder_info = self.folder_info(folder);
-        folder_info
-            .config_error
-            .clone()
-            .filter(|_| !self.forgives_config)
-            .map_or_else(|| Ok(Arc::clone(&folder_info.config)), Err)
+        self.usable_config(&self.folder_info(folder))
+    }
+
+    pub(super) fn usable_config(&self, folder_info: &FolderInfo) -> Result<Arc<Config>> {
+        match &folder_info.config_error {
+            Some(error) if !self.forgives_config => Err(error.clone()),
+            _ => Ok(Arc::clone(&folder_info.config)),
+        }
     }
 
     /// The root that a command run in `folder` works on: the nearest that has checkpoints or is a repository.

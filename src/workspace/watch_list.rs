@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use super::repository::{git_state_files, repository_of};
 use super::{File, Resolution, Resolver, Workspace};
 
 /// The system allows only so many watches, and other programs need them too.
@@ -29,8 +30,10 @@ impl Workspace {
             .iter()
             .map(|home| home.join("checkpoint-lsp"))
             .filter(|folder| folder.is_dir());
+        let git_files = repository_of(&file.root).map(|repository| git_state_files(&repository)).unwrap_or_default();
         let wanted = (file.folder().ancestors().take_while(|folder| folder.starts_with(top)).map(Path::to_owned))
-            .chain([file.root.clone(), top.join(".git/info")])
+            .chain([file.root.clone()])
+            .chain(git_files.iter().filter_map(|path| path.parent().map(Path::to_owned)))
             .chain(
                 Self::default_plan_folders(&file.root)
                     .chain(file.location.config().plan_dirs())

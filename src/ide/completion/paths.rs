@@ -8,7 +8,7 @@ use nucleo_matcher::{Config, Matcher};
 
 use super::{Completion, CompletionKind, Cursor, starts_with};
 use crate::checkpoint::is_absolute;
-use crate::formats::{Convention, Role};
+use crate::formats::Role;
 use crate::workspace::{Index, absolute, relative};
 
 const MAX_FUZZY_ITEMS: usize = 50;
@@ -18,7 +18,7 @@ const MAX_SCORED: usize = 500;
 pub fn paths(cursor: &Cursor) -> Vec<Completion> {
     let (file, written) = (cursor.file, cursor.typed(cursor.word));
     let is_link = cursor.opener == Some('(');
-    let is_briefing = file.format().is(Convention::Briefing);
+    let is_briefing = file.format().needs_absolute_paths;
     let is_expected = cursor.opener.is_some()
         || (cursor.leads()
             && (cursor.role == Some(Role::Files)

@@ -2,7 +2,7 @@
 
 use super::{Completion, CompletionKind, Cursor, MAX_ITEMS, has_words, starts_with};
 use crate::checkpoint::{Entry, debt};
-use crate::formats::{self, Convention, Role};
+use crate::formats::{self, Role};
 use crate::text::shorten;
 use crate::workspace::relative;
 
@@ -12,7 +12,7 @@ pub fn plans(cursor: &Cursor) -> Vec<Completion> {
     if !(in_section || starts_with(typed, "plan-")) || cursor.opener == Some('(') {
         return Vec::new();
     }
-    let as_path = in_section && cursor.file.format().is(Convention::Briefing);
+    let as_path = in_section && cursor.file.format().needs_absolute_paths;
     let plans = cursor.workspace.plans(cursor.file);
     let mut found: Vec<_> = plans.all.iter().rev().map(|plan| (plan, cursor.workspace.plan_details(plan))).collect();
     found.retain(|(plan, details)| {

@@ -1,69 +1,53 @@
 //! A command's one argument: the command line's flags as keys.
 
-use std::collections::HashMap;
-use std::path::Path;
-
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
-use crate::formats::Role;
-use crate::handoff::{Content, Ports, Project};
-use crate::workspace::{Error, Result, absolute};
+use crate::workspace::{Error, Result};
 
 /// Keys are kept in lower case without `-` and `_`, so that each spelling of `all-projects` is understood.
-pub struct Arguments(HashMap<String, Value>);
+pub struct Arguments(Map<String, Value>);
+
+fn wrong(key: &str, error: impl std::fmt::Display) -> Error {
+    Error::Refused(format!("the argument `{key}` is wrong: {error}"))
+}
 
 impl Arguments {
     pub fn new(arguments: Vec<Value>) -> Result<Self> {
         match arguments.into_iter().next().unwrap_or_default() {
-            Value::Object(members) => Ok(Self(
-                members.into_iter().map(|(key, value)| (key.replace(['-', '_'], "").to_lowercase(), value)).collect(),
-            )),
+            Value::Object(members) => {
+                let given = members.into_iter().filter(|(_, value)| !value.is_null());
+                Ok(Self(given.map(|(key, value)| (key.replace(['-', '_'], "").to_lowercase(), value)).collect()))
+            }
             // Lua cannot tell an empty table from an empty list.
-            empty if empty.is_null() || empty.as_array().is_some_and(Vec::is_empty) => Ok(Self(HashMap::new())),
+            empty if empty.is_null() || empty.as_array().is_some_and(Vec::is_empty) => Ok(Self(Map::new())),
             _ => Err(Error::Refused("a command takes no argument, or one object".into())),
         }
     }
 
-    pub fn get<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
-        serde_json::from_value(self.0.get(key).cloned().unwrap_or_default())
-            .map_err(|error| Error::Refused(format!("the argument `{key}` is wrong: {error}")))
+    /// For a key that is the editor's own, and no part of the request.
+    pub fn take<T: DeserializeOwned>(&mut self, key: &str) -> Result<Option<T>> {
+        serde_json::from_value(self.0.remove(key).unwrap_or_default()).map_err(|error| wrong(key, error))
     }
 
-    pub fn text(&self, key: &str) -> Result<Option<String>> {
-        self.get(key)
+    /// Takes `key` only if its value is a `T`.
+    pub fn take_if_valid<T: DeserializeOwned>(&mut self, key: &str) -> Option<T> {
+        let value = serde_json::from_value(self.0.get(key)?.clone()).ok()?;
+        self.0.remove(key);
+        Some(value)
     }
 
-    pub fn flag(&self, key: &str) -> Result<bool> {
-        Ok(self.get(key)?.unwrap_or(false))
-    }
-
-    /// One text, or a list of them.
-    pub fn texts(&self, key: &str) -> Result<Vec<String>> {
-        self.text(key).map(Vec::from_iter).or_else(|_| self.get(key).map(Option::unwrap_or_default))
-    }
-
-    /// `true` for all, or ports: one, a list, or text with commas.
-    pub fn ports(&self, key: &str) -> Result<Option<Ports>> {
-        let list = match self.0.get(key) {
-            None | Some(Value::Null | Value::Bool(false)) => return Ok(None),
-            Some(Value::Bool(true)) => String::new(),
-            Some(other) => other.to_string().replace(['[', ']', '"'], ""),
-        };
-        list.parse().map(Some).map_err(Error::Refused)
-    }
-
-    pub fn content(&self, project: &Project) -> Result<Content> {
-        let mut values = Vec::new();
-        for (key, role) in Role::GIVEN {
-            values.extend(self.texts(key)?.into_iter().map(|value| (role, value)));
+    /// Also gives a warning for each key that the request does not have.
+    pub fn into_request<T: DeserializeOwned>(self) -> Result<(T, Vec<String>)> {
+        let mut warnings = Vec::new();
+        for (key, value) in &self.0 {
+            // Each by itself, so that an error can name its key.
+            let alone = Value::Object(Map::from_iter([(key.clone(), value.clone())]));
+            let unknown =
+                |_: serde_ignored::Path| warnings.push(format!("the argument `{key}` is unknown, and was ignored"));
+            serde_ignored::deserialize::<_, _, T>(alone, unknown).map_err(|error| wrong(key, error))?;
         }
-        let read = |path: String| {
-            project
-                .workspace
-                .read_within(&project.root, &absolute(&project.root, Path::new(&path)))
-                .map(|(text, _)| text)
-        };
-        Ok(Content { values, resolve: self.texts("resolve")?, markdown: self.text("from")?.map(read).transpose()? })
+        let request = serde_json::from_value(Value::Object(self.0));
+        Ok((request.map_err(|error| Error::Refused(format!("the arguments are wrong: {error}")))?, warnings))
     }
 }

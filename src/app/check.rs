@@ -1,0 +1,254 @@
+//! `check`.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::diff::diff;
+use super::request::warnings;
+use super::{Checked, Current, CurrentRequest, CurrentStatus, Totals, current};
+use crate::formats::{self, Format};
+use crate::handoff::Project;
+use crate::rules::{self, FixAction, Linter, Safety, Trigger};
+use crate::syntax::Parser;
+use crate::text::Encoding;
+use crate::workspace::{Error, File, Location, Result, file_name};
+
+/// Each file may have questions of its own for git.
+const TIME_PER_FILE: Duration = Duration::from_millis(50);
+
+pub enum CheckTarget {
+    /// Absolute paths of files and folders. With none, the command's folder and the project's newest briefing.
+    Paths(Vec<PathBuf>),
+    /// What `resume` would pick.
+    Current,
+    /// A text, as if it were the file at `path`. Fixes to it are returned, not written.
+    Text { path: PathBuf, read: Result<(String, Encoding)> },
+}
+
+pub struct CheckRequest {
+    pub target: CheckTarget,
+    /// Read the named files as this format.
+    pub format: Option<String>,
+    /// Apply the fixes up to this safety.
+    pub fixes: Option<Safety>,
+    /// Show the fixes, and write nothing.
+    pub is_preview: bool,
+    /// Pass over named files that are excluded or no checkpoint.
+    pub skip_unknown: bool,
+}
+
+impl CheckRequest {
+    pub fn of(target: CheckTarget) -> Self {
+        Self { target, format: None, fixes: None, is_preview: false, skip_unknown: false }
+    }
+}
+
+/// What a fix did, or in a preview would do.
+pub enum Repair {
+    Rewritten {
+        path: String,
+        fixes: usize,
+        backup: Option<PathBuf>,
+    },
+    Diff(String),
+    /// The fixed bytes of a text that was given.
+    Text(Vec<u8>),
+    PointedLatest {
+        path: String,
+    },
+}
+
+#[derive(Default, Serialize)]
+pub struct CheckResult {
+    pub files: Vec<Checked>,
+    pub summary: Totals,
+    pub warnings: Vec<String>,
+    #[serde(skip)]
+    pub repairs: Vec<Repair>,
+    /// Why some files could not be checked.
+    #[serde(skip)]
+    pub problems: Vec<Error>,
+    /// If that was the target.
+    #[serde(skip)]
+    pub current: Option<Current>,
+}
+
+/// `on_file` is told how many files there are, as each is begun.
+pub fn check(project: &Project, request: &CheckRequest, on_file: &(dyn Fn(usize) + Sync)) -> Result<CheckResult> {
+    let first = match &request.target {
+        CheckTarget::Paths(paths) => paths.first(),
+        CheckTarget::Text { path, .. } => Some(path),
+        CheckTarget::Current => None,
+    };
+    let first = first.unwrap_or(&project.folder);
+    let config = project.workspace.config(if first.is_dir() { first } else { first.parent().unwrap_or(first) })?;
+    let checker =
+        Checker { project, request, format: request.format.as_deref().map(|id| config.format(id)).transpose()? };
+
+    let mut result = CheckResult::default();
+    let verdicts = match &request.target {
+        CheckTarget::Text { path, read } => vec![checker.text(path, read.clone())],
+        CheckTarget::Paths(paths) => checker.files(&checker.targets(paths, &mut result.problems), on_file),
+        CheckTarget::Current => {
+            let mut current = current(project, &CurrentRequest { name: None, format: request.format.clone() })?;
+            let file = if current.status == CurrentStatus::Found { current.file.take() } else { None };
+            result.warnings = std::mem::take(&mut current.warnings);
+            result.current = Some(current);
+            file.map(|file| checker.judge(&file.location.clone(), Ok(Some(file)), Trigger::Named)).into_iter().collect()
+        }
+    };
+    for verdict in verdicts {
+        result.files.extend(verdict.checked);
+        result.repairs.extend(verdict.repairs);
+        result.problems.extend(verdict.problem.filter(|problem| !result.problems.contains(problem)));
+    }
+    result.files.sort_by(|a, b| a.path.cmp(&b.path));
+    result.summary = Totals::of(&result.files);
+    result.warnings.extend(warnings(project, &[]));
+    result.warnings.dedup();
+    Ok(result)
+}
+
+struct Checker<'a> {
+    project: &'a Project<'a>,
+    request: &'a CheckRequest,
+    format: Option<Arc<Format>>,
+}
+
+/// What came of one file.
+#[derive(Default)]
+struct Verdict {
+    checked: Option<Checked>,
+    repairs: Vec<Repair>,
+    problem: Option<Error>,
+}
+
+impl Checker<'_> {
+    fn locate(&self, path: &Path) -> Location {
+        let location = self.project.workspace.locate_target(path);
+        match &self.format {
+            Some(format) => self.project.workspace.locate_as(&location.path, Arc::clone(format)),
+            None => location,
+        }
+    }
+
+    fn text(&self, path: &Path, read: Result<(String, Encoding)>) -> Verdict {
+        let location = self.locate(path);
+        let file = read.map(|(text, encoding)| {
+            self.project.workspace.parse(&location, text, &mut Parser::default()).map(|file| File { encoding, ..file })
+        });
+        self.judge(&location, file, Trigger::Named)
+    }
+
+    fn targets(&self, paths: &[PathBuf], problems: &mut Vec<Error>) -> Vec<(Location, Trigger)> {
+        let Project { workspace, folder, .. } = self.project;
+        let roots: Vec<PathBuf> =
+            paths.iter().filter(|path| path.is_dir()).map(|path| workspace.root_for(path)).collect();
+        if !roots.is_empty() {
+            workspace.set_folders([workspace.folders(), roots].concat());
+        }
+        let mut targets = Vec::new();
+        for path in if paths.is_empty() { std::slice::from_ref(folder) } else { paths } {
+            let is_named_like_one =
+                formats::is_checkpoint_name(file_name(path)) && workspace.locate(path).may_be_checkpoint();
+            if path.is_dir() && !is_named_like_one {
+                let (found, unread) = workspace.discover(path);
+                targets.extend(found.into_iter().map(|location| (location, Trigger::Walked)));
+                problems.extend(unread);
+            } else {
+                targets.push((self.locate(path), Trigger::Named));
+            }
+        }
+        if paths.is_empty() {
+            targets.extend(self.project.newest_briefing().map(|location| (location, Trigger::Walked)));
+        }
+        targets.sort_by(|a, b| (&a.0.path, a.1 == Trigger::Walked).cmp(&(&b.0.path, b.1 == Trigger::Walked)));
+        targets.dedup_by(|a, b| a.0.path == b.0.path);
+        targets
+    }
+
+    fn files(&self, targets: &[(Location, Trigger)], on_file: &(dyn Fn(usize) + Sync)) -> Vec<Verdict> {
+        self.project.evidence.runner.allow_more_time(TIME_PER_FILE * u32::try_from(targets.len()).unwrap_or(u32::MAX));
+        let check = |parser: &mut Parser, (location, trigger): &(Location, Trigger)| {
+            on_file(targets.len());
+            self.judge(location, self.open(location, parser), *trigger)
+        };
+        match targets {
+            [only] => vec![check(&mut Parser::default(), only)],
+            _ => targets.par_iter().map_init(Parser::default, check).collect(),
+        }
+    }
+
+    fn open(&self, location: &Location, parser: &mut Parser) -> Result<Option<File>> {
+        let is_skipped = self.request.skip_unknown && location.is_excluded();
+        if location.may_be_checkpoint() && !is_skipped {
+            return self.project.workspace.open(location, parser);
+        }
+        match location.path.metadata() {
+            Err(error) if !self.request.skip_unknown => Err(Error::io("read", &location.path, &error)),
+            _ => Ok(None),
+        }
+    }
+
+    fn judge(&self, location: &Location, file: Result<Option<File>>, trigger: Trigger) -> Verdict {
+        let workspace = self.project.workspace;
+        let mut verdict = Verdict::default();
+        match workspace.config_of(location).and(file) {
+            Ok(Some(mut file)) => {
+                let facts = self.project.git_facts(&file);
+                let linter = self.project.linter(&facts, trigger);
+                if let Some(most) = self.request.fixes {
+                    verdict.problem = self.fix(linter, most, &mut file, &mut verdict.repairs).err();
+                }
+                verdict.checked = Some(Checked::new(&file, &linter.lint(&file), &workspace.environment));
+            }
+            Ok(None) if trigger == Trigger::Walked || self.request.skip_unknown => {}
+            Ok(None) => verdict.problem = Some(Error::NotACheckpoint(location.path.clone())),
+            Err(Error::TooLarge(_)) => {
+                let format = location.formats().next().map_or("", |format| &format.id);
+                let findings = rules::too_large(location.config());
+                verdict.checked = Some(Checked::unread(&location.path, format, &findings, &workspace.environment));
+            }
+            Err(error) => verdict.problem = Some(error),
+        }
+        verdict
+    }
+
+    /// Leaves `file` as it is after the fixes, unless they are only shown.
+    fn fix(&self, linter: Linter, most: Safety, file: &mut File, repairs: &mut Vec<Repair>) -> Result<()> {
+        let workspace = self.project.workspace;
+        let is_given = matches!(self.request.target, CheckTarget::Text { .. });
+        let path = workspace.environment.display(file.path());
+        match linter.fix_text(file, most) {
+            Some((fixed, _)) if self.request.is_preview => {
+                repairs.push(Repair::Diff(diff(&path, &file.checkpoint.text, &fixed.checkpoint.text)));
+            }
+            Some((fixed, _)) if is_given => {
+                let encoded = file.encoding.encode(&fixed.checkpoint.text);
+                repairs.push(Repair::Text(encoded.map_err(|cause| Error::file("fix", file.path(), cause))?));
+                *file = fixed;
+            }
+            Some((fixed, fixes)) => {
+                let backup = workspace.rewrite(file, &fixed.checkpoint.text)?.backup;
+                repairs.push(Repair::Rewritten { path: path.clone(), fixes, backup });
+                *file = fixed;
+            }
+            None => {}
+        }
+        let repoints = |fix: &rules::Fix| fix.action == FixAction::RepointLatest;
+        if !is_given
+            && file.format().is_chain()
+            && linter.lint(file).iter().flat_map(|finding| &finding.fix).any(repoints)
+        {
+            if !self.request.is_preview {
+                rules::apply_operation(workspace, file, &FixAction::RepointLatest)?;
+            }
+            repairs.push(Repair::PointedLatest { path });
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,23 @@
+//! One function an operation, from a typed request to a typed result. Knows neither who asks nor how it is shown.
+//!
+//! A result serialises to the operation's JSON, whose keys are only ever added to. Its `warnings` are for the user.
+
+mod check;
+mod current;
+mod diff;
+mod findings;
+mod fix;
+mod migrate;
+mod queries;
+mod request;
+mod resume;
+mod save;
+
+pub use check::{CheckRequest, CheckResult, CheckTarget, Repair, check};
+pub use current::{Current, CurrentRequest, CurrentStatus, current};
+pub use findings::{Checked, Placed, Totals};
+pub use fix::fix;
+pub use migrate::{MigrateRequest, migrate, migrate_text};
+pub use queries::{ListRequest, SearchRequest, debt, list, search};
+pub use resume::{Decision, ResumeRequest, Resumption, Status, describe, resume};
+pub use save::{SaveOutcome, SaveRequest, Saved, save};

@@ -1,0 +1,60 @@
+//! `list`, `search` and `debt`.
+
+use serde::{Deserialize, Serialize};
+
+use super::request::{texts, warnings};
+use crate::handoff::{DebtItem, Listed, Match, Project};
+use crate::workspace::Result;
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct ListRequest {
+    /// Each must be in a checkpoint's name, goal or fields.
+    #[serde(deserialize_with = "texts")]
+    pub words: Vec<String>,
+    pub limit: Option<usize>,
+    #[serde(alias = "allprojects")]
+    pub all_projects: bool,
+}
+
+#[derive(Serialize)]
+pub struct ListResult {
+    pub checkpoints: Vec<Listed>,
+    pub warnings: Vec<String>,
+}
+
+pub fn list(project: &Project, request: &ListRequest) -> Result<ListResult> {
+    let (mut checkpoints, problems) = project.list(request.all_projects)?;
+    checkpoints.retain(|entry| request.words.iter().all(|word| entry.mentions(word)));
+    checkpoints.truncate(request.limit.unwrap_or(usize::MAX));
+    Ok(ListResult { checkpoints, warnings: warnings(project, &problems) })
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct SearchRequest {
+    pub text: String,
+    pub notes: bool,
+}
+
+#[derive(Serialize)]
+pub struct SearchResult {
+    pub matches: Vec<Match>,
+    pub warnings: Vec<String>,
+}
+
+pub fn search(project: &Project, request: &SearchRequest) -> Result<SearchResult> {
+    let (matches, problems) = project.search(&request.text, request.notes)?;
+    Ok(SearchResult { matches, warnings: warnings(project, &problems) })
+}
+
+#[derive(Serialize)]
+pub struct DebtResult {
+    pub items: Vec<DebtItem>,
+    pub warnings: Vec<String>,
+}
+
+pub fn debt(project: &Project) -> Result<DebtResult> {
+    let (items, problems) = project.debt()?;
+    Ok(DebtResult { items, warnings: warnings(project, &problems) })
+}

@@ -1,0 +1,213 @@
+//! `save`.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::request::{ports, texts, warnings};
+use super::{Checked, Placed};
+use crate::checkpoint::{Schema, is_marked_done};
+use crate::formats::Role;
+use crate::handoff::{Content, Dialogue, Ports, Project, ServerReport, Writing, Written};
+use crate::syntax::{Parser, secrets};
+use crate::text::{is_blank, printable, shorten};
+use crate::workspace::{Error, File, Result, serialize};
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct SaveRequest {
+    pub topic: Option<String>,
+    pub format: Option<String>,
+    pub agent: Option<String>,
+    pub status: Option<String>,
+    pub project: Option<String>,
+    pub draft: bool,
+    pub force: bool,
+    #[serde(alias = "stopservers", deserialize_with = "ports")]
+    pub stop_servers: Option<Ports>,
+    #[serde(deserialize_with = "texts")]
+    pub goal: Vec<String>,
+    #[serde(deserialize_with = "texts")]
+    pub state: Vec<String>,
+    #[serde(deserialize_with = "texts")]
+    pub done: Vec<String>,
+    #[serde(deserialize_with = "texts")]
+    pub next: Vec<String>,
+    #[serde(deserialize_with = "texts")]
+    pub blocked: Vec<String>,
+    #[serde(alias = "decisions", deserialize_with = "texts")]
+    pub decision: Vec<String>,
+    #[serde(deserialize_with = "texts")]
+    pub debt: Vec<String>,
+    #[serde(deserialize_with = "texts")]
+    pub resolve: Vec<String>,
+    #[serde(alias = "files", deserialize_with = "texts")]
+    pub file: Vec<String>,
+    #[serde(alias = "plans", deserialize_with = "texts")]
+    pub plan: Vec<String>,
+    #[serde(alias = "tests", deserialize_with = "texts")]
+    pub test: Vec<String>,
+    #[serde(alias = "notes", deserialize_with = "texts")]
+    pub note: Vec<String>,
+    /// Content as Markdown, which the front end has read.
+    #[serde(skip)]
+    pub markdown: Option<String>,
+    /// The checkpoint that the user is looking at in an editor, as it is typed.
+    #[serde(skip)]
+    pub active: Option<File>,
+    /// Files that an editor holds with unsaved changes.
+    #[serde(skip)]
+    pub unsaved: HashSet<PathBuf>,
+}
+
+impl SaveRequest {
+    fn values(&self) -> [(Role, &Vec<String>); 11] {
+        [
+            (Role::Goal, &self.goal),
+            (Role::State, &self.state),
+            (Role::Done, &self.done),
+            (Role::Next, &self.next),
+            (Role::Blocked, &self.blocked),
+            (Role::Decisions, &self.decision),
+            (Role::Debt, &self.debt),
+            (Role::Files, &self.file),
+            (Role::Plans, &self.plan),
+            (Role::Tests, &self.test),
+            (Role::Notes, &self.note),
+        ]
+    }
+
+    pub fn has_content(&self) -> bool {
+        let values = self.values().into_iter().flat_map(|(_, values)| values);
+        values.chain(&self.resolve).chain(&self.markdown).any(|text| has_text(text))
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        let mut warnings = Vec::new();
+        for value in [&self.next, &self.blocked, &self.debt].into_iter().flatten().filter(|value| is_marked_done(value))
+        {
+            let quoted = printable(&shorten(&secrets::mask(value), 60));
+            warnings.push(format!("\"{quoted}\" reads as done; if it is open, put its mark in backticks"));
+        }
+        if !self.resolve.iter().all(|part| has_text(part)) {
+            warnings.push("a blank text names no debt item, so it resolved none".to_owned());
+        }
+        warnings
+    }
+}
+
+fn has_text(text: &str) -> bool {
+    !text.trim_matches(is_blank).is_empty()
+}
+
+#[derive(Default)]
+pub enum SaveOutcome {
+    #[default]
+    NothingToSave,
+    Written,
+    /// The active checkpoint was only stamped, and now has this text.
+    Restamped(String),
+}
+
+/// With nothing saved, the same keys hold nothing.
+#[derive(Default, Serialize)]
+pub struct Saved {
+    #[serde(serialize_with = "serialize::optional_path")]
+    pub path: Option<PathBuf>,
+    pub format: Option<String>,
+    #[serde(serialize_with = "serialize::optional_path")]
+    pub backup: Option<PathBuf>,
+    pub findings: Vec<Placed>,
+    pub servers: ServerReport,
+    pub warnings: Vec<String>,
+    /// The warnings again, under the key that they had first.
+    remarks: Vec<String>,
+    #[serde(skip)]
+    pub outcome: SaveOutcome,
+    /// The file was saved, but its dev servers could not be stopped.
+    #[serde(skip)]
+    pub failure: Option<Error>,
+}
+
+impl Saved {
+    pub fn warn(&mut self, warnings: Vec<String>) {
+        self.warnings.extend(warnings);
+        self.remarks.clone_from(&self.warnings);
+    }
+}
+
+pub fn save(project: &Project, request: &SaveRequest, dialogue: &dyn Dialogue) -> Result<Saved> {
+    let active = request.active.as_ref().filter(|file| {
+        file.format().storage.is_some() && request.format.as_ref().is_none_or(|id| *id == file.format().id)
+    });
+    let mut saved = Saved::default();
+    let written = match active {
+        Some(file) if !request.has_content() && file.checkpoint.schema == Schema::Old => {
+            return Err(Error::OldSchema(file.path().to_owned()));
+        }
+        Some(file) if is_restamp(request, file) => {
+            let written = restamp(project, request, file)?;
+            saved.outcome = SaveOutcome::Restamped(written.file.checkpoint.text.clone());
+            written
+        }
+        _ => {
+            let Some(written) = write(project, request, active)? else { return Ok(saved) };
+            saved.outcome = SaveOutcome::Written;
+            written
+        }
+    };
+    let file = &written.file;
+    saved.findings = Checked::new(file, &project.findings(file), &project.workspace.environment).findings;
+    if let Some(ports) = &request.stop_servers {
+        match project.stop_servers(file, ports, dialogue) {
+            Ok(report) => saved.servers = report,
+            Err(error) => saved.failure = Some(error),
+        }
+    }
+    saved.warn([request.warnings(), written.warnings, warnings(project, &[])].concat());
+    Ok(Saved {
+        path: Some(file.path().to_owned()),
+        format: Some(file.format().id.clone()),
+        backup: written.backup,
+
+        ..saved
+    })
+}
+
+fn is_restamp(request: &SaveRequest, active: &File) -> bool {
+    !request.has_content()
+        && request.topic.is_none()
+        && !active.format().is_series
+        && active.checkpoint.schema == Schema::Current
+}
+
+/// Unsaved text is written. Otherwise the disk is the newer, and the editor is about to reload it.
+fn restamp(project: &Project, request: &SaveRequest, active: &File) -> Result<Written> {
+    if request.unsaved.contains(active.path()) {
+        return project.restamp(active);
+    }
+    let stored = project.workspace.open(&active.location, &mut Parser::default())?;
+    project.restamp(stored.as_ref().unwrap_or(active))
+}
+
+fn write(project: &Project, request: &SaveRequest, active: Option<&File>) -> Result<Option<Written>> {
+    let format = project.format_to_save(request.format.as_deref().or(active.map(|file| &*file.format().id)))?;
+    let mut content = request.markdown.as_deref().map(|text| Content::from_markdown(text, &format)).unwrap_or_default();
+    for (role, values) in request.values() {
+        content.add_values(role, values);
+    }
+    let active_topic = active.filter(|file| file.name.time.is_some()).map(|file| file.name.slug.clone());
+    let writing = Writing {
+        content,
+        resolve: request.resolve.iter().filter(|part| has_text(part)).cloned().collect(),
+        topic: request.topic.clone().or(active_topic),
+        agent: request.agent.clone(),
+        status: request.status.clone(),
+        project: request.project.clone(),
+        is_draft: request.draft,
+        replaces_unknown: request.force,
+        unsaved: request.unsaved.clone(),
+    };
+    project.write(&format, &writing)
+}

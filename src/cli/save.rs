@@ -1,0 +1,77 @@
+//! `save`.
+
+use std::io;
+use std::path::Path;
+
+use super::arguments::{Save, refuse_loose_ports};
+use super::outcome::Outcome;
+use super::terminal::{Terminal, inform, inform_of_backup, print, print_json, warn};
+use crate::app::{self, SaveRequest};
+use crate::formats::Level;
+use crate::handoff::Project;
+use crate::report;
+use crate::text::printable;
+use crate::workspace::{Error, Result, read_limited};
+
+fn read_markdown(project: &Project, path: &Path) -> Result<String> {
+    if path == Path::new("-") {
+        return Ok(read_limited(io::stdin().lock(), 0, Path::new("stdin"))?.0);
+    }
+    // A pipe is welcome here: the shell's `<(command)` is one.
+    let path = project.workspace.environment.resolve(path);
+    let file = std::fs::File::open(&path).map_err(|error| Error::io("read", &path, &error))?;
+    Ok(read_limited(file, 0, &path)?.0)
+}
+
+fn request(project: &Project, arguments: &Save) -> Result<SaveRequest> {
+    let content = &arguments.content;
+    Ok(SaveRequest {
+        topic: arguments.topic.clone(),
+        format: arguments.format.clone(),
+        agent: arguments.agent.clone(),
+        status: arguments.status.clone(),
+        project: arguments.project.clone(),
+        draft: arguments.draft,
+        force: arguments.force,
+        stop_servers: arguments.stop_servers.clone(),
+        goal: content.goal.iter().cloned().collect(),
+        state: content.state.clone(),
+        done: content.done.clone(),
+        next: content.next.clone(),
+        blocked: content.blocked.clone(),
+        decision: content.decision.clone(),
+        debt: content.debt.clone(),
+        resolve: content.resolve.clone(),
+        file: content.file.clone(),
+        plan: content.plan.clone(),
+        test: content.test.clone(),
+        note: content.note.clone(),
+        markdown: content.from.as_deref().map(|path| read_markdown(project, path)).transpose()?,
+        active: None,
+        unsaved: Default::default(),
+    })
+}
+
+pub fn run(project: &Project, arguments: &Save) -> Result<Outcome> {
+    refuse_loose_ports("--stop-servers")?;
+    let saved = app::save(project, &request(project, arguments)?, &Terminal::new(arguments.json))?;
+    if arguments.json {
+        print_json(&report::json::of(&saved))?;
+    }
+    let Some(path) = &saved.path else {
+        inform("nothing to save; give --goal, --next or other content, --from FILE, or --draft");
+        return Ok(Outcome::Attention);
+    };
+    if !arguments.json {
+        let findings = report::finding_lines(&project.workspace.environment.display(path), &saved.findings);
+        let servers: String = saved.servers.lines.iter().map(|line| printable(line) + "\n").collect();
+        print(&format!("{}\n{findings}{servers}", printable(&path.display().to_string())))?;
+        inform_of_backup(saved.backup.as_deref());
+        warn(&saved.warnings);
+    }
+    if let Some(failure) = saved.failure {
+        return Err(failure);
+    }
+    let has_errors = saved.findings.iter().any(|finding| finding.level == Level::Error);
+    Ok(Outcome::attention_if(has_errors || saved.servers.needs_choice))
+}

@@ -1,0 +1,118 @@
+//! Which checkpoint a name means.
+
+use std::path::Path;
+
+use super::choice::{Choice, MAX_CANDIDATES};
+use crate::formats::{Format, LATEST};
+use crate::handoff::Project;
+use crate::handoff::listing::full_name;
+use crate::syntax::Parser;
+use crate::workspace::{Error, File, Location, Result, absolute};
+
+impl Project<'_> {
+    pub fn choose_by_name(&self, name: &str, only: Option<&Format>) -> Result<Choice> {
+        let path = absolute(&self.folder, &self.workspace.environment.expand_home(Path::new(name)));
+        let is_path = name.contains('/') || (cfg!(windows) && name.contains('\\'));
+        if !is_path && (name.contains('\\') || name.contains("..")) {
+            return Err(Error::Refused(format!("the name `{name}` must not contain `\\` or `..`")));
+        }
+        let is_file_name = path.is_file() && self.workspace.locate(&path).may_be_checkpoint();
+        if is_file_name || (is_path && (path.symlink_metadata().is_ok() || name.contains(".."))) {
+            return Ok(Choice::one(self.by_path(&path, only)?, "it was named"));
+        }
+        let choice = self.by_word(name, only);
+        if is_path && choice.file.is_none() && !choice.is_ambiguous {
+            return Err(Error::file("resume", &path, "no such file or folder"));
+        }
+        Ok(choice)
+    }
+
+    fn by_path(&self, path: &Path, only: Option<&Format>) -> Result<File> {
+        let workspace = self.workspace;
+        let path = match path.join("briefing.md") {
+            briefing if briefing.exists() => briefing,
+            _ if path.is_dir() => return Err(Error::file("resume", path, "it is a folder; name a checkpoint in it")),
+            _ => path.to_owned(),
+        };
+        let real = dunce::canonicalize(&path).map_err(|error| Error::io("resume", &path, &error))?;
+        let is_kept_elsewhere =
+            || workspace.project_checkpoints(&self.root).iter().any(|location| location.path == real);
+        if workspace.confine(&self.root, &real).is_err() && !is_kept_elsewhere() {
+            return Err(Error::file("resume", &path, "it lies outside this workspace and $HANDOFFS"));
+        }
+        // `.checkpoint` may be a link to a file of any name; a context file may not leave its folder.
+        let as_named = Some(workspace.locate_target(&path))
+            .filter(|location| !location.formats().any(|format| format.has_one_file_a_topic()));
+        let location = Some(workspace.locate_target(&real))
+            .filter(Location::may_be_checkpoint)
+            .or(as_named)
+            .filter(Location::may_be_checkpoint);
+        let file = location.map(|location| workspace.open(&location, &mut Parser::default())).transpose()?.flatten();
+        match file.ok_or_else(|| {
+            Error::file("resume", &path, "it is not a checkpoint, or does not lie where its format keeps them")
+        })? {
+            file if only.is_some_and(|only| only.id != file.format().id) => {
+                Err(Error::file("resume", &path, format!("it is in the format {}", file.format().id)))
+            }
+            file => Ok(file),
+        }
+    }
+
+    fn by_word(&self, word: &str, only: Option<&Format>) -> Choice {
+        let own = self.workspace.project_checkpoints(&self.root);
+        let mut all: Vec<Location> = own
+            .iter()
+            .cloned()
+            .chain(self.workspace.briefings(None))
+            .filter(|location| location.file_name() != LATEST)
+            .collect();
+        all.sort_by(|a, b| a.path.cmp(&b.path));
+        all.dedup_by(|a, b| a.path == b.path);
+        let wanted = word.trim().trim_end_matches(".md").to_lowercase().replace(' ', "-");
+        let matching = |is_match: &dyn Fn(&Location, &Format) -> bool| {
+            let locations: Vec<Location> = all
+                .iter()
+                .filter(|location| location.formats().next().is_some_and(|format| is_match(location, format)))
+                .cloned()
+                .collect();
+            self.listed(&locations, only).0
+        };
+        let is_exact = |location: &Location, format: &Format| {
+            let name = location.name(format);
+            // In a series, `-2` only tells two files of one minute apart.
+            let unnumbered = name
+                .slug
+                .rsplit_once('-')
+                .filter(|(_, number)| format.is_series && number.len() < 3 && number.parse::<u8>().is_ok());
+            [
+                unnumbered.map_or(&*name.slug, |(slug, _)| slug).to_owned(),
+                name.slug,
+                name.stem,
+                full_name(location, format),
+            ]
+            .iter()
+            .any(|known| known.to_lowercase() == wanted)
+        };
+        let exact = matching(&is_exact);
+        let how = if exact.is_empty() { "is part of" } else { "is" };
+        let mut candidates = if exact.is_empty() {
+            matching(&|location, format| {
+                !wanted.is_empty() && full_name(location, format).to_lowercase().contains(&wanted)
+            })
+        } else {
+            exact
+        };
+        if let [only] = candidates.as_slice()
+            && let Ok(Some(file)) = self.workspace.open(&self.workspace.locate(&only.path), &mut Parser::default())
+        {
+            return Choice::one(file, format!("`{word}` {how} its name"));
+        }
+        if candidates.is_empty() {
+            candidates = self.listed(&own, only).0;
+            candidates.truncate(MAX_CANDIDATES);
+            return Choice { candidates, reason: Some(format!("no checkpoint matches `{word}`")), ..Choice::default() };
+        }
+        let reason = format!("`{word}` matches {} checkpoints", candidates.len());
+        Choice::several(candidates, reason)
+    }
+}

@@ -1,0 +1,13 @@
+//! What a checkpoint says, apart from its format. `extract` reads it from any format, and `render` writes it in one.
+
+mod extract;
+mod model;
+mod parts;
+mod render;
+mod values;
+
+pub use extract::extract;
+pub use model::{Body, Content, ContentField, ContentSection};
+pub use parts::{Part, Parts, is_same_name};
+pub use render::render;
+pub use values::code_span;

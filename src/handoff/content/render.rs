@@ -1,0 +1,84 @@
+//! From the neutral model to the text of each section of a format.
+
+use super::values::markdown_of;
+use super::{Body, Content, ContentField, ContentSection, Parts};
+use crate::formats::{FieldKind, Format, Layout, Requirement, Role, StampPlace, Update};
+use crate::handoff::Project;
+use crate::syntax::{escape, is_html_element, name_key};
+
+/// Sorts `content` into the format's sections: by name, else by role, else under its own heading.
+pub fn render(content: &Content, format: &Format, project: &Project) -> Parts {
+    let mut parts = Parts { title: content.title.clone(), goal: content.goal.clone(), ..Parts::default() };
+    let block = |text: &String| if format.layout == Layout::Tags { escape::without_tags(text) } else { text.clone() };
+    for section in &content.sections {
+        if let Body::Markdown(markdown) = &section.body {
+            let (spec, alias, name) = destination(section, format, &parts);
+            parts.add(spec, &name, (alias, block(markdown)), false);
+        }
+    }
+    parts.opening = content.loose.iter().map(block).collect();
+    if !has_place_for_title(format, &parts) {
+        parts.opening.extend(content.title.as_deref().map(escape::prose));
+    }
+    for field in &content.fields {
+        place_field(field, format, &mut parts);
+    }
+    for section in &content.sections {
+        if let (Body::Values(values), Some(role)) = (&section.body, section.role) {
+            let is_steering = matches!(role, Role::Goal | Role::Next);
+            parts.add_role(format, role, markdown_of(values, role, format, project), is_steering);
+        }
+    }
+    parts
+}
+
+/// A new file of a series needs a goal more than it needs a title.
+fn has_place_for_title(format: &Format, parts: &Parts) -> bool {
+    format.storage.as_ref().is_some_and(|storage| {
+        storage.uses("{title}") && (storage.update != Update::Successor || parts.of_role(format, Role::Goal).is_some())
+    })
+}
+
+/// The format's section if there is one, which of its names was used, and the name to write.
+fn destination(section: &ContentSection, format: &Format, parts: &Parts) -> (Option<usize>, usize, String) {
+    let by_name = format.section_by_heading(&section.name);
+    // Notes would swallow the name of "Gotchas", and in a `.checkpoint` hide them too.
+    let role = section.role.filter(|role| *role != Role::Notes || section.name.is_empty());
+    // A second section of one role keeps its own name, except where the two are halves of one list.
+    let is_free = |index: usize| {
+        section.is_continued || role == Some(Role::Next) || parts.sections.iter().all(|part| part.spec != Some(index))
+    };
+    let by_role = role.and_then(|role| format.section_for(role)).filter(|(index, _)| is_free(*index));
+    if let Some((index, alias)) = by_name.or(by_role.map(|(index, _)| (index, 0)))
+        && let Some(spec) = format.sections.get(index)
+        && (spec.requirement != Requirement::Extra || spec.role.is_some())
+    {
+        return (Some(index), alias, spec.name.clone());
+    }
+    if format.layout != Layout::Tags || section.is_tag {
+        return (None, 0, section.name.clone());
+    }
+    let tag = name_key(&section.name).replace(' ', "-");
+    let is_usable = tag.starts_with(char::is_alphabetic) && !is_html_element(&tag);
+    (None, 0, if is_usable { tag } else { format!("section-{tag}") })
+}
+
+/// The program supplies times, links and git facts. Any other field is kept, in the notes if it has no place.
+fn place_field(field: &ContentField, format: &Format, parts: &mut Parts) {
+    let key = name_key(&field.name);
+    let kind = format.fields.iter().find(|spec| spec.keys().any(|known| known == key)).map(|spec| spec.kind);
+    let is_supplied = if format.labelled_fields {
+        kind.is_some()
+    } else {
+        matches!(kind, Some(FieldKind::Updated | FieldKind::Created | FieldKind::Time | FieldKind::Previous))
+            || ["saved", "branch", "commit", "checkpoint", "slug"].contains(&key.as_str())
+    };
+    if is_supplied || (field.value.is_empty() && !format.labelled_fields) {
+        return;
+    }
+    if format.stamp_place() == StampPlace::FrontMatter {
+        parts.fields.push(field.clone());
+    } else {
+        parts.add_role(format, Role::Notes, escape::item("-", &format!("{}: {}", field.name, field.value)), false);
+    }
+}

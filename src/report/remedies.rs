@@ -1,0 +1,44 @@
+//! What a front end tells its own user to do. A terminal names flags; an editor names its commands.
+
+use crate::app::{Resumption, Status};
+use crate::checkpoint::Schema;
+use crate::workspace::Error;
+
+/// Each continues a sentence, after a semicolon or a comma.
+pub struct Remedies {
+    pub migrate: &'static str,
+    pub migrate_unknown: &'static str,
+    pub replace_unknown: &'static str,
+    pub impose_format: &'static str,
+    pub save_as_briefing: &'static str,
+    pub accept_stale: &'static str,
+    pub name_one: &'static str,
+    pub start_servers: &'static str,
+}
+
+impl Remedies {
+    /// The cause, and what can be done about it.
+    pub fn explain(&self, error: &Error) -> String {
+        let remedy = match error {
+            Error::OldSchema(_) => self.migrate,
+            Error::UnknownSchema(_) => self.migrate_unknown,
+            Error::WouldReplaceUnknown(_) => self.replace_unknown,
+            Error::NotACheckpoint(_) => self.impose_format,
+            Error::ServersNotRecorded => self.save_as_briefing,
+            Error::UnsavedEdits(_) => "save or revert them first",
+            Error::Locked(..) => "try again when it has finished",
+            _ => return error.to_string(),
+        };
+        format!("{error}; {remedy}")
+    }
+
+    /// Completes the reason why a file in another schema was not resumed.
+    pub fn add_to(&self, resumption: &mut Resumption) {
+        if resumption.status == Status::DeprecatedSchema
+            && let Some(reason) = &mut resumption.reason
+        {
+            let remedy = if resumption.schema == Some(Schema::Old) { self.migrate } else { self.migrate_unknown };
+            *reason += &format!("; {remedy}");
+        }
+    }
+}
