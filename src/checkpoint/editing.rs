@@ -127,7 +127,8 @@ impl Checkpoint {
         let rule = lines
             .iter()
             .rposition(|line| line.kind == LineKind::Rule && line.item.is_none() && !self.raw(line.span).contains('|'));
-        if let Some((above, footer)) = rule.filter(|_| is_last).map(|rule| lines.split_at(rule))
+        if is_last
+            && let Some((above, footer)) = rule.map(|rule| lines.split_at(rule))
             && footer.iter().all(|line| line.item.is_none() && line.kind != LineKind::Heading)
         {
             lines = above;

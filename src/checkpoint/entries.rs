@@ -61,7 +61,7 @@ impl Checkpoint {
         let text = self.joined(self.document.own_lines(item), 0);
         // A row's last cell may hold only a mark, which is no part of the text.
         let is_row = self.document.lines.get(item.lines.start).is_some_and(|line| line.kind == LineKind::TableRow);
-        let last_cell = is_row.then(|| table_cells(&self.text, item.content).pop()).flatten();
+        let last_cell = if is_row { table_cells(&self.text, item.content).pop() } else { None };
         let is_ticked = last_cell.is_some_and(|cell| self.raw(cell).starts_with(TICKS));
         let is_resolved = item.checked == Some(true) || is_ticked || is_marked_done(&text);
         Entry { text, content: item.content, span: item.span, is_resolved, is_item: true }
@@ -115,20 +115,25 @@ impl Checkpoint {
             return entries
                 .extend(nested.iter().filter(|child| child.parent == parent).map(|child| self.item_entry(child)));
         }
-        let first_open =
-            nested.iter().map(|child| self.item_entry(child)).find(|child| !child.is_resolved).filter(|_| is_group);
+        let first_open = if is_group {
+            nested.iter().map(|child| self.item_entry(child)).find(|child| !child.is_resolved)
+        } else {
+            None
+        };
         // A task has a life of its own below other debt, and below a step that is finished.
         let has_own_tasks = role == Some(Role::Debt) || (role == Some(Role::Next) && entry.is_resolved);
         let is_task = |item: &&Item| {
             item.checked.is_some() || self.raw(item.content).trim_start_matches('~').starts_with("TODO:")
         };
-        let tasks = nested.iter().filter(|_| has_own_tasks).filter(is_task).map(|task| self.item_entry(task));
+
         entries.push(match first_open {
             Some(child) => Entry { text: format!("{} {}", entry.text, child.text), ..entry },
             None if role == Some(Role::Next) => self.with_command(entry, item.span.from(item.content.end + 1)),
             None => entry,
         });
-        entries.extend(tasks);
+        if has_own_tasks {
+            entries.extend(nested.iter().filter(is_task).map(|task| self.item_entry(task)));
+        }
     }
 
     fn is_debt_label(&self, text: &str) -> bool {
@@ -170,7 +175,10 @@ impl Checkpoint {
             .take_while(|line| line.kind == LineKind::Code)
             .map(|line| self.shown(line.content))
             .filter(|code| !code.starts_with(['`', '~', '#']));
-        match entry.text.trim_end_matches('*').ends_with(':').then(|| code.next()).flatten() {
+        if !entry.text.trim_end_matches('*').ends_with(':') {
+            return entry;
+        }
+        match code.next() {
             Some(command) => Entry { text: format!("{} `{command}`", entry.text), ..entry },
             None => entry,
         }

@@ -26,7 +26,10 @@ pub(super) fn find(text: &str, document: &Document, format: &Format, sections: &
         let in_header =
             section.is_none_or(|section| section.role.is_none_or(|role| format.is_free_form && role == Role::State));
         let is_nested = document.item_of(line).is_some_and(|item| item.parent.is_some());
-        if let Some(label) = label(text, line.content).filter(|_| in_header && !is_nested) {
+        if in_header
+            && !is_nested
+            && let Some(label) = label(text, line.content)
+        {
             let span = label.value.until(document.first_comment_in(label.value).unwrap_or(label.value.end)).trim(text);
             let value = span.of(text).trim_matches(['`', '"', '\'']).to_owned();
             fields.push(Field { key: name_key(label.name.of(text)), name: label.name, value, span });

@@ -342,7 +342,10 @@ impl Checkpoint {
     /// Other ways to read a mention whose spaces may or may not belong to the path.
     pub fn other_readings(&self, mention: &PathMention) -> Vec<String> {
         let text = &self.text;
-        let Some(line) = self.document.line_at(mention.span.start).filter(|_| !mention.is_link) else {
+        if mention.is_link {
+            return Vec::new();
+        }
+        let Some(line) = self.document.line_at(mention.span.start) else {
             return Vec::new();
         };
         let path = mention.path.as_str();

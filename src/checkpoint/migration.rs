@@ -191,10 +191,8 @@ impl Taker<'_> {
     fn take_step(&mut self, item: &Item, group: Option<Span>, threads: &mut Threads) {
         let old = self.old;
         let (first_line, written) = (old.raw(item.content), dedent(old.raw(item.span)));
-        let Some((index, earlier, earlier_group)) = threads
-            .steps
-            .get(&name_key(first_line))
-            .filter(|_| item.parent.is_none() && first_line.len() < 300 && first_line.contains(char::is_alphanumeric))
+        let may_repeat = item.parent.is_none() && first_line.len() < 300 && first_line.contains(char::is_alphanumeric);
+        let (true, Some((index, earlier, earlier_group))) = (may_repeat, threads.steps.get(&name_key(first_line)))
         else {
             threads.steps.insert(name_key(first_line), (threads.blocks.len(), first_line.to_owned(), group));
             self.take(item.span);

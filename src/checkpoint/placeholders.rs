@@ -93,7 +93,7 @@ fn on_line(checkpoint: &Checkpoint, line: &Line, found: &mut Vec<Span>) {
     let content = line.content.until(comment.map_or(line.content.end, |comment| comment.span.start)).trim(text);
     let is_heading = line.kind == LineKind::Heading;
     // "## TODO" is a section, and "## [Unreleased work]" may be one.
-    if let Some(whole) = in_slot(checkpoint, content, false).filter(|_| !is_heading) {
+    if !is_heading && let Some(whole) = in_slot(checkpoint, content, false) {
         return found.push(whole);
     }
     if let Some(label) = label(text, content).filter(|label| !label.value.is_empty()) {
@@ -104,7 +104,12 @@ fn on_line(checkpoint: &Checkpoint, line: &Line, found: &mut Vec<Span>) {
                 && checkpoint.raw(label.value) == "TODO"
                 && name_key(checkpoint.raw(label.name)) == "status"
         };
-        found.extend(in_slot(checkpoint, label.value, true).filter(|_| !describes_format() && !is_status()));
+        if let Some(slot) = in_slot(checkpoint, label.value, true)
+            && !describes_format()
+            && !is_status()
+        {
+            found.push(slot);
+        }
     }
     if line.kind == LineKind::Item && !content.of(text).is_ascii() {
         let written = content.of(text);
@@ -150,7 +155,9 @@ fn is_stand_in(checkpoint: &Checkpoint, value: &str, is_labelled: bool) -> bool 
         return false;
     };
     let inner = value.get(1..value.len() - 1).unwrap_or_default();
-    if let Some(variable) = inner.strip_prefix('{').and_then(|inner| inner.strip_suffix('}')).filter(|_| open == '{') {
+    if let Some(variable) = inner.strip_prefix('{').and_then(|inner| inner.strip_suffix('}'))
+        && open == '{'
+    {
         return !variable.contains("}}");
     }
     let mut words = inner.split(is_blank).filter(|word| !word.is_empty());

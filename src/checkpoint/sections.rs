@@ -113,12 +113,12 @@ impl Finder<'_> {
         for (index, heading) in headings().enumerate() {
             let is_title = index == 0 && heading.level == 1 && headings().skip(1).take(64).all(|other| other.level > 1);
             let title = heading.title.of(text);
-            let found = match is_title {
-                true => heading_keys(title)
-                    .first()
-                    .and_then(|key| format.section_by_key(key))
-                    .filter(|_| !format.is_lenient),
-                false => format.section_by_heading(title),
+            let found = if !is_title {
+                format.section_by_heading(title)
+            } else if format.is_lenient {
+                None
+            } else {
+                heading_keys(title).first().and_then(|key| format.section_by_key(key))
             };
             // `---` below a paragraph is meant as a rule more often than as a heading.
             let is_accident = heading.underlined && uses_hashes;
@@ -167,7 +167,7 @@ impl Finder<'_> {
         let mut promoted_level = None;
         let mut outer: Option<(Option<SectionMatch>, Span, bool)> = None;
         for (mark, is_nested) in marks.into_iter().zip(outer_of.iter().map(Option::is_some)) {
-            let Some((outer_found, outer_name, is_sealed)) = outer.filter(|_| is_nested) else {
+            let (true, Some((outer_found, outer_name, is_sealed))) = (is_nested, outer) else {
                 outer = Some((mark.found, mark.name, self.spec(&mark).is_some_and(|spec| spec.is_private)));
                 promoted_level = None;
                 kept.push(mark);
@@ -234,7 +234,9 @@ impl Finder<'_> {
                     && !named.contains(&index)
             });
             // A free-form file may say both "Now:" and "Next:".
-            named.extend(found.filter(|_| !self.format.is_free_form).map(|(index, _)| index));
+            if !self.format.is_free_form {
+                named.extend(found.map(|(index, _)| index));
+            }
             let follows_label = labels.last().is_some_and(|last| {
                 last.limit.is_none() && around.is_none_or(|mark| mark.head.start < last.head.start)
             });
@@ -268,15 +270,15 @@ impl Finder<'_> {
             found.and_then(|(index, _)| self.format.sections.get(index)?.role) == Some(Role::State)
         };
         let is_top_item = || {
-            let item = self.document.item_of(line).filter(|_| line.kind == LineKind::Item);
-            item.is_some_and(|item| {
-                item.parent.is_none_or(|parent| self.document.items.get(parent).is_some_and(is_bare_state))
-            })
+            line.kind == LineKind::Item
+                && self.document.item_of(line).is_some_and(|item| {
+                    item.parent.is_none_or(|parent| self.document.items.get(parent).is_some_and(is_bare_state))
+                })
         };
-        let bold = bold_line(line.content.of(self.text)).filter(|_| line.item.is_none());
+        let bold = if line.item.is_none() { bold_line(line.content.of(self.text)) } else { None };
         let labelled = || {
-            label(self.text, line.content)
-                .filter(|_| self.format.is_free_form && (line.item.is_none() || is_top_item()))
+            let label = label(self.text, line.content)?;
+            (self.format.is_free_form && (line.item.is_none() || is_top_item())).then_some(label)
         };
         match bold {
             Some(name) if labelled().is_none_or(|label| label.value.is_empty()) => {
@@ -309,7 +311,10 @@ impl Finder<'_> {
             }
             sections.push(section);
             let rest = Span::new(next_line_start(self.text, end).min(next), next);
-            if let Some(outer) = outer.as_ref().filter(|_| is_interruption && !rest.trim(self.text).is_empty()) {
+            if let Some(outer) = &outer
+                && is_interruption
+                && !rest.trim(self.text).is_empty()
+            {
                 sections.push(Section {
                     style: Style::Continued,
                     head: Span::at(rest.start),

@@ -169,7 +169,10 @@ fn hidden_characters(text: &str) -> Vec<Suspicion> {
     let mut scanned = 0;
     for start in memchr::memchr2_iter(0xe2, 0xf3, text.as_bytes()) {
         let rest = Span::all(text).from(start).of(text);
-        let Some(c) = rest.chars().next().filter(|_| start >= scanned) else { continue };
+        if start < scanned {
+            continue;
+        }
+        let Some(c) = rest.chars().next() else { continue };
         if matches!(c, '\u{202a}' | '\u{202b}' | '\u{202d}' | '\u{202e}' | '\u{2066}'..='\u{2068}') {
             found.push(Suspicion {
                 span: Span::sized(start, c.len_utf8()),

@@ -324,11 +324,10 @@ impl Format {
     pub fn section_by_heading(&self, title: &str) -> Option<SectionMatch> {
         let keys = heading_keys(title);
         let partly = || {
-            let before_colon = title
-                .split_once(':')
-                .filter(|_| self.is_lenient)
-                .map(|(head, _)| heading_keys(head))
-                .unwrap_or_default();
+            let before_colon = match title.split_once(':') {
+                Some((head, _)) if self.is_lenient => heading_keys(head),
+                _ => Vec::new(),
+            };
             let matches = |pattern: &str| keys.last().is_some_and(|key| matches_words(pattern, key));
             before_colon
                 .iter()

@@ -77,8 +77,10 @@ fn slots(text: &str, document: &Document) -> Vec<String> {
             _ if rest.starts_with("{{") => "}}",
             _ => "}",
         };
-        let Some((head, after)) = rest.split_once(closer).filter(|_| start >= scanned && document.is_prose(start))
-        else {
+        if start < scanned || !document.is_prose(start) {
+            continue;
+        }
+        let Some((head, after)) = rest.split_once(closer) else {
             continue;
         };
         let inner = head.trim_start_matches(['[', '{', '<']).trim();

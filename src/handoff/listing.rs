@@ -152,7 +152,8 @@ impl Project<'_> {
         }
         let search = |parser: &mut Parser, location: &Location| {
             let (text, _) = self.workspace.read(location)?;
-            let file = folded(&text).contains(&wanted).then(|| self.workspace.parse(location, text, parser)).flatten();
+            let file =
+                if folded(&text).contains(&wanted) { self.workspace.parse(location, text, parser) } else { None };
             let Some(file) = file.filter(|file| file.checkpoint.schema != Schema::Unknown) else { return Ok(None) };
             let checkpoint = &file.checkpoint;
             // In the masked text, so that a secret can be neither shown nor probed for.

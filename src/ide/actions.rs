@@ -103,9 +103,13 @@ pub fn actions<'a>(
     }
     if wants(ActionKind::Source) {
         let (resumes, saves) = has_lenses(file);
-        actions.extend(resumes.then(|| Action::new("Resume from this checkpoint", ActionKind::Source, Effect::Resume)));
+        if resumes {
+            actions.push(Action::new("Resume from this checkpoint", ActionKind::Source, Effect::Resume));
+        }
         let save = if file.format().is_series { "Save a new checkpoint (a draft)" } else { "Save checkpoint" };
-        actions.extend(saves.then(|| Action::new(save, ActionKind::Source, Effect::Save)));
+        if saves {
+            actions.push(Action::new(save, ActionKind::Source, Effect::Save));
+        }
     }
     actions
 }

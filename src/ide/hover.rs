@@ -99,18 +99,18 @@ fn of_section(file: &File, offset: usize) -> Option<Hover> {
         .section_at(offset)
         .filter(|section| section.head.touches(offset) && section.style != Style::Continued)?;
     let spec = checkpoint.spec(section)?;
-    let remarks = [
+    let notes = [
         (spec.needs_text, "It must not be empty."),
         (spec.absence().is_some() && !spec.needs_text, "If there is nothing, write \"None\"."),
         (spec.is_private, "A private scratchpad: left out of summaries, findings and search."),
         (spec.is_quotation, "Quotes the earlier checkpoint; only secrets are checked from here on."),
         (spec.role == Some(Role::Debt), "An item carries forward until it is struck through, ticked or marked DONE."),
     ];
-    let remarks = remarks.into_iter().filter(|(applies, _)| *applies).map(|(_, remark)| remark.to_owned());
+    let notes = notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note.to_owned());
     Some(Hover {
         span: section.head,
         title: spec.name.clone(),
-        lines: [format!("Holds {}.", spec.purpose())].into_iter().chain(remarks).collect(),
+        lines: [format!("Holds {}.", spec.purpose())].into_iter().chain(notes).collect(),
     })
 }
 

@@ -56,10 +56,11 @@ pub fn outline(checkpoint: &Checkpoint) -> Vec<Symbol> {
         checkpoint.sections.iter().filter(|section| section.style != Style::Continued).take(MAX_SYMBOLS).map(
             |section| {
                 let position = |offset| headings.partition_point(|heading| heading.span.start < offset);
-                let nested = headings
-                    .get(position(section.body.start)..position(section.body.end))
-                    .filter(|_| !checkpoint.is_private(section.body.start))
-                    .unwrap_or_default();
+                let nested = if checkpoint.is_private(section.body.start) {
+                    &[]
+                } else {
+                    headings.get(position(section.body.start)..position(section.body.end)).unwrap_or_default()
+                };
                 let children = tree(checkpoint, nested.get(..MAX_SYMBOLS).unwrap_or(nested), section.body.end);
                 let items = checkpoint.top_items(section).count();
                 Symbol {

@@ -44,7 +44,9 @@ pub fn next_frame(input: &mut impl BufRead) -> Option<Frame> {
                 }
                 _ => return Some(Frame::BadLength),
             }
-        } else if let Some(length) = length.filter(|_| line.trim_ascii().is_empty()) {
+        } else if let Some(length) = length
+            && line.trim_ascii().is_empty()
+        {
             let mut body = Vec::with_capacity(usize::try_from(length).ok()?.min(1024 * 1024));
             input.take(length).read_to_end(&mut body).ok()?;
             return (body.len() as u64 == length).then_some(Frame::Body(body));

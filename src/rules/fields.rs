@@ -65,7 +65,10 @@ fn missing_field(context: &Context, report: &mut Report) {
     let checkpoint = context.checkpoint;
     for spec in &checkpoint.format.fields {
         let field = checkpoint.field(spec);
-        let Some(level) = spec.absence.filter(|_| field.is_none_or(|field| field.value.is_empty())) else { continue };
+        let Some(level) = spec.absence else { continue };
+        if field.is_some_and(|field| !field.value.is_empty()) {
+            continue;
+        }
         let name = &spec.name;
         let fix = value_from_name(context, spec)
             .map(|value| Fix::safe(format!("Set `{name}` to {value}"), checkpoint.set_field(name, &value)));
@@ -165,7 +168,7 @@ fn problem_with(context: &Context, spec: &FieldSpec, value: &str) -> Option<(Str
                 .find(|known| written.len() > 2 && (known.contains(&written) || written.starts_with(known)));
             Some((
                 format!("is not a status; use one of {}", values.join(", ")),
-                nearest(&written, values.iter().copied()).or(begun).filter(|_| !is_negated).map(str::to_owned),
+                if is_negated { None } else { nearest(&written, values.iter().copied()).or(begun).map(str::to_owned) },
             ))
         }
         _ => None,
@@ -185,11 +188,10 @@ pub const FILE_NAME: Rule = Rule {
 
 fn file_name(context: &Context, report: &mut Report) {
     let (checkpoint, location) = (context.checkpoint, &context.file.location);
-    let Some(pattern) =
-        checkpoint.format.name_pattern.filter(|_| location.is_usual_place() && location.file_name() != LATEST)
-    else {
+    let Some(pattern) = checkpoint.format.name_pattern else { return };
+    if !location.is_usual_place() || location.file_name() == LATEST {
         return;
-    };
+    }
     let prefix = pattern.trim_end_matches("slug.md");
     let fits =
         |(wanted, found): (u8, u8)| if wanted.is_ascii_uppercase() { found.is_ascii_digit() } else { wanted == found };
@@ -239,7 +241,8 @@ fn future_timestamp(context: &Context, report: &mut Report) {
     let created = checkpoint
         .field_of(FieldKind::Created)
         .filter(|field| date::parse_timestamp(&field.value).is_ok_and(lies_ahead));
-    let updated = checkpoint.field_of(FieldKind::Updated).filter(|_| checkpoint.written_time().is_some_and(lies_ahead));
+    let updated =
+        if checkpoint.written_time().is_some_and(lies_ahead) { checkpoint.field_of(FieldKind::Updated) } else { None };
     let stamp = checkpoint.written_stamp().filter(|(stamp, _)| stamp.time - now > TimeDelta::minutes(10));
     let found = [
         created.map(|field| (field.span, stamp_now(&[FieldKind::Created]))),

@@ -6,10 +6,10 @@ use crate::text::with_line_ending;
 use crate::workspace::{History, Latest};
 
 fn chain<'a>(context: &'a Context) -> Option<&'a History> {
-    context
-        .history
-        .as_deref()
-        .filter(|_| context.checkpoint.format.is_chain() && context.file.location.is_usual_place())
+    if !context.checkpoint.format.is_chain() || !context.file.location.is_usual_place() {
+        return None;
+    }
+    context.history.as_deref()
 }
 
 pub const STALE_LATEST: Rule = Rule {
@@ -25,7 +25,10 @@ pub const STALE_LATEST: Rule = Rule {
 
 fn stale_latest(context: &Context, report: &mut Report) {
     // Nothing can point to a file that is not saved yet.
-    let Some(history) = chain(context).filter(|_| context.file.path().exists()) else { return };
+    if !context.file.path().exists() {
+        return;
+    }
+    let Some(history) = chain(context) else { return };
     let latest = context.workspace.latest(history);
     let problem = match &latest {
         Latest::Names(name) if name == context.file.location.file_name() => return,

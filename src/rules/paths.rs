@@ -74,14 +74,15 @@ fn missing_path(context: &Context, report: &mut Report) {
         let others: std::collections::HashSet<&String> =
             members.iter().map(|member| &member.path).filter(|other| **other != first.path).collect();
         let (remedy, fix) = remedy(context, &resolver, first);
-        let message =
-            match folder.filter(|_| !others.is_empty() && checkpoint.shown(first.span) == checkpoint.raw(first.span)) {
-                Some(folder) => format!(
+        let message = match folder {
+            Some(folder) if !others.is_empty() && checkpoint.shown(first.span) == checkpoint.raw(first.span) => {
+                format!(
                     "`{path}` and {} under `{folder}` do not exist, nor does that folder; {remedy}",
                     count(others.len(), "more path")
-                ),
-                None => format!("`{path}` does not exist; {remedy}"),
-            };
+                )
+            }
+            _ => format!("`{path}` does not exist; {remedy}"),
+        };
         report.add(first.span, message).with_fix(fix);
     }
 }
@@ -106,12 +107,11 @@ fn remedy(context: &Context, resolver: &Resolver, mention: &PathMention) -> (Str
     let Some(near) = resolver.suggestion(&mention.path) else {
         return ("correct the path, or say that it is new or deleted".to_owned(), None);
     };
-    let from_folder = context.file.folder().strip_prefix(&context.file.root).ok().filter(|_| {
-        mention.is_link && !is_absolute(&near) && !near.starts_with('.') && !context.file.folder().join(&near).exists()
-    });
-    let written = match from_folder {
-        Some(folder) => "../".repeat(folder.components().count()) + &near,
-        None => near,
+    let is_from_root =
+        mention.is_link && !is_absolute(&near) && !near.starts_with('.') && !context.file.folder().join(&near).exists();
+    let written = match context.file.folder().strip_prefix(&context.file.root) {
+        Ok(folder) if is_from_root => "../".repeat(folder.components().count()) + &near,
+        _ => near,
     };
     let written = if mention.is_link { written.replace(' ', "%20") } else { written };
     (
@@ -166,7 +166,9 @@ fn invalid_dev_server(context: &Context, report: &mut Report) {
     for line in
         checkpoint.dev_server_lines().into_iter().filter(|line| !placeholders::is_only_placeholder(checkpoint, *line))
     {
-        if let Some(cause) = DevServer::parse(checkpoint.raw(line)).err().filter(|_| !report.is_full()) {
+        if !report.is_full()
+            && let Err(cause) = DevServer::parse(checkpoint.raw(line))
+        {
             report.add(line, format!("This is not `port | cwd | command`: {cause}"));
         }
     }

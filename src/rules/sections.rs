@@ -34,7 +34,10 @@ fn missing_section(context: &Context, report: &mut Report) {
     for (index, spec) in
         checkpoint.format.sections.iter().enumerate().filter(|(index, _)| !checkpoint.has_section(*index))
     {
-        let Some(level) = spec.absence().filter(|_| !report.is_full()) else { continue };
+        if report.is_full() {
+            break;
+        }
+        let Some(level) = spec.absence() else { continue };
         let name = shown_name(&checkpoint.format, spec);
         let near = near_miss(checkpoint, spec).filter(|near| !renamed.contains(&near.name));
         let Some(near) = near else {
@@ -177,9 +180,10 @@ pub const LEGACY_SECTION: Rule = Rule {
 static OLD: LazyLock<Arc<Format>> = LazyLock::new(|| Arc::new(formats::old_session()));
 
 fn old_spec(checkpoint: &Checkpoint, section: &Section) -> Option<&'static SectionSpec> {
-    let (index, _) = OLD
-        .section_by_heading(checkpoint.raw(section.name))
-        .filter(|_| section.spec.is_none() && section.style != Style::Continued)?;
+    if section.spec.is_some() || section.style == Style::Continued {
+        return None;
+    }
+    let (index, _) = OLD.section_by_heading(checkpoint.raw(section.name))?;
     OLD.sections.get(index)
 }
 
@@ -216,7 +220,7 @@ fn legacy_section(context: &Context, report: &mut Report) {
     });
     for (number, (name, span, part, role)) in fields.chain(sections).take(Report::LIMIT + 1).enumerate() {
         let target = if matches!(role, Some(Role::Next | Role::Done)) { "Open threads" } else { "Notes" };
-        let edits = (number < MAX_FIXES).then(|| migration::relocate(checkpoint, part, role)).flatten();
+        let edits = if number < MAX_FIXES { migration::relocate(checkpoint, part, role) } else { None };
         let fix = edits
             .map(|edits| Fix::new(format!("Move \"{name}\" into {target}"), Safety::Unsafe, FixAction::Edits(edits)));
         report

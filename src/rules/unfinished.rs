@@ -56,7 +56,7 @@ fn tbd(context: &Context, report: &mut Report) {
             break;
         }
         let span =
-            (found.start() >= reported).then(|| undecided(text, Span::new(found.start(), found.end()))).flatten();
+            if found.start() >= reported { undecided(text, Span::new(found.start(), found.end())) } else { None };
         if let Some(span) =
             span.filter(|span| checkpoint.document.is_prose(span.start) && !context.has_placeholder(*span))
         {

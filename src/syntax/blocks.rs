@@ -114,7 +114,7 @@ fn first_piece(skeleton: &str) -> (usize, usize) {
         }
         let marks = line.find(['`', '~']).and_then(|start| line.get(start..)).map(str::trim_end);
         fence = match (fence, marks) {
-            (None, marks) => marks.filter(|_| !in_comment).map(|marks| marks.trim_end_matches(['x', '-', '>'])),
+            (None, marks) if !in_comment => marks.map(|marks| marks.trim_end_matches(['x', '-', '>'])),
             (Some(opening), Some(marks)) if marks.starts_with(opening) && !marks.contains('x') => None,
             (open, _) => open,
         };
@@ -185,4 +185,48 @@ fn rows(node: Node, skeleton: &str) -> Range<usize> {
     let last_line = skeleton.get(node.end_byte().saturating_sub(end.column)..node.end_byte()).unwrap_or_default();
     let owns_last_line = last_line.contains(|c| !matches!(c, ' ' | '\t' | '>'));
     start.saturating_sub(1)..(end.row + usize::from(owns_last_line)).saturating_sub(1).max(start)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::sample::select;
+    use proptest::test_runner::{Config, RngSeed};
+
+    use super::*;
+    use crate::syntax::skeleton::push_line;
+
+    const MARGINS: &[&str] = &["", "", "", "", "  ", "    ", "> ", "- ", "1. "];
+    const LINES: &[&str] = &[
+        "",
+        "",
+        "text",
+        "# Title",
+        "## Part",
+        "- item",
+        "* item",
+        "2. item",
+        "```",
+        "```sh",
+        "~~~",
+        "---",
+        "===",
+        "<!--",
+        "-->",
+        "<!-- a -->",
+    ];
+
+    proptest! {
+        #![proptest_config(Config { cases: 3000, rng_seed: RngSeed::Fixed(2026), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn a_parse_in_pieces_equals_an_uncut_one(lines in prop::collection::vec((select(MARGINS), select(LINES)), 0..14)) {
+            let mut skeleton = String::new();
+            for (margin, line) in lines {
+                push_line(&format!("{margin}{line}"), &mut skeleton, |_: &str| true);
+            }
+            let uncut = Parser::default().parse(&skeleton).unwrap_or_default();
+            prop_assert_eq!(Parser::default().blocks(&skeleton), uncut, "{:?}", skeleton);
+        }
+    }
 }

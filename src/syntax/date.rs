@@ -170,11 +170,14 @@ impl<'a> Cursor<'a> {
         let hour = self.number(1..=2)?;
         let minute = self.one_of(":").and_then(|_| self.number(2..=2))?;
         let second = self.attempt(|cursor| cursor.one_of(":").and_then(|_| cursor.number(2..=2))).unwrap_or(0);
-        self.attempt(|cursor| cursor.one_of(".,").filter(|_| !cursor.take(|c| c.is_ascii_digit()).is_empty()));
+        self.attempt(|cursor| {
+            cursor.one_of(".,")?;
+            cursor.take(|c| c.is_ascii_digit()).chars().next()
+        });
         self.take(is_blank);
-        let hour = match self.keyword(&["am", "pm"]).filter(|_| hour <= 12) {
-            Some(half) => hour % 12 + if half == "pm" { 12 } else { 0 },
-            None => hour,
+        let hour = match self.keyword(&["am", "pm"]) {
+            Some(half) if hour <= 12 => hour % 12 + if half == "pm" { 12 } else { 0 },
+            _ => hour,
         };
         self.take(|c| is_blank(c) || c == '(');
         let utc = self.keyword(&["z", "utc", "gmt"]).and_then(|_| FixedOffset::east_opt(0));
@@ -239,7 +242,10 @@ pub fn parse_name(stem: &str, timed: bool) -> Option<(Timestamp, &str)> {
         }
     };
     let time = cursor.attempt(|cursor| {
-        cursor.one_of("_-T").filter(|_| timed)?;
+        if !timed {
+            return None;
+        }
+        cursor.one_of("_-T")?;
         let hour = cursor.fixed(2)?;
         let separated = cursor.one_of("-").is_some();
         let minute = cursor.fixed(2)?;

@@ -182,7 +182,7 @@ impl Builder<'_> {
         for recoveries in 0.. {
             let (mut lines, mut blocks) = self.parse_run(spans, indent);
             let resume =
-                (recoveries < MAX_FENCE_RECOVERIES).then(|| self.heading_in_unclosed_fence(&lines, &blocks)).flatten();
+                if recoveries < MAX_FENCE_RECOVERIES { self.heading_in_unclosed_fence(&lines, &blocks) } else { None };
             if let (Some(row), Some(fence)) = (resume, blocks.last_mut()) {
                 lines.truncate(row);
                 fence.rows.end = row;
@@ -280,7 +280,9 @@ impl Builder<'_> {
             }
             BlockKind::Code { unclosed } => {
                 mark(LineKind::Code);
-                unclosed_fences.extend((unclosed && !contained).then_some(span));
+                if unclosed && !contained {
+                    unclosed_fences.push(span);
+                }
             }
             BlockKind::Comment { .. } => mark(LineKind::Comment),
             BlockKind::Rule => mark(LineKind::Rule),

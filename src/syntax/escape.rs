@@ -80,7 +80,10 @@ pub fn prose(value: &str) -> String {
     let mut written = Vec::new();
     let mut rest = lines.as_slice();
     while let Some((line, below)) = rest.split_first() {
-        let closing = fence(line).filter(|_| !written.is_empty()).and_then(|(mark, length, _)| {
+        let closing = fence(line).and_then(|(mark, length, _)| {
+            if written.is_empty() {
+                return None;
+            }
             let end = below
                 .iter()
                 .position(|line| line.contains("</") || fence(line.trim_start_matches(is_blank)).is_some())?;

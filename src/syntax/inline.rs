@@ -51,7 +51,10 @@ pub fn scan(text: &str, paragraph: Span, found: &mut Vec<Inline>) {
                 brackets.push(start);
                 None
             }
-            Some([b']', rest @ ..]) => brackets.pop().filter(|_| rest.starts_with(b"(")).and_then(|text_start| {
+            Some([b']', rest @ ..]) => brackets.pop().and_then(|text_start| {
+                if !rest.starts_with(b"(") {
+                    return None;
+                }
                 let (end, target) = link_target(text, bytes, start + 2)?;
                 Some((InlineKind::Link { text_start }, end, target))
             }),
@@ -129,12 +132,16 @@ pub fn table_cells(text: &str, row: Span) -> Vec<Span> {
     for (index, byte) in row.of(text).bytes().enumerate() {
         in_code ^= byte == b'`';
         if byte == b'|' && !in_code && previous != b'\\' {
-            cells.extend((index > 0).then(|| Span::new(start, row.start + index).trim(text)));
+            if index > 0 {
+                cells.push(Span::new(start, row.start + index).trim(text));
+            }
             start = row.start + index + 1;
         }
         previous = byte;
     }
-    cells.extend((start < row.end).then(|| row.from(start).trim(text)));
+    if start < row.end {
+        cells.push(row.from(start).trim(text));
+    }
     cells
 }
 

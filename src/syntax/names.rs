@@ -81,7 +81,7 @@ pub fn label(text: &str, content: Span) -> Option<Label> {
     let head = line.get(..line.floor_char_boundary(MAX_LABEL_BYTES))?;
     let colon = memchr::memchr(b':', head.as_bytes())
         .into_iter()
-        .chain((!head.is_ascii()).then(|| head.find('：')).flatten())
+        .chain(if head.is_ascii() { None } else { head.find('：') })
         .min()?;
     let (before, after) = line.split_at(colon);
     let mut value = after.strip_prefix([':', '：'])?;

@@ -93,7 +93,7 @@ pub fn find(text: &str) -> Vec<Secret> {
             Clue::Prefix(least, kind) => {
                 let is_exact = Span::new(found.start(), found.end()).of(text) == needle
                     && !before.ends_with(|c: char| c.is_ascii_alphanumeric());
-                let body = is_exact.then(|| token_body(needle, after, least)).flatten();
+                let body = if is_exact { token_body(needle, after, least) } else { None };
                 (body.map(|body| Span::new(found.start(), found.end() + body.len()).of(text)), kind)
             }
             Clue::PrivateKey => (private_key(after), "a private key"),
@@ -174,7 +174,10 @@ fn private_key(after: &str) -> Option<&str> {
         word.len() >= 20 && word.chars().all(|c| c.is_ascii_alphanumeric() || "+/=".contains(c)) && !is_repetitive(word)
     };
     let mut words = body.split(|c| is_blank(c) || c == '\\');
-    let first = words.by_ref().take(24).find(|word| is_base64(word)).filter(|_| kind.contains("PRIVATE KEY"))?;
+    if !kind.contains("PRIVATE KEY") {
+        return None;
+    }
+    let first = words.by_ref().take(24).find(|word| is_base64(word))?;
     // Without an END line, the key stops where the prose goes on.
     let last = if body.len() < rest.len() {
         body.trim_end()
@@ -200,8 +203,8 @@ fn curl_password<'a>(before: &str, after: &'a str) -> Option<&'a str> {
         .rsplit_once("curl")
         .is_some_and(|(_, options)| !options.replace("\\\r\n", "").replace("\\\n", "").contains(['\n', '|']));
     let argument = leading(after.trim_start_matches([' ', '=', '"', '\'']), |c| !is_blank(c) && !"\"'`".contains(c));
-    let (user, password) = argument.split_once(':').filter(|_| in_curl)?;
-    is_real_password(user, password).then_some(password)
+    let (user, password) = argument.split_once(':')?;
+    (in_curl && is_real_password(user, password)).then_some(password)
 }
 
 /// Not a variable, a slot, or the default that every local database has.

@@ -112,7 +112,7 @@ struct Scanner<'a> {
 
 impl Scanner<'_> {
     fn current(&self) -> Option<&Tag> {
-        self.tags.last().filter(|_| self.inside)
+        if self.inside { self.tags.last() } else { None }
     }
 
     fn push_text(&mut self, span: Span) {
@@ -122,7 +122,9 @@ impl Scanner<'_> {
     }
 
     fn end_body(&mut self, offset: usize) {
-        if let Some(tag) = self.tags.last_mut().filter(|_| self.inside) {
+        if self.inside
+            && let Some(tag) = self.tags.last_mut()
+        {
             tag.body = tag.body.until(offset);
         }
         self.inside = false;

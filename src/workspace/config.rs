@@ -104,8 +104,10 @@ impl Config {
 
     pub fn excludes(&self, path: &Path, is_folder: bool) -> bool {
         self.files.iter().any(|file| {
-            let rest = self.below_base(file, path).filter(|_| !file.exclude.is_empty());
-            rest.is_some_and(|rest| file.exclude.matched_path_or_any_parents(rest, is_folder).is_ignore())
+            !file.exclude.is_empty()
+                && self
+                    .below_base(file, path)
+                    .is_some_and(|rest| file.exclude.matched_path_or_any_parents(rest, is_folder).is_ignore())
         })
     }
 
@@ -328,7 +330,9 @@ impl Loader<'_> {
                 .take(parts.len().saturating_sub(1))
                 .take_while(|part| !part.contains(['*', '?', '[', '{']))
                 .collect();
-            prefixes.extend((prefix != Path::new("")).then_some(prefix));
+            if prefix != Path::new("") {
+                prefixes.push(prefix);
+            }
         }
         Ok(Placement {
             format,

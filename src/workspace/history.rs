@@ -125,14 +125,16 @@ fn head(path: &Path) -> Option<String> {
     let mut bytes = Vec::with_capacity(HEAD_BYTES as usize);
     disk::open_regular(path).ok()?.0.take(HEAD_BYTES).read_to_end(&mut bytes).ok()?;
     let is_utf16 = matches!(bytes.first(), Some(0xfe | 0xff));
-    let whole_lines = bytes
-        .iter()
-        .rposition(|byte| matches!(byte, b'\n' | b'\r'))
-        .filter(|_| !is_utf16 && bytes.len() as u64 == HEAD_BYTES);
-    bytes.truncate(whole_lines.unwrap_or(bytes.len()));
+    if !is_utf16
+        && bytes.len() as u64 == HEAD_BYTES
+        && let Some(end) = bytes.iter().rposition(|byte| matches!(byte, b'\n' | b'\r'))
+    {
+        bytes.truncate(end);
+    }
     let (mut text, _) = decode(bytes).ok().or_else(|| disk::read_text(path).ok())?;
     let is_delimiter = |line: &crate::text::Span| line.of(&text).trim() == "---";
-    let closing = line_spans(&text).filter(is_delimiter).nth(1).filter(|_| text.trim_start().starts_with("---"));
+    let closing =
+        if text.trim_start().starts_with("---") { line_spans(&text).filter(is_delimiter).nth(1) } else { None };
     let end = closing.or_else(|| line_spans(&text).nth(HEAD_LINES)).map_or(text.len(), |line| line.end);
     text.truncate(end);
     Some(text)

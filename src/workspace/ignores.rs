@@ -25,7 +25,9 @@ pub(super) fn load(path: &Path) -> Option<Gitignore> {
 
 impl Ignores {
     pub(super) fn push(&mut self, base: &Path, matcher: Arc<Option<Gitignore>>) {
-        self.0.extend(matcher.is_some().then(|| (base.to_owned(), matcher)));
+        if matcher.is_some() {
+            self.0.push((base.to_owned(), matcher));
+        }
     }
 
     /// Whether a pattern matches `path` itself, whatever is said of its folders.
@@ -42,8 +44,11 @@ impl Ignores {
 
 impl Workspace {
     fn ignore_file(&self, path: PathBuf) -> Arc<Option<Gitignore>> {
-        self.ignore_files
-            .get(path.clone(), self.is_frozen, |sources| sources.note(&path).then(|| load(&path)).flatten())
+        self.ignore_files.get(
+            path.clone(),
+            self.is_frozen,
+            |sources| if sources.note(&path) { load(&path) } else { None },
+        )
     }
 
     /// The ignore files above `folder`, without its own.

@@ -88,7 +88,7 @@ impl Location {
     pub fn name(&self, format: &Format) -> FileName {
         let own = self.file_name();
         let is_fixed = own == "briefing.md" || own == ".continue-here.md";
-        FileName::parse(self.path.parent().filter(|_| is_fixed).map_or(own, file_name), format)
+        FileName::parse(if is_fixed { self.path.parent().map_or(own, file_name) } else { own }, format)
     }
 }
 
@@ -140,7 +140,9 @@ impl Workspace {
         let folder_info = self.folder_info(folder);
         let name = file_name(path);
         let mut found: Vec<(Candidate, Root)> = Vec::new();
-        if let Some((format, base)) = folder_info.config.format_at(path).filter(|_| !formats::is_skipped_name(name)) {
+        if let Some((format, base)) = folder_info.config.format_at(path)
+            && !formats::is_skipped_name(name)
+        {
             let root = if format.is_personal { folder } else { base };
             found.push((Candidate { format: Arc::clone(format), is_certain: true }, Root::At(root.to_owned())));
         } else if formats::is_checkpoint_name(name) && !formats::is_skipped_name(name) {

@@ -149,7 +149,10 @@ impl<'a> Resolver<'a> {
     }
 
     fn is_on_this_machine(&self, written: &str, full: &Path) -> bool {
-        let Some(folder) = full.parent().filter(|_| full.is_absolute()) else { return false };
+        let Some(folder) = full.parent() else { return false };
+        if !full.is_absolute() {
+            return false;
+        }
         // A file that is shared through the repository means its author's home, not ours.
         if self.file.format().is_lenient && !full.starts_with(&self.file.root) {
             return !written.starts_with('~') && folder.components().count() > 3 && folder.is_dir();
@@ -255,9 +258,12 @@ impl<'a> Resolver<'a> {
             return None;
         }
         let moved = || {
-            let index = self.index().filter(|_| expected.starts_with(&self.file.root))?;
+            if !expected.starts_with(&self.file.root) {
+                return None;
+            }
+            let index = self.index()?;
             let mut namesakes = index.namesakes(name).filter(|other| self.file.root.join(other).exists());
-            let only = namesakes.next().filter(|_| namesakes.next().is_none())?;
+            let (Some(only), None) = (namesakes.next(), namesakes.next()) else { return None };
             if is_absolute(path) {
                 Some(self.file.root.join(only).display().to_string())
             } else {

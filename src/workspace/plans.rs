@@ -61,7 +61,9 @@ impl Plans {
                 return;
             } else if kind.is_dir() && depth < MAX_DEPTH && sources.note(&path) {
                 self.add_folder(&path, bound, depth + 1, sources);
-            } else if let Some(plan) = Plan::at(path, bound).filter(|_| !formats::is_skipped_name(&name)) {
+            } else if !formats::is_skipped_name(&name)
+                && let Some(plan) = Plan::at(path, bound)
+            {
                 plan.number.into_iter().for_each(|number| _ = self.by_number.entry(number).or_insert(self.all.len()));
                 self.by_id.entry(plan.id.clone()).or_insert(self.all.len());
                 self.all.push(plan);
@@ -181,20 +183,18 @@ impl Workspace {
             return Vec::new();
         }
         let plans = self.plans(file);
-        let mut named: Vec<(Span, Plan)> = mentions
-            .plans
-            .iter()
-            .filter(|_| file.knows_project)
-            .filter_map(|id| Some((id.span, plans.numbered(id.number)?.clone())))
-            .collect();
+        let mut named: Vec<(Span, Plan)> = Vec::new();
+        if file.knows_project {
+            named.extend(mentions.plans.iter().filter_map(|id| Some((id.span, plans.numbered(id.number)?.clone()))));
+        }
         let resolver = Resolver::new(self, file);
         for mention in paths().take(MAX_PLANS) {
             let Resolution::Found(path) = resolver.resolve(mention) else { continue };
-            let listed = plans.all.iter().find(|plan| plan.path == path).cloned();
-            let is_referred_to = mention.role == Some(Role::Plans) && mention.leads;
-            named.extend(
-                listed.or_else(|| self.plan_at(file, path).filter(|_| is_referred_to)).map(|plan| (mention.span, plan)),
-            );
+            let mut plan = plans.all.iter().find(|plan| plan.path == path).cloned();
+            if plan.is_none() && mention.role == Some(Role::Plans) && mention.leads {
+                plan = self.plan_at(file, path);
+            }
+            named.extend(plan.map(|plan| (mention.span, plan)));
         }
         for line in sections
             .iter()
@@ -211,13 +211,9 @@ impl Workspace {
                 let is_name = word.contains(['-', '_'])
                     || checkpoint.document.inline_at(span.start).is_some()
                     || (position == 0 && line.item.is_some());
-                named.extend(
-                    plans
-                        .by_id
-                        .get(word)
-                        .filter(|_| is_name)
-                        .and_then(|&index| Some((span, plans.all.get(index)?.clone()))),
-                );
+                if is_name && let Some(plan) = plans.by_id.get(word).and_then(|&index| plans.all.get(index)) {
+                    named.push((span, plan.clone()));
+                }
             }
         }
         named.sort_by_key(|(span, _)| *span);

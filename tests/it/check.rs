@@ -16,7 +16,7 @@ fn each_output_format_reports_the_same_finding() {
     let sandbox = Sandbox::new().with(".checkpoint", session("😀 TBD"));
     let message = "`TBD` leaves a question open; decide it, or say who will and how";
     let finding = json!({ "rule": "tbd", "severity": "warning", "message": message, "fix": null, "start": { "line": 8, "column": 3 }, "end": { "line": 8, "column": 6 } });
-    let report = json!({ "version": 1, "files": [{ "path": ".checkpoint", "format": "session", "findings": [finding] }], "summary": { "files": 1, "errors": 0, "warnings": 1 } });
+    let report = json!({ "version": 1, "files": [{ "path": ".checkpoint", "format": "session", "findings": [finding] }], "summary": { "files": 1, "errors": 0, "warnings": 1 }, "warnings": [] });
     assert_eq!(sandbox.run("check --output-format json").exits(0).json(), report);
     assert_eq!(
         sandbox.run("check --output-format concise").stdout,

@@ -27,6 +27,7 @@ pub struct Client<'a> {
     pub capabilities: Value,
     /// The button that is pressed in answer to each question.
     pub answers: VecDeque<usize>,
+    pub shows_documents: bool,
     pub texts: HashMap<String, String>,
     last_id: i64,
 }
@@ -40,13 +41,12 @@ impl Drop for Client<'_> {
 
 impl<'a> Client<'a> {
     pub fn start(sandbox: &'a Sandbox, initialize: &str) -> Self {
-        let mut server = sandbox
-            .command("server --stdio")
-            .current_dir(&sandbox.base)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()
-            .unwrap();
+        Self::start_as(sandbox.command("server --stdio"), sandbox, initialize)
+    }
+
+    pub fn start_as(mut command: std::process::Command, sandbox: &'a Sandbox, initialize: &str) -> Self {
+        let mut server =
+            command.current_dir(&sandbox.base).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let mut output = BufReader::new(server.stdout.take().unwrap());
         let (sender, messages) = mpsc::channel();
         std::thread::spawn(move || {
@@ -68,6 +68,7 @@ impl<'a> Client<'a> {
             seen: VecDeque::new(),
             capabilities: Value::Null,
             answers: VecDeque::new(),
+            shows_documents: true,
             texts: HashMap::new(),
             last_id: 0,
         };
@@ -108,7 +109,7 @@ impl<'a> Client<'a> {
                 Some("window/showMessageRequest") => {
                     self.answers.pop_front().map(|answer| message["params"]["actions"][answer].clone())
                 }
-                Some(_) => Some(json!({ "applied": true, "success": true })),
+                Some(_) => Some(json!({ "applied": true, "success": self.shows_documents })),
                 None => None,
             };
             if let Some(result) = result {

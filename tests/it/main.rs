@@ -3,13 +3,16 @@
 
 mod bad_input;
 mod check;
+mod ci_output;
 mod client;
 mod editing;
 mod editor_commands;
 mod fixes;
 mod formats;
+mod git_boundary;
 mod hook;
 mod hostile;
+mod logging;
 mod project;
 mod protocol;
 mod released;
@@ -17,4 +20,5 @@ mod resume;
 mod sandbox;
 mod save;
 mod servers;
+mod specification;
 mod updates;

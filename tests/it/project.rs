@@ -3,10 +3,26 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{NOTHING, Sandbox};
 
-const LAYERS: [&str; 12] =
-    ["text", "syntax", "formats", "checkpoint", "workspace", "rules", "handoff", "ide", "report", "hook", "lsp", "cli"];
+const LAYERS: [&str; 16] = [
+    "text",
+    "lexicon",
+    "syntax",
+    "formats",
+    "checkpoint",
+    "external",
+    "workspace",
+    "evidence",
+    "rules",
+    "handoff",
+    "ide",
+    "app",
+    "report",
+    "hook",
+    "lsp",
+    "cli",
+];
 const OWNERS: [(&str, &str); 6] = [
     ("ropey", "text"),
     ("tree_sitter", "syntax"),
@@ -19,6 +35,7 @@ const OWNERS: [(&str, &str); 6] = [
 fn sources(path: &Path) -> Vec<PathBuf> {
     match fs::read_dir(path) {
         Ok(entries) => entries.flat_map(|entry| sources(&entry.unwrap().path())).collect(),
+        Err(_) if path.extension().is_some_and(|extension| extension == "toml") => Vec::new(),
         Err(_) => vec![path.with_extension("rs")],
     }
 }
@@ -43,10 +60,39 @@ fn imports_point_one_way() {
 }
 
 #[test]
+fn every_module_is_a_layer() {
+    let declared =
+        include_str!("../../src/lib.rs").lines().filter_map(|line| line.strip_prefix("mod ")?.strip_suffix(';'));
+    assert_eq!(declared.collect::<Vec<_>>(), LAYERS);
+}
+
+#[test]
+fn the_files_of_a_layer_import_each_other_in_no_circle() {
+    for layer in LAYERS {
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(layer);
+        let name = |path: &Path| path.file_stem().unwrap().to_str().unwrap().to_owned();
+        let files = sources(&folder).into_iter().filter(|path| path.parent() == Some(&folder));
+        let mut left: Vec<(String, String)> =
+            files.map(|path| (name(&path), fs::read_to_string(&path).unwrap())).collect();
+        let imports = |text: &str, other: &str| {
+            let mut lines = text.lines().filter(|line| line.starts_with("use super::"));
+            lines.any(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == other))
+        };
+        while let Some(free) =
+            left.iter().position(|(own, text)| left.iter().all(|(other, _)| other == own || !imports(text, other)))
+        {
+            left.remove(free);
+        }
+        assert_eq!(left.iter().map(|(name, _)| name.as_str()).collect::<Vec<_>>(), NOTHING, "in {layer}");
+    }
+}
+
+#[test]
 fn the_manual_of_rules_is_current() {
     let manual = include_str!("../../docs/rules.md");
+    let generated = manual.split_at(manual.find("## old-schema").unwrap()).1;
     assert!(
-        manual.ends_with(&Sandbox::new().run("explain --all").stdout),
+        generated == Sandbox::new().run("explain --all").exits(0).stdout,
         "replace the rules in docs/rules.md with the output of `checkpoint-lsp explain --all`"
     );
 }

@@ -24,7 +24,8 @@ fn findings_follow_the_typing_in_each_editor() {
             found[0]["range"],
             json!({ "start": { "line": 7, "character": column }, "end": { "line": 7, "character": column + 3 } })
         );
-        assert_eq!(found[1]["relatedInformation"][0]["location"]["range"]["start"]["line"], 13);
+        let related = &found[1]["relatedInformation"][0]["location"]["range"]["start"]["line"];
+        assert_eq!(related.as_u64(), editor.contains("relatedInformation").then_some(13));
         let start = text.find("TBD").unwrap();
         client.change(".checkpoint", 2, start..start + 3, "Export");
         assert_eq!(each(&client.diagnostics(".checkpoint", 2), "code"), ["duplicate-section"]);

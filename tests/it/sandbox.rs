@@ -203,6 +203,22 @@ impl Sandbox {
         command
     }
 
+    /// The binary, with a shell script in the place of git.
+    pub fn command_with_git(&self, script: &str, arguments: &str) -> Command {
+        self.script("../bin/git", script);
+        let mut command = self.command(arguments);
+        command.env("PATH", format!("{}:{}", self.path("../bin").display(), std::env::var("PATH").unwrap()));
+        command
+    }
+
+    pub fn script(&self, path: &str, script: &str) {
+        // Written by another process: a file that we hold open while another test forks cannot be executed.
+        fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
+        let mut shell = self.program("sh");
+        shell.args(["-c", "cat >\"$0\" && chmod +x \"$0\""]).arg(self.path(path));
+        finish(&mut shell, format!("#!/bin/sh\n{script}\n")).exits(0);
+    }
+
     pub fn run(&self, arguments: &str) -> Output {
         finish(&mut self.command(arguments), "")
     }

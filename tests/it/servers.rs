@@ -9,13 +9,10 @@ use crate::sandbox::*;
 
 const LISTENER: &str = "listener-port";
 
-/// Not only a test: run again with a `listener-port` file in its folder, this binary is the dev server.
 #[test]
-fn a_listener_answers() {
-    let Ok(port) = std::fs::read_to_string(LISTENER) else {
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        return assert!(listens(listener.local_addr().unwrap().port()));
-    };
+#[ignore = "no test: the others run this binary again as their dev server"]
+fn dev_server() {
+    let port = std::fs::read_to_string(LISTENER).unwrap();
     let listener = TcpListener::bind(format!("127.0.0.1:{port}")).unwrap();
     std::fs::write(LISTENER, listener.local_addr().unwrap().port().to_string()).unwrap();
     std::fs::write("listener-id", std::process::id().to_string()).unwrap();
@@ -38,7 +35,7 @@ impl Server {
         sandbox.write(&format!("{folder}/{LISTENER}"), "0");
         let mut command = sandbox.program(std::env::current_exe().unwrap());
         let mut process = command
-            .args(["--exact", "--nocapture", "servers::a_listener_answers", extra_argument])
+            .args(["--exact", "--ignored", "--nocapture", "servers::dev_server", extra_argument])
             .current_dir(sandbox.path(folder))
             .stdout(Stdio::piped())
             .spawn()
@@ -85,7 +82,7 @@ fn a_server_is_recorded_stopped_and_restarted_only_on_request() {
     sandbox.run("save a --next c").exits(0);
     assert_eq!(recorded(sandbox.read(&path)), [port.to_string()]);
     sandbox.run("resume --yes").exits(0).says(&format!("Dev servers: {port}"));
-    sandbox.run("resume --yes --start-servers").exits(1).says("a_listener_answers");
+    sandbox.run("resume --yes --start-servers").exits(1).says("servers::dev_server");
     assert_eq!([port, outside.port, tool.port].map(listens), [false, true, true]);
 
     sandbox.run(&format!("resume --start-servers={port}")).exits(0).says("started; log:");

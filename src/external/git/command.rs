@@ -44,6 +44,8 @@ pub struct Git {
     settings: OnceLock<Answer<Vec<(String, String)>>>,
 }
 
+type IsEnough<'a> = &'a mut dyn FnMut(&[u8]) -> bool;
+
 /// One run of git.
 #[derive(Default)]
 pub(super) struct Question<'a> {
@@ -52,7 +54,7 @@ pub(super) struct Question<'a> {
     /// Exit code 1 means "no", and is no failure.
     pub may_say_no: bool,
     /// Ends the run early, once it accepts what was printed so far.
-    pub is_enough: Option<&'a mut dyn FnMut(&[u8]) -> bool>,
+    pub is_enough: Option<IsEnough<'a>>,
 }
 
 impl Git {

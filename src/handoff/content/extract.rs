@@ -87,7 +87,7 @@ fn opening(source: &Checkpoint) -> String {
 fn unwrapped(markdown: &str) -> &str {
     let inside = markdown.trim().split_once('\n').and_then(|(opening, rest)| {
         let fence = opening.trim_end().strip_suffix("markdown").or_else(|| opening.trim_end().strip_suffix("md"))?;
-        rest.strip_suffix(fence).filter(|_| fence.starts_with("```"))
+        if fence.starts_with("```") { rest.strip_suffix(fence) } else { None }
     });
     inside.unwrap_or(markdown)
 }

@@ -68,8 +68,11 @@ pub fn paths(cursor: &Cursor) -> Vec<Completion> {
         typed.trim_start_matches("./").trim_start_matches("../").to_owned()
     };
     // Asking also starts the index, so that it is ready by the time something is typed.
-    let index = is_expected.then(|| cursor.workspace.index(&file.root)).flatten();
-    if let Some(index) = index.filter(|_| !query.is_empty() && (!begun.is_empty() || items.is_empty())) {
+    let index = if is_expected { cursor.workspace.index(&file.root) } else { None };
+    if let Some(index) = index
+        && !query.is_empty()
+        && (!begun.is_empty() || items.is_empty())
+    {
         let found = fuzzy(&index, &query)
             .into_iter()
             .map(|path| (path, file.root.join(path)))

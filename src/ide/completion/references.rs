@@ -19,7 +19,7 @@ pub fn plans(cursor: &Cursor) -> Vec<Completion> {
         let short = plan.number.map(|number| format!("plan-{number}")).unwrap_or_default();
         let is_begun = [&plan.id, &short].iter().any(|id| starts_with(id, typed))
             || (as_path && starts_with(&plan.path.to_string_lossy(), typed));
-        let words = typed.get("plan-".len()..).filter(|_| starts_with(typed, "plan-")).unwrap_or(typed);
+        let words = if starts_with(typed, "plan-") { typed.get("plan-".len()..).unwrap_or(typed) } else { typed };
         is_begun
             || (!words.starts_with(|c: char| c.is_ascii_digit())
                 && has_words(&format!("{} {}", plan.id, details.title.as_deref().unwrap_or_default()), words))
@@ -28,9 +28,10 @@ pub fn plans(cursor: &Cursor) -> Vec<Completion> {
     let item = |(plan, details): (&crate::workspace::Plan, std::sync::Arc<crate::workspace::PlanDetails>)| {
         // Outside a plans section, a name alone is just a word.
         let needs_path = plan.number.is_none() && cursor.role != Some(Role::Plans);
-        let text = match relative(&cursor.file.root, &plan.path).filter(|_| needs_path) {
+        let text = match relative(&cursor.file.root, &plan.path) {
             _ if as_path => plan.path.display().to_string(),
-            path => path.unwrap_or_else(|| plan.id.clone()),
+            Some(path) if needs_path => path,
+            _ => plan.id.clone(),
         };
         cursor.closed(CompletionKind::Reference, &text).labelled(&plan.id).detailed(details.summary())
     };
@@ -62,7 +63,10 @@ pub fn adrs(cursor: &Cursor) -> Vec<Completion> {
 pub fn open_items(cursor: &Cursor) -> Vec<Completion> {
     let (workspace, file) = (cursor.workspace, cursor.file);
     let is_new_line = cursor.typed(cursor.line).trim().is_empty();
-    let (entries, source): (Option<Vec<Entry>>, &str) = match cursor.role.filter(|_| cursor.in_item || is_new_line) {
+    if !cursor.in_item && !is_new_line {
+        return Vec::new();
+    }
+    let (entries, source): (Option<Vec<Entry>>, &str) = match cursor.role {
         Some(Role::Debt) => {
             let previous = workspace.history_of(file).and_then(|history| workspace.previous_checkpoint(file, &history));
             (
