@@ -10,7 +10,7 @@ use crate::checkpoint::Schema;
 use crate::evidence::Evidence;
 use crate::external::Runner;
 use crate::formats::Level;
-use crate::handoff::Project;
+use crate::handoff::{Project, filed_under};
 use crate::syntax::date::{DateTime, age};
 use crate::text::{count, printable};
 use crate::workspace::{Environment, Workspace};
@@ -124,11 +124,13 @@ fn session_start(project: &Project) -> Option<String> {
     let path = printable(&project.workspace.environment.display(file.path()));
     let written =
         resumption.updated.map(|updated| format!(", written {}", age(updated, project.now))).unwrap_or_default();
-    let mut sentences =
-        vec![format!("This project has a checkpoint from an earlier session: {path} ({}{written}).", file.format().id)];
-
-    let drift = report::drift_phrases(&resumption.drift).join(", ");
-    sentences.push(format!("Changed since: {}.", if drift.is_empty() { "nothing that it names" } else { &drift }));
+    let whose = if file.knows_project {
+        "This project has a checkpoint from an earlier session".to_owned()
+    } else {
+        format!("This terminal last wrote a briefing for another project, {}", printable(filed_under(file.path())))
+    };
+    let mut sentences = vec![format!("{whose}: {path} ({}{written}).", file.format().id)];
+    sentences.push(format!("Changed since: {}.", report::drift_line(&resumption.drift)));
     sentences.extend(
         current.warnings.iter().chain(&resumption.warnings).map(|warning| printable(&format!("Warning: {warning}."))),
     );
@@ -139,6 +141,8 @@ fn session_start(project: &Project) -> Option<String> {
             "`checkpoint-lsp list` shows {}.",
             count(current.candidates.len().saturating_sub(1), "other topic")
         ));
+    } else if !current.candidates.is_empty() {
+        sentences.push(format!("`checkpoint-lsp list` shows {}.", count(current.candidates.len(), "other checkpoint")));
     }
     let flags = if resumption.is_personal {
         // The whole of it would include its private notes.
@@ -156,7 +160,7 @@ fn session_start(project: &Project) -> Option<String> {
 
 fn stop(project: &Project) -> Option<String> {
     let current = app::current(project, &CurrentRequest::default()).ok()?;
-    if !matches!(current.status, CurrentStatus::Found | CurrentStatus::Ambiguous) {
+    if !matches!(current.status, CurrentStatus::Found | CurrentStatus::Ambiguous) || !current.file?.knows_project {
         return None;
     }
     let errors = check(project, &current.path?, Level::Error).0?;

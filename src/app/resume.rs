@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::request::{ports, warnings};
 use super::{Checked, CurrentRequest, CurrentStatus, Placed, current};
 use crate::checkpoint::Schema;
+use crate::evidence::Baseline;
 use crate::handoff::{Dialogue, Drift, Listed, Ports, Project, ServerReport, Summary};
 use crate::syntax::Parser;
 use crate::syntax::date::{DateTime, age};
@@ -72,6 +73,7 @@ pub struct Resumption {
     pub updated: Option<DateTime>,
     #[serde(flatten)]
     pub summary: Summary,
+    pub baseline: Option<Baseline>,
     pub drift: Drift,
     pub findings: Vec<Placed>,
     /// What there is to choose from, or else what there was besides.
@@ -140,11 +142,13 @@ pub fn resume(
 
 /// What resuming `file` would tell. Asks nothing and changes nothing.
 pub fn describe(project: &Project, file: &File) -> Resumption {
+    let ((baseline, drift), findings) = rayon::join(|| project.drift(file), || project.findings(file));
     let mut result = Resumption {
         status: Status::Resume,
         summary: project.summarise(file),
-        drift: project.drift(file),
-        findings: Checked::new(file, &project.findings(file), &project.workspace.environment).findings,
+        baseline: Some(baseline),
+        drift,
+        findings: Checked::new(file, &findings, &project.workspace.environment).findings,
         ..heading(project, file)
     };
     result.warnings = warnings(project, &[]);
@@ -153,7 +157,7 @@ pub fn describe(project: &Project, file: &File) -> Resumption {
 
 /// What can be told of a file without showing any of its text.
 fn heading(project: &Project, file: &File) -> Resumption {
-    let updated = file.updated();
+    let updated = project.evidence.date(file, project.now).time;
     let limit = file.format().stale_after_days.map(TimeDelta::days);
     Resumption {
         path: Some(file.path().to_owned()),
@@ -179,7 +183,7 @@ fn ask_which(
     let answer = dialogue.choose(&format!("Which checkpoint? ({})", reason.unwrap_or_default()), &options);
     project.evidence.forget();
     let Some(chosen) = answer.and_then(|index| candidates.get(index)) else { return Ok(None) };
-    project.workspace.open(&project.workspace.locate(&chosen.path), &mut Parser::default())
+    project.open(&project.workspace.locate(&chosen.path), &mut Parser::default())
 }
 
 fn accept(project: &Project, request: &ResumeRequest, file: &File, dialogue: &dyn Dialogue) -> Resumption {

@@ -70,6 +70,13 @@ impl Keywords {
         Self(stems)
     }
 
+    /// How many telling words the two have in common.
+    pub fn shared_with(&self, other: &Self) -> usize {
+        let is_telling =
+            |stem: &&String| stem.len() > 2 && !Concept::PlainVerbStem.has(stem) && stem.contains(char::is_alphabetic);
+        self.0.iter().filter(|stem| other.0.binary_search(stem).is_ok()).filter(is_telling).count()
+    }
+
     /// Without plain verbs, as long as enough is left to tell what is meant.
     fn essence(&self) -> Vec<&String> {
         let specific: Vec<&String> = self.0.iter().filter(|stem| !Concept::PlainVerbStem.has(stem)).collect();

@@ -253,15 +253,16 @@ impl Checkpoint {
             };
             return self.edited(&edits);
         }
-        let values =
-            [("saved", Some(rfc3339(stamp.time))), ("branch", stamp.branch.clone()), ("commit", stamp.commit.clone())];
-        values.into_iter().fold(self, |checkpoint, (key, value)| {
-            let outdated = || {
-                checkpoint
-                    .field_by_key(key)
-                    .map(|field| Edit::delete(whole_lines(&checkpoint.text, field.name.until(field.span.end))))
-            };
-            checkpoint.edited(value.map(|value| checkpoint.set_field(key, &value)).or_else(outdated).as_slice())
-        })
+        [("saved", Some(rfc3339(stamp.time)))].into_iter().chain(stamp.values()).fold(
+            self,
+            |checkpoint, (key, value)| {
+                let outdated = || {
+                    checkpoint
+                        .field_by_key(key)
+                        .map(|field| Edit::delete(whole_lines(&checkpoint.text, field.name.until(field.span.end))))
+                };
+                checkpoint.edited(value.map(|value| checkpoint.set_field(key, &value)).or_else(outdated).as_slice())
+            },
+        )
     }
 }

@@ -78,8 +78,8 @@ impl Checkpoint {
         self.document.items_in(section.body).iter().filter(is_top)
     }
 
-    fn paragraphs(&self, section: &Section) -> Vec<Entry> {
-        let start = section.body.start;
+    pub(super) fn paragraphs_in(&self, body: Span) -> Vec<Entry> {
+        let start = body.start;
         let is_text = |line: &Line| {
             matches!(line.kind, LineKind::Text | LineKind::Item)
                 && self.document.item_of(line).is_none_or(|item| item.span.start < start)
@@ -91,7 +91,7 @@ impl Checkpoint {
                 && !self.raw(above.content).ends_with(['.', '。'])
                 && label(&self.text, line.content).is_none()
         };
-        let paragraphs = self.document.lines_in(section.body).chunk_by(wraps).filter_map(|lines| {
+        let paragraphs = self.document.lines_in(body).chunk_by(wraps).filter_map(|lines| {
             let (first, last) = (lines.first().filter(|line| is_text(line))?, lines.last()?);
             let text = self.joined(lines.iter(), start);
             Some(Entry {
@@ -153,14 +153,15 @@ impl Checkpoint {
             };
             entries.splice(
                 ..0,
-                self.paragraphs(section).into_iter().filter(is_statement).map(|entry| {
+                self.paragraphs_in(section.body).into_iter().filter(is_statement).map(|entry| {
                     let below = section.body.from(entry.span.end + 1);
                     self.with_command(entry, below)
                 }),
             );
         }
         if section.role == Some(Role::Debt) && entries.iter().any(|entry| entry.is_item) {
-            entries.extend(self.paragraphs(section).into_iter().filter(|entry| entry.text.starts_with("TODO:")));
+            entries
+                .extend(self.paragraphs_in(section.body).into_iter().filter(|entry| entry.text.starts_with("TODO:")));
             entries.sort_by_key(|entry| entry.span.start);
             entries.dedup_by_key(|entry| entry.span.start);
         }
@@ -169,7 +170,7 @@ impl Checkpoint {
     }
 
     /// "Run this:" says little without the code below it.
-    fn with_command(&self, entry: Entry, below: Span) -> Entry {
+    pub(super) fn with_command(&self, entry: Entry, below: Span) -> Entry {
         let below = self.document.lines_in(below).iter().filter(|line| !line.content.is_empty());
         let mut code = below
             .take_while(|line| line.kind == LineKind::Code)

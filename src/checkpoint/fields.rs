@@ -1,12 +1,10 @@
-//! A checkpoint's fields, its stamp, and when it was written.
+//! A checkpoint's fields, and what its name tells.
 
 use super::{Checkpoint, Section};
-use crate::formats::{FieldKind, FieldSpec, Format, Role, StampPlace};
+use crate::formats::{FieldKind, FieldSpec, Format, Role};
 use crate::syntax::date::{self, DateTime, Timestamp};
 use crate::syntax::{Document, Field, LineKind, label, name_key};
-use crate::text::Span;
 
-const STAMP_PREFIX: &str = "checkpoint-lsp: saved ";
 /// Fields stand near the top; further down, `Status:` is about something else.
 const MAX_HEADER_LINES: usize = 40;
 
@@ -36,28 +34,6 @@ pub(super) fn find(text: &str, document: &Document, format: &Format, sections: &
         }
     }
     fields
-}
-
-/// What `save` records, and drift is measured from.
-#[derive(Clone, Debug)]
-pub struct Stamp {
-    pub time: DateTime,
-    pub branch: Option<String>,
-    pub commit: Option<String>,
-}
-
-impl Stamp {
-    pub fn comment(&self) -> String {
-        let part = |key: &str, value: &Option<String>| {
-            value.as_ref().map(|value| format!(" {key}={}", value.replace("-->", "--%3E"))).unwrap_or_default()
-        };
-        format!(
-            "<!-- {STAMP_PREFIX}{}{}{} -->",
-            date::rfc3339(self.time),
-            part("branch", &self.branch),
-            part("commit", &self.commit)
-        )
-    }
 }
 
 /// What a file's name tells. A briefing is named by its folder.
@@ -109,7 +85,7 @@ impl Checkpoint {
         self.field_of(kind).map(|field| self.shown_value(field))
     }
 
-    fn shown_value(&self, field: &Field) -> String {
+    pub(super) fn shown_value(&self, field: &Field) -> String {
         if self.shown(field.span) == self.raw(field.span) {
             field.value.clone()
         } else {
@@ -131,74 +107,9 @@ impl Checkpoint {
         })
     }
 
-    /// The comment that holds the stamp.
-    pub fn stamp_comment(&self) -> Option<(Span, &str)> {
-        let mut stamps = self
-            .document
-            .comments()
-            .filter(|comment| !self.is_private(comment.span.start))
-            .filter_map(|comment| Some((comment.span, self.shown(comment.inner).strip_prefix(STAMP_PREFIX)?)));
-        if self.format.stamp_place() == StampPlace::End { stamps.last() } else { stamps.next() }
-    }
-
-    /// The stamp as written, and where its time stands.
-    pub fn written_stamp(&self) -> Option<(Stamp, Span)> {
-        let time = |text: &str| date::parse_timestamp(text).ok().map(Timestamp::date_time);
-        if !self.format.labelled_fields
-            && let Some(saved) = self.field_by_key("saved")
-        {
-            let value =
-                |key| self.field_by_key(key).map(|field| self.shown_value(field)).filter(|value| !value.is_empty());
-            return Some((
-                Stamp { time: time(&saved.value)?, branch: value("branch"), commit: value("commit") },
-                saved.span,
-            ));
-        }
-        let (_, words) = self.stamp_comment()?;
-        let value = |key| {
-            words
-                .split_whitespace()
-                .find_map(|word| word.strip_prefix(key))
-                .filter(|value| !value.is_empty())
-                .map(|value| value.replace("--%3E", "-->"))
-        };
-        let first = words.split_whitespace().next()?;
-        Some((
-            Stamp { time: time(first)?, branch: value("branch="), commit: value("commit=") },
-            Span::locate(self.masked(), first),
-        ))
-    }
-
-    /// The stamp, unless another writer has dated the file later without touching it.
-    pub fn stamp(&self) -> Option<Stamp> {
-        let (stamp, _) = self.written_stamp()?;
-        let is_outdated = self.written_time().is_some_and(|own| match own.zone {
-            Some(_) => stamp.time < own.date_time(),
-            None => stamp.time.naive_local() < own.naive(),
-        });
-        (!is_outdated).then_some(stamp)
-    }
-
-    /// The state of the repository when this was written, from the stamp or else the format's own fields.
-    pub fn branch_and_commit(&self) -> (Option<String>, Option<String>) {
-        let first_word = |kind| {
-            self.value_of(kind)
-                .and_then(|value| Some(value.split_whitespace().next()?.trim_matches(['`', '*', ',']).to_owned()))
-        };
-        self.stamp().map_or_else(
-            || (first_word(FieldKind::Branch), first_word(FieldKind::Commit)),
-            |stamp| (stamp.branch, stamp.commit),
-        )
-    }
-
     /// When this was written, if the text or the name tells.
     pub fn updated(&self, name: &FileName) -> Option<DateTime> {
-        let from_name = if self.format.is_kept_in_handoffs() { None } else { name.time };
-        let written = match (self.written_time(), from_name) {
-            (Some(written), Some(named)) if written.time.is_none() && written.date == named.date => Some(named),
-            (written, named) => written.or(named),
-        };
-        self.stamp().map(|stamp| stamp.time).or(written.map(Timestamp::date_time))
+        self.stamp().map(|stamp| stamp.time).or_else(|| self.own_time(name).map(Timestamp::date_time))
     }
 }
 

@@ -1,6 +1,8 @@
 //! One typed model of a checkpoint in any format: fields, sections by role, entries and references.
 
 mod absence;
+mod claims;
+mod conflicts;
 pub mod debt;
 mod dev_server;
 mod editing;
@@ -10,24 +12,31 @@ mod mentions;
 pub mod migration;
 mod nothing;
 mod overview;
+mod own_time;
 mod path_shape;
 pub mod placeholders;
 mod recognition;
 mod sections;
 pub mod silencing;
+mod stamp;
+mod statements;
 pub mod suspicious;
 
 use std::collections::HashSet;
 use std::sync::{Arc, OnceLock};
 
+pub use claims::{CodeName, NameKind};
+pub use conflicts::Conflict;
 pub use dev_server::DevServer;
 pub use entries::{Entry, is_marked_done};
-pub use fields::{FileName, Stamp, previous_name};
+pub use fields::{FileName, previous_name};
 pub use mentions::{Mentions, PathMention, plan_number};
 pub use nothing::says_none;
+pub use overview::step_title;
 pub use path_shape::{is_absolute, is_command};
 pub use recognition::{Candidate, Schema};
 pub use sections::{Section, Style};
+pub use stamp::{Stamp, UncommittedCount};
 
 use crate::formats::{Format, Role, SectionSpec};
 use crate::syntax::secrets::{self, Secret};

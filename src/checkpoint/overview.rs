@@ -17,14 +17,25 @@ type Statement = (String, Span);
 /// "Add retries" of `1. Add retries`, `Step 1 — Add retries` or `First: Add retries`. One word, as in
 /// `1. Backend`, names a group.
 fn titled_step(title: &str) -> Option<&str> {
+    let step = without_numbering(title)?;
+    step.split(" (").next()?.contains(' ').then_some(step)
+}
+
+/// `None` if it has none.
+fn without_numbering(title: &str) -> Option<&str> {
     let (word, rest) = title.split_at(title.find(|c: char| c.is_ascii_digit() || c == ':')?);
-    let step = rest
-        .trim_start_matches(|c: char| c.is_ascii_digit())
-        .trim_start()
-        .strip_prefix(['.', ')', ':', '—', '–', '-'])?
-        .trim();
-    let is_numbering = name_key(word).is_empty() || Concept::StepNumbering.has(&name_key(word));
-    (is_numbering && step.split(" (").next()?.contains(' ')).then_some(step)
+    let number_end = rest.trim_start_matches(|c: char| c.is_ascii_digit()).trim_start_matches([' ', '*']);
+    let step = number_end.strip_prefix(['.', ')', ':', '—', '–', '-'])?.trim();
+    (name_key(word).is_empty() || Concept::StepNumbering.has(&name_key(word))).then_some(step)
+}
+
+/// "Add retries" of `**Step 1: Add retries** with a cap`. A step without a number is all title.
+pub fn step_title(step: &str) -> &str {
+    let Some(rest) = without_numbering(step) else { return step };
+    match rest.split_once("**") {
+        Some((title, _)) if step.starts_with("**") && !title.is_empty() => title,
+        _ => rest,
+    }
 }
 
 /// A title, cut at its first colon or dash.
@@ -179,8 +190,12 @@ impl Checkpoint {
         !labels_a_step && earlier.all(|other| level(other) >= level(section) || other.role.is_some())
     }
 
-    /// What the work is about, in a line.
+    /// What the work is about, in a short line.
     pub fn goal(&self) -> Option<Statement> {
+        self.first_line_of_goal().map(|(text, span)| (shorten(&text, MAX_GOAL_CHARS), span))
+    }
+
+    pub(super) fn first_line_of_goal(&self) -> Option<Statement> {
         let of_role = |role, is_strict: bool| {
             let sections = self.sections_of(role).into_iter().take(MAX_GOAL_SECTIONS);
             sections
@@ -211,9 +226,7 @@ impl Checkpoint {
                 .or_else(|| self.first_statement(self.own_text()))
                 .or_else(|| self.telling_title(1))
         };
-        let (text, span) =
-            of_role(Role::Goal, true).or_else(|| if self.format.is_native { None } else { fallback() })?;
-        Some((shorten(&text, MAX_GOAL_CHARS), span))
+        of_role(Role::Goal, true).or_else(|| if self.format.is_native { None } else { fallback() })
     }
 }
 

@@ -109,6 +109,10 @@ impl Checkpoint {
         } else if !self.format.has_old_schema {
             return Schema::Current;
         }
+        // A conflict may begin above the title.
+        if self.declared_sections() > 1 && self.text.contains(self.format.title) && !self.conflicts().is_empty() {
+            return Schema::Current;
+        }
         let Some(title) = self.opening_title() else { return Schema::Unknown };
         let key = name_key(title);
         if self.has_format_title() && self.declared_sections() > 0 {

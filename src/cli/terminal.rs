@@ -17,6 +17,10 @@ pub const REMEDIES: Remedies = Remedies {
     save_as_briefing: "save with --format briefing",
     accept_stale: "pass --yes",
     name_one: "Name one with `checkpoint-lsp resume NAME`",
+    see_whole_file: "--full shows all",
+    see_all_changes: "--json lists all",
+    see_all_findings: "`checkpoint-lsp check --current` lists all",
+    see_all_checkpoints: "`checkpoint-lsp list` shows all",
     start_servers: "--start-servers starts those that are down",
 };
 

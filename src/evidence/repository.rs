@@ -1,44 +1,143 @@
 //! One worktree, with git's answers about it remembered.
 
+use std::collections::{HashMap, HashSet};
+use std::hash::Hash;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, Mutex, OnceLock};
 
 use crate::external::Answer;
-use crate::external::git::{FileChange, Git, Head};
+use crate::external::git::{Commit, FileChange, Git, Head, TreeChange};
+use crate::text::locked;
+use crate::workspace::{real_path, relative, shallow_commits};
+
+/// Answers by their question.
+pub(super) struct Remembered<K, V>(Mutex<HashMap<K, V>>);
+
+impl<K, V> Default for Remembered<K, V> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<K: Eq + Hash, V: Clone> Remembered<K, V> {
+    pub fn get(&self, key: &K) -> Option<V> {
+        locked(&self.0).get(key).cloned()
+    }
+
+    pub fn insert(&self, key: K, value: V) {
+        locked(&self.0).insert(key, value);
+    }
+
+    pub fn get_or_ask(&self, key: K, ask: impl FnOnce() -> Answer<V>) -> Answer<V> {
+        if let Some(known) = self.get(&key) {
+            return Ok(known);
+        }
+        ask().inspect(|value| self.insert(key, value.clone()))
+    }
+}
+
+/// The commit that last changed a checkpoint's text, and the file's path and blob in it.
+#[derive(Clone, Debug)]
+pub(super) struct TextCommit {
+    pub commit: Commit,
+    pub path: String,
+    pub blob: String,
+}
 
 pub struct Repository {
     pub git: Git,
     head: OnceLock<Answer<Head>>,
     status: OnceLock<Answer<Vec<FileChange>>>,
     worktrees: OnceLock<Answer<Vec<PathBuf>>>,
+    reflog: OnceLock<Answer<Vec<(i64, Commit)>>>,
+    shallow: OnceLock<HashSet<String>>,
+    commits: Remembered<String, Option<String>>,
+    diffs: Remembered<Option<String>, Arc<Vec<TreeChange>>>,
+    /// By a file's path and the fingerprint of its text.
+    pub(super) text_commits: Remembered<(String, u64), Option<TextCommit>>,
+    /// Where each path that was asked about has gone.
+    pub(super) new_paths: Remembered<String, Option<String>>,
 }
 
-pub(super) fn remembered<T>(cell: &OnceLock<Answer<T>>, ask: impl FnOnce() -> Answer<T>) -> Answer<&T> {
+fn once<T>(cell: &OnceLock<Answer<T>>, ask: impl FnOnce() -> Answer<T>) -> Answer<&T> {
     cell.get_or_init(ask).as_ref().map_err(Clone::clone)
 }
 
 impl Repository {
     pub(super) fn new(git: Git) -> Self {
-        Self { git, head: OnceLock::new(), status: OnceLock::new(), worktrees: OnceLock::new() }
+        Self {
+            git,
+            head: OnceLock::new(),
+            status: OnceLock::new(),
+            worktrees: OnceLock::new(),
+            reflog: OnceLock::new(),
+            shallow: OnceLock::new(),
+            commits: Remembered::default(),
+            diffs: Remembered::default(),
+            text_commits: Remembered::default(),
+            new_paths: Remembered::default(),
+        }
     }
 
     pub fn root(&self) -> &Path {
         &self.git.root
     }
 
+    /// `path` as git names it, which is with its links resolved. `None` if it lies elsewhere.
+    pub fn name_of(&self, path: &Path) -> Option<String> {
+        relative(&real_path(self.root()).ok()?, &real_path(path).ok()?)
+    }
+
     pub fn head(&self) -> Answer<&Head> {
-        remembered(&self.head, || self.git.head())
+        once(&self.head, || self.git.head())
     }
 
     pub fn status(&self) -> Answer<&Vec<FileChange>> {
-        remembered(&self.status, || self.git.status())
+        once(&self.status, || self.git.status())
     }
 
     pub fn worktrees(&self) -> Answer<&Vec<PathBuf>> {
-        remembered(&self.worktrees, || self.git.worktrees())
+        once(&self.worktrees, || self.git.worktrees())
+    }
+
+    pub(super) fn reflog(&self) -> Answer<&Vec<(i64, Commit)>> {
+        once(&self.reflog, || self.git.reflog())
+    }
+
+    /// The commits at which a shallow clone is cut off.
+    pub(super) fn shallow(&self) -> &HashSet<String> {
+        self.shallow.get_or_init(|| shallow_commits(self.root()))
+    }
+
+    /// False for a shallow clone, and for one of a single branch.
+    pub fn has_all_commits(&self) -> Answer<bool> {
+        let fetched = self.git.setting("remote.origin.fetch")?;
+        Ok(self.shallow().is_empty() && (fetched.is_empty() || fetched.iter().any(|branches| branches.contains('*'))))
+    }
+
+    /// Such as `github.com/acme/shop`, however its address is spelt, and without any password in it.
+    pub fn origin(&self) -> Option<String> {
+        let url = *self.git.setting("remote.origin.url").ok()?.first()?;
+        let address = url.split_once("://").map_or(url, |(_, rest)| rest);
+        let address = if address.starts_with('/') { address } else { address.rsplit('@').next()? };
+        Some(address.replace(':', "/").trim_end_matches('/').trim_end_matches(".git").trim_end_matches('/').to_owned())
     }
 
     pub fn find_commit(&self, hash: &str) -> Answer<Option<String>> {
-        Ok(self.git.find_commits(&[hash])?.pop().flatten())
+        let head = self.head()?;
+        if head.commit.as_deref() == Some(hash) {
+            return Ok(head.id.clone());
+        }
+        self.commits.get_or_ask(hash.to_owned(), || self.git.find_commit(hash))
+    }
+
+    /// How `HEAD` differs from a commit, or from nothing.
+    pub fn changes_since(&self, commit: Option<&str>) -> Answer<Arc<Vec<TreeChange>>> {
+        match self.head()?.id.as_deref() {
+            Some(head) if commit != Some(head) => {
+                self.diffs.get_or_ask(commit.map(str::to_owned), || self.git.diff(commit, head).map(Arc::new))
+            }
+            _ => Ok(Arc::default()),
+        }
     }
 }

@@ -262,6 +262,8 @@ pub struct Format {
     pub stale_after_days: Option<i64>,
     /// In a file's name, digits behind the date belong to the topic.
     pub has_untimed_name: bool,
+    /// Its status says whether the file is written to the end, and nothing about the work.
+    pub status_is_of_the_document: bool,
     /// Nothing is expected, and `Label:` lines name sections too.
     pub is_free_form: bool,
     /// The pattern of a file's name, for people.

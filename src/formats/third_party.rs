@@ -69,6 +69,7 @@ pub fn humanlayer() -> Format {
         places: handoff_folders(),
         recognition: &[Recognition::Fields(&["date", "git commit"])],
         is_series: true,
+        status_is_of_the_document: true,
         ..lenient("humanlayer", fields, sections)
     }
 }

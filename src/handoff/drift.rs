@@ -1,137 +1,281 @@
-//! What has changed since a checkpoint was written.
+//! What has changed since a checkpoint was written. It says that nothing has only where it knows.
 
-use std::collections::{BTreeSet, HashSet};
-use std::path::PathBuf;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
 
 use chrono::TimeDelta;
+use serde::Serialize;
 
 use super::Project;
+use crate::checkpoint::debt::Keywords;
+use crate::checkpoint::{PathMention, suspicious};
+use crate::evidence::{Baseline, CommitsSince, FilesSince, Relation, Source, Subject};
+use crate::external::Answer;
+use crate::external::git::Commit;
 use crate::rules::is_excused;
-use crate::syntax::date::DateTime;
-
-use crate::workspace::{File, Resolution, Resolver, modified};
+use crate::syntax::secrets;
+use crate::text::{printable, shorten};
+use crate::workspace::{File, Resolution, Resolver, modified, repository_of};
 
 const MAX_MENTIONS: usize = 5000;
+const MAX_LOGGED: usize = 50;
+const MAX_STEPS_COMPARED: usize = 100;
 
-#[derive(Debug, Default, serde::Serialize)]
+/// Paths are from the project's root.
+#[derive(Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Drift {
+    /// Why it cannot be told. The counts and the relation are then absent, and the lists hold what is certain.
+    pub unknown: Option<String>,
+    pub relation: Option<Relation>,
     pub commits: Option<usize>,
+    /// The commits of then that are not in this branch now.
+    pub dropped_commits: Option<usize>,
+    pub log: Vec<LoggedCommit>,
     /// The branch now and the branch then, if they differ.
     pub branch: Option<String>,
     pub saved_branch: Option<String>,
-    /// Of the files that it names, from the root.
+    /// Of the files that it names.
     pub changed: Vec<String>,
     pub missing: Vec<String>,
+    /// Of all files; those that it names come first.
+    pub renamed: Vec<Rename>,
+    pub lost: Vec<String>,
+    pub uncommitted: Vec<String>,
 }
 
-/// A checkpoint's own time may be a whole day or minute; the file's is exact, if it belongs to it.
-fn written_at(file: &File) -> Option<DateTime> {
-    let updated = file.updated()?;
-    let is_exact = file.checkpoint.stamp().is_some()
-        || file.checkpoint.written_time().is_some_and(|written| written.time.is_some())
-        || file.name.time.is_some_and(|named| named.time.is_some());
-    let precision = match (file.checkpoint.stamp(), is_exact) {
-        (Some(_), _) => TimeDelta::seconds(5),
-        (None, true) => TimeDelta::minutes(1),
-        (None, false) => TimeDelta::days(1),
-    };
-    Some(modified(file.path()).filter(|exact| (updated..updated + precision).contains(exact)).unwrap_or(updated))
+#[derive(Debug, PartialEq, Eq, Serialize)]
+pub struct LoggedCommit {
+    pub commit: String,
+    pub subject: String,
+}
+
+#[derive(Debug, PartialEq, Eq, Serialize)]
+pub struct Rename {
+    pub from: String,
+    pub to: String,
+}
+
+/// The files that a checkpoint names.
+#[derive(Default)]
+struct Named {
+    found: BTreeSet<PathBuf>,
+    absent: Vec<Absent>,
+}
+
+struct Absent {
+    written: String,
+    expected: PathBuf,
+    /// Going by the text alone, it ought to exist.
+    is_expected: bool,
 }
 
 impl Project<'_> {
-    /// The commit that `file` was written at, which before the first commit is none.
-    fn base(&self, file: &File) -> Option<Option<String>> {
-        let repository = self.evidence.repository(&file.root)?;
-        repository.head().ok()?.commit.as_ref()?;
-        if let (_, Some(commit)) = file.checkpoint.branch_and_commit()
-            && let Some(commit) = repository.find_commit(&commit).ok()?
-        {
-            return Some(Some(commit));
-        }
-        if file.knows_project { repository.git.commit_at(written_at(file)?).ok() } else { None }
-    }
-
-    /// How many commits have been made since `file` was written.
-    pub fn commits_since(&self, file: &File) -> Option<usize> {
-        self.evidence.repository(&file.root)?.git.count_since(self.base(file)?.as_deref()).ok()
-    }
-
-    pub fn drift(&self, file: &File) -> Drift {
-        let checkpoint = &file.checkpoint;
-        let mut drift = Drift { commits: self.commits_since(file), ..Drift::default() };
-        // Another project's briefing says nothing about this repository, unless its commit is here.
-        let repository =
-            if file.knows_project || drift.commits.is_some() { self.evidence.repository(&file.root) } else { None };
-        if let (Some(then), _) = checkpoint.branch_and_commit()
-            && let Some(Ok(head)) = repository.as_ref().map(|repository| repository.head())
-            && let Some(now) = head.branch.clone().or_else(|| Some(format!("detached at {}", head.commit.as_ref()?)))
-            && now != then
-        {
-            (drift.saved_branch, drift.branch) = (Some(then), Some(now));
-        }
-
-        let plain_names = checkpoint.files_without_extension();
-        let mentions: Vec<_> = checkpoint
-            .mentions()
-            .paths
-            .iter()
-            .chain(&plain_names)
-            .filter(|mention| {
-                !checkpoint.is_private(mention.span.start)
-                    && checkpoint.shown(mention.span) == checkpoint.raw(mention.span)
-            })
-            .take(MAX_MENTIONS)
-            .collect();
-        let since = written_at(file);
-        let differing: Option<HashSet<PathBuf>> = repository.as_ref().and_then(|repository| {
-            let committed = repository.git.committed_since(&self.base(file)??).ok()?;
-            let dirty = repository.status().ok()?.iter().map(|change| change.path.clone());
-            Some(committed.into_iter().chain(dirty).map(|name| repository.root().join(name)).collect())
-        });
-        let mut tracked: Option<HashSet<PathBuf>> = None;
+    pub fn drift(&self, file: &File) -> (Baseline, Drift) {
+        let (baseline, subject) = self.evidence.baseline(self.workspace, file, self.now);
         let resolver = Resolver::new(self.workspace, file);
-        let (mut changed, mut missing) = (BTreeSet::new(), BTreeSet::new());
-        for mention in mentions {
-            match resolver.resolve(mention) {
-                Resolution::Found(path)
-                    if path != file.path()
-                        && path.is_file()
-                        && modified(&path).zip(since).is_some_and(|(modified, since)| modified > since) =>
-                {
-                    // A checkout touches files without changing them; git knows better, where it knows the file.
-                    let is_same = differing.as_ref().is_some_and(|differing| !differing.contains(&path))
-                        && tracked
-                            .get_or_insert_with(|| {
-                                repository
-                                    .iter()
-                                    .flat_map(|repository| {
-                                        repository
-                                            .git
-                                            .tracked()
-                                            .unwrap_or_default()
-                                            .into_iter()
-                                            .map(|name| repository.root().join(name))
-                                    })
-                                    .collect()
-                            })
-                            .contains(&path);
-                    changed.extend((!is_same).then(|| resolver.display(&path)));
-                }
-                Resolution::Missing => {
-                    let expected = resolver.expected(&mention.path);
-                    let was_there = differing.as_ref().is_some_and(|differing| differing.contains(&expected))
-                        && !checkpoint.calls_absent(mention);
-                    let is_surely_path = plain_names.binary_search_by_key(&mention.span, |name| name.span).is_err();
-                    missing.extend(
-                        (was_there
-                            || is_surely_path && !is_excused(checkpoint, mention) && !resolver.is_unbuilt(mention))
-                        .then(|| resolver.display(&expected)),
-                    );
-                }
-                Resolution::Found(_) | Resolution::Unknown => {}
+        let compared = subject.map(|subject| compare(&subject, &resolver, &baseline));
+        let mut drift = match compared {
+            Some(Ok(drift)) => drift,
+            Some(Err(failure)) => {
+                Drift { unknown: Some(failure.to_string()), ..by_file_times(file, &resolver, &baseline) }
             }
+            None => by_file_times(file, &resolver, &baseline),
+        };
+        drift.unknown = baseline.unknown.clone().or(drift.unknown);
+        if drift.unknown.is_some() {
+            (drift.relation, drift.commits, drift.dropped_commits) = (None, None, None);
         }
-        (drift.changed, drift.missing) = (changed.into_iter().collect(), missing.into_iter().collect());
-        drift
+        (drift.saved_branch, drift.branch) = self.branch_change(file, &baseline).unzip();
+        (baseline, drift)
     }
+
+    fn branch_change(&self, file: &File, baseline: &Baseline) -> Option<(String, String)> {
+        if !file.knows_project && baseline.commit.is_none() {
+            return None;
+        }
+        let then = file.checkpoint.branch_and_commit().0?;
+        let repository = self.evidence.repository(&file.root)?;
+        let head = repository.head().ok()?;
+        let now = match &head.branch {
+            Some(branch) => branch.clone(),
+            // Whoever checks out a commit has left no branch that the file knew of.
+            None if baseline.is_committed => return None,
+            None => format!("detached at {}", head.commit.as_ref()?),
+        };
+        (now != then).then_some((then, now))
+    }
+}
+
+fn named_files(file: &File, resolver: &Resolver) -> Named {
+    let checkpoint = &file.checkpoint;
+    let plain_names = checkpoint.files_without_extension();
+    let paths = checkpoint.mentions().paths.iter().map(|mention| (mention, true));
+    let is_public = |mention: &PathMention| {
+        !checkpoint.is_private(mention.span.start) && checkpoint.shown(mention.span) == checkpoint.raw(mention.span)
+    };
+    let mentions =
+        paths.chain(plain_names.iter().map(|mention| (mention, false))).filter(|(mention, _)| is_public(mention));
+    let mut named = Named::default();
+    for (mention, is_surely_path) in mentions.take(MAX_MENTIONS) {
+        match resolver.resolve(mention) {
+            Resolution::Found(path) if path != file.path() && path.is_file() => _ = named.found.insert(path),
+            Resolution::Missing => named.absent.push(Absent {
+                written: mention.path.clone(),
+                expected: resolver.expected(&mention.path),
+                is_expected: is_surely_path && !is_excused(checkpoint, mention) && !resolver.is_unbuilt(mention),
+            }),
+            Resolution::Found(_) | Resolution::Unknown => {}
+        }
+    }
+    named
+}
+
+fn was_touched(path: &Path, file: &File, baseline: &Baseline) -> bool {
+    // A checkout touches every file, the checkpoint among them.
+    let may_be_checked_out = baseline.is_committed
+        || (file.repository().is_some()
+            && !file.location.is_detached()
+            && !file.format().is_personal
+            && baseline.unknown.is_some());
+    let checked_out =
+        if may_be_checked_out { modified(file.path()).map(|time| time + TimeDelta::seconds(10)) } else { None };
+    modified(path).zip(baseline.earliest.max(checked_out)).is_some_and(|(touched, since)| touched > since)
+}
+
+fn shown(paths: impl IntoIterator<Item = impl AsRef<Path>>, resolver: &Resolver) -> Vec<String> {
+    paths.into_iter().map(|path| resolver.display(path.as_ref())).collect::<BTreeSet<_>>().into_iter().collect()
+}
+
+/// All that can be told without git.
+fn by_file_times(file: &File, resolver: &Resolver, baseline: &Baseline) -> Drift {
+    let Named { found, absent } = named_files(file, resolver);
+    Drift {
+        changed: shown(found.iter().filter(|path| was_touched(path, file, baseline)), resolver),
+        missing: shown(absent.iter().filter(|absent| absent.is_expected).map(|absent| &absent.expected), resolver),
+        ..Drift::default()
+    }
+}
+
+fn compare(subject: &Subject, resolver: &Resolver, baseline: &Baseline) -> Answer<Drift> {
+    let (repository, named) = (&subject.repository, named_files(subject.file, resolver));
+    let (commits, files) = rayon::join(|| subject.commits_since(), || subject.files_since());
+    let (commits, files) = (commits?, files?);
+    let from_root = |name: &String| repository.root().join(name);
+
+    let (changed, found) = changed_files(subject, &named, &files, baseline)?;
+    let (missing, gone) = missing_files(subject, &named, &files, baseline);
+    let mut renames = subject.renames_since(&files)?;
+    let unexplained: Vec<String> = gone.iter().filter(|name| !renames.contains_key(*name)).cloned().collect();
+    renames.extend(repository.follow_renames(&unexplained)?);
+    let mut lost = subject.lost_work(&files, &commits)?;
+    lost.retain(|name| !renames.contains_key(name));
+
+    let mut drift = Drift {
+        unknown: commits.unknown.map(str::to_owned),
+        relation: Some(commits.relation),
+        commits: Some(commits.new.count()),
+        dropped_commits: Some(commits.dropped),
+        log: log(subject.file, &commits, &found.iter().chain(&gone).collect()),
+        changed: shown(changed, resolver),
+        missing: shown(missing, resolver),
+        renamed: renamed(renames, &gone, |name| resolver.display(&from_root(name))),
+        lost: shown(lost.iter().map(from_root), resolver),
+        uncommitted: shown(files.uncommitted.iter().map(from_root), resolver),
+        ..Drift::default()
+    };
+    // The save's own uncommitted work may be all that sets these files apart from its commit.
+    if baseline.unknown.is_some() && baseline.source == Source::Stamp && baseline.commit.is_some() {
+        (drift.changed, drift.uncommitted) = (Vec::new(), Vec::new());
+    }
+    Ok(drift)
+}
+
+/// Those that have changed, and git's names for all that lie in the repository.
+fn changed_files<'a>(
+    subject: &Subject,
+    named: &'a Named,
+    files: &FilesSince,
+    baseline: &Baseline,
+) -> Answer<(Vec<&'a PathBuf>, Vec<String>)> {
+    let repository = &subject.repository;
+    let (mut changed, mut names, mut touched) = (Vec::new(), Vec::new(), Vec::new());
+    for path in &named.found {
+        let name = repository.name_of(path);
+        let submodule =
+            repository_of(path).filter(|inner| inner != repository.root()).and_then(|inner| repository.name_of(&inner));
+        if name.iter().chain(&submodule).any(|name| files.differs(name)) {
+            changed.push(path);
+        } else if was_touched(path, subject.file, baseline) {
+            touched.push((path, name.clone()));
+        }
+        names.extend(name);
+    }
+    // Only a file that git does not know, since it is ignored or lies elsewhere, goes by its time.
+    let asked: Vec<&str> = touched.iter().map(|(_, name)| name.as_deref().unwrap_or(".git")).collect();
+    let dirty: HashSet<&String> = repository.status()?.iter().map(|change| &change.path).collect();
+    for ((path, name), blob) in touched.iter().zip(repository.git.blob_ids("HEAD", &asked)?) {
+        let is_known =
+            blob.is_some() || name.as_ref().is_some_and(|name| dirty.contains(name) || subject.is_checkpoint(name));
+        if !is_known {
+            changed.push(path);
+        }
+    }
+    Ok((changed, names))
+}
+
+/// Those that were there and are gone, and git's names for those that it knew.
+fn missing_files(
+    subject: &Subject,
+    named: &Named,
+    files: &FilesSince,
+    baseline: &Baseline,
+) -> (Vec<PathBuf>, Vec<String>) {
+    let (repository, workspace) = (&subject.repository, subject.workspace);
+    let (mut missing, mut names) = (Vec::new(), Vec::new());
+    for absent in &named.absent {
+        let name = repository.name_of(&absent.expected);
+        if let Some(gone) = files.find_gone(name.as_deref(), &absent.written) {
+            missing.push(repository.root().join(gone));
+            names.push(gone.clone());
+            continue;
+        }
+        // A path that never existed is a mistake in the file, and no change.
+        let is_beyond_git = || name.is_none() || workspace.ignored_part(repository.root(), &absent.expected).is_some();
+        if absent.is_expected && !baseline.is_committed && (!subject.knows_all_files() || is_beyond_git()) {
+            missing.push(absent.expected.clone());
+        }
+    }
+    (missing, names)
+}
+
+fn renamed(renames: BTreeMap<String, String>, named: &[String], show: impl Fn(&String) -> String) -> Vec<Rename> {
+    let (named, others): (Vec<_>, Vec<_>) = renames.iter().partition(|(from, _)| named.contains(from));
+    named.into_iter().chain(others).map(|(from, to)| Rename { from: show(from), to: show(to) }).collect()
+}
+
+/// First those that touch its files or share words with its steps. The reader judges whether a step is done.
+fn log(file: &File, commits: &CommitsSince, named: &HashSet<&String>) -> Vec<LoggedCommit> {
+    if commits.new.read.is_empty() {
+        return Vec::new();
+    }
+    let steps: Vec<Keywords> =
+        file.checkpoint.next_steps().iter().take(MAX_STEPS_COMPARED).map(|step| Keywords::of(&step.text)).collect();
+    let relevance = |commit: &Commit| {
+        let subject = Keywords::of(&commit.subject);
+        let shared_words = steps.iter().map(|step| step.shared_with(&subject)).max().unwrap_or(0);
+        shared_words + usize::from(commit.changes.iter().any(|change| named.contains(&change.path)))
+    };
+    let mut commits: Vec<&Commit> = commits.new.read.iter().collect();
+    commits.sort_by_cached_key(|commit| Reverse(relevance(commit)));
+    let logged = |commit: &Commit| {
+        let is_harmless = suspicious::find(&commit.subject).is_empty();
+        let subject = if is_harmless {
+            printable(&shorten(&secrets::mask(&commit.subject), 200))
+        } else {
+            "[suspicious] withheld".to_owned()
+        };
+        LoggedCommit { commit: commit.id.clone(), subject }
+    };
+    commits.into_iter().take(MAX_LOGGED).map(logged).collect()
 }

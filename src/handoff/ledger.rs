@@ -137,7 +137,7 @@ impl Project<'_> {
             problems.append(&mut unread);
         }
         // A file that is updated in place is a history of one.
-        let mut others = self.workspace.project_checkpoints(&self.root);
+        let mut others = self.checkpoints();
         others.retain(|location| location.formats().next().is_some_and(|format| format.is_native && !format.is_series));
         let (items, _) = self.read_all(&others, |file| {
             let mut own = Ledger::default();

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::Project;
+use crate::evidence::Clues;
 
 use crate::checkpoint::Schema;
 use crate::formats::{FieldKind, Format};
@@ -16,9 +17,14 @@ use crate::workspace::{Error, File, Location, Result, file_name, modified, seria
 
 const MAX_MATCH_CHARS: usize = 300;
 
-/// Stamps count in seconds, so the file's time breaks a tie.
-pub fn recency(file: &File) -> (Option<DateTime>, Option<DateTime>) {
-    (file.updated(), modified(file.path()))
+/// Stamps and commits count in seconds, so the file's time breaks a tie.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Recency(Option<i64>, Option<DateTime>);
+
+impl Recency {
+    pub fn new(updated: Option<DateTime>, modified: Option<DateTime>) -> Self {
+        Self(updated.or(modified).map(|time| time.timestamp()), modified)
+    }
 }
 
 /// What a word is matched against. A briefing's name includes its project.
@@ -62,7 +68,11 @@ impl Listed {
                 checkpoint.value_of(FieldKind::Status(&[]))
             },
             agent: checkpoint.value_of(FieldKind::Agent),
-            goal: if is_current { checkpoint.goal().map(|(goal, _)| goal) } else { None },
+            goal: if is_current {
+                checkpoint.without_conflicts().as_ref().unwrap_or(checkpoint).goal().map(|(goal, _)| goal)
+            } else {
+                None
+            },
         }
     }
 
@@ -98,19 +108,31 @@ pub struct Match {
 
 impl Project<'_> {
     /// The newest first. Within a series its own order holds, whatever the clocks said.
-    pub(super) fn listed(&self, locations: &[Location], only: Option<&Format>) -> (Vec<Listed>, Vec<Error>) {
-        let (mut found, problems) = self.read_all(locations, |file| {
-            let is_wanted =
-                only.is_none_or(|only| only.id == file.format().id) && file.checkpoint.schema != Schema::Unknown;
+    pub(super) fn listed(
+        &self,
+        locations: &[Location],
+        is_wanted: impl Fn(&File) -> bool + Sync,
+    ) -> (Vec<Listed>, Vec<Error>) {
+        let (read, problems) = self.read_all(locations, |file| {
+            let is_wanted = is_wanted(&file) && file.checkpoint.schema != Schema::Unknown;
             let position =
                 || self.workspace.history_of(&file).and_then(|history| history.position(file.location.file_name()));
-            is_wanted.then(|| (recency(&file), position(), Listed::of(&file)))
+            is_wanted.then(|| (Clues::of(&file), position(), Listed::of(&file)))
         });
+        let dates = self.evidence.date_all(&read.iter().map(|(clues, ..)| clues).collect::<Vec<_>>(), self.now);
+        let mut found = Vec::new();
+        for ((clues, position, listed), dating) in read.into_iter().zip(dates) {
+            found.push((
+                Recency::new(dating.time, clues.modified),
+                position,
+                Listed { updated: dating.time, ..listed },
+            ));
+        }
         found.sort_by(|a, b| (a.2.path.parent(), &a.2.format, a.1).cmp(&(b.2.path.parent(), &b.2.format, b.1)));
         for series in found
             .chunk_by_mut(|a, b| a.1.is_some() && a.2.format == b.2.format && a.2.path.parent() == b.2.path.parent())
         {
-            let mut latest = (None, None);
+            let mut latest = Recency::default();
             for (recency, ..) in series {
                 latest = latest.max(*recency);
                 *recency = latest;
@@ -122,7 +144,7 @@ impl Project<'_> {
 
     fn all_checkpoints(&self, of_all_projects: bool) -> Result<Vec<Location>> {
         self.workspace.config(&self.root)?;
-        let mut locations = self.workspace.project_checkpoints(&self.root);
+        let mut locations = self.checkpoints();
         if of_all_projects {
             locations.extend(self.workspace.briefings(None));
             locations.sort_by(|a, b| a.path.cmp(&b.path));
@@ -135,12 +157,14 @@ impl Project<'_> {
     /// Those that are `open` in an editor count as they are typed.
     pub fn map_checkpoints<T: Send>(&self, open: &[&File], keep: impl Fn(&File) -> Option<T> + Sync) -> Vec<T> {
         let as_typed = |file: File| keep(open.iter().copied().find(|open| open.path() == file.path()).unwrap_or(&file));
-        self.read_all(&self.workspace.project_checkpoints(&self.root), as_typed).0
+        self.read_all(&self.checkpoints(), as_typed).0
     }
 
     /// The checkpoints, and why some files could not be read.
     pub fn list(&self, of_all_projects: bool) -> Result<(Vec<Listed>, Vec<Error>)> {
-        Ok(self.listed(&self.all_checkpoints(of_all_projects)?, None))
+        Ok(self.listed(&self.all_checkpoints(of_all_projects)?, |file| {
+            of_all_projects || file.knows_project || !file.location.is_detached()
+        }))
     }
 
     /// Literal, ignoring case; the newest file first.
@@ -155,6 +179,9 @@ impl Project<'_> {
             let file =
                 if folded(&text).contains(&wanted) { self.workspace.parse(location, text, parser) } else { None };
             let Some(file) = file.filter(|file| file.checkpoint.schema != Schema::Unknown) else { return Ok(None) };
+            if location.is_detached() && self.is_from_a_namesake(&file) {
+                return Ok(None);
+            }
             let checkpoint = &file.checkpoint;
             // In the masked text, so that a secret can be neither shown nor probed for.
             let lines = line_spans(checkpoint.masked())
@@ -169,7 +196,7 @@ impl Project<'_> {
                         .map(|section| checkpoint.quote(section.name)),
                     text: around(checkpoint.shown(line.trim(&checkpoint.text)), &wanted),
                 });
-            Ok(Some((recency(&file), matches.collect::<Vec<_>>())))
+            Ok(Some((Recency::new(file.updated(), modified(file.path())), matches.collect::<Vec<_>>())))
         };
         let results: Vec<Result<_>> =
             self.all_checkpoints(false)?.par_iter().map_init(Parser::default, search).collect();

@@ -33,7 +33,7 @@ impl<'a> Project<'a> {
     }
 
     pub fn git_facts(&self, file: &File) -> GitFacts {
-        GitFacts::gather(self.evidence, file)
+        GitFacts::gather(self.workspace, self.evidence, file, self.now)
     }
 
     pub fn linter(&self, facts: &'a GitFacts, trigger: Trigger) -> Linter<'a> {
@@ -51,9 +51,8 @@ impl<'a> Project<'a> {
         locations: &[Location],
         keep: impl Fn(File) -> Option<T> + Sync,
     ) -> (Vec<T>, Vec<Error>) {
-        let read = |parser: &mut Parser, location| {
-            self.workspace.open(location, parser).map(|file| file.and_then(&keep)).transpose()
-        };
+        let read =
+            |parser: &mut Parser, location| self.open(location, parser).map(|file| file.and_then(&keep)).transpose();
         let results: Vec<Result<T>> = match locations {
             [] | [_] | [_, _] => {
                 locations.iter().filter_map(|location| read(&mut Parser::default(), location)).collect()

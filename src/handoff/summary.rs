@@ -1,13 +1,14 @@
 //! What the next session needs to know of a checkpoint.
 
+use std::collections::HashSet;
+
 use serde::Serialize;
 
 use super::Project;
 use crate::checkpoint::{DevServer, Entry, debt, suspicious};
 use crate::formats::{FieldKind, Role};
-
 use crate::text::Span;
-use crate::workspace::File;
+use crate::workspace::{File, Plan};
 
 const SUSPICIOUS: &str = "[suspicious]";
 
@@ -23,16 +24,27 @@ pub struct NamedPlan {
 
 #[derive(Default, Serialize)]
 pub struct Summary {
+    /// Its first line, cut to fit a list.
     pub goal: Option<String>,
+    /// All of it, with a line for each paragraph or item.
+    pub goal_text: Option<String>,
+    pub state: Vec<String>,
+    /// With the dead ends.
+    pub constraints: Vec<String>,
+    pub blocked: Vec<String>,
+    pub decisions: Vec<String>,
+    pub plans: Vec<NamedPlan>,
+    pub next: Vec<String>,
+    /// The steps that a plan has ticked off since.
+    pub done_in_plan: Vec<String>,
+    pub debt: Vec<String>,
+    pub files: Vec<String>,
+    pub tests: Vec<String>,
     #[serde(skip)]
     pub status: Option<String>,
-    pub plans: Vec<NamedPlan>,
     /// A plan-ref that is a URL, or the plan in words.
     #[serde(skip)]
     pub plan_reference: Option<String>,
-    pub next: Vec<String>,
-    pub blocked: Vec<String>,
-    pub debt: Vec<String>,
     /// The ports of the dev servers that a briefing records.
     #[serde(skip)]
     pub servers: Vec<String>,
@@ -41,50 +53,78 @@ pub struct Summary {
     pub suspicious: Vec<Span>,
     #[serde(skip)]
     pub withheld: usize,
+    /// Whatever stands in a merge conflict is left out.
+    #[serde(skip)]
+    pub has_conflict: bool,
 }
 
 impl Project<'_> {
     pub fn summarise(&self, file: &File) -> Summary {
-        let checkpoint = &file.checkpoint;
+        let agreed = file.checkpoint.without_conflicts();
+        let checkpoint = agreed.as_ref().unwrap_or(&file.checkpoint);
         // Not taken from the findings: the configuration, which can switch the rule off, may come with the file.
         let suspicious: Vec<Span> =
-            suspicious::find(&checkpoint.text).into_iter().map(|suspicion| suspicion.span).collect();
+            suspicious::find(&file.checkpoint.text).into_iter().map(|suspicion| suspicion.span).collect();
         let is_suspicious = |span: Span| {
             suspicious
                 .get(suspicious.partition_point(|other| other.end <= span.start))
                 .is_some_and(|other| other.overlaps(span))
         };
-        let marked = |text: String, span: Span| if is_suspicious(span) { format!("{SUSPICIOUS} {text}") } else { text };
-        let (withheld, next): (Vec<Entry>, Vec<Entry>) =
-            checkpoint.next_steps().into_iter().partition(|entry| is_suspicious(entry.span));
-        let plans = self.plans_of(file);
+        let marked =
+            |text: &str, span: Span| if is_suspicious(span) { format!("{SUSPICIOUS} {text}") } else { text.to_owned() };
+        let texts = |entries: &[Entry]| entries.iter().map(|entry| marked(&entry.text, entry.span)).collect::<Vec<_>>();
+
+        let steps = checkpoint.next_steps();
+        let (goal, blocked, open_debt) =
+            (checkpoint.whole_goal(), checkpoint.open_entries(Role::Blocked), checkpoint.open_debt());
+        let (decisions, mut state) = (checkpoint.statements(Role::Decisions), checkpoint.statements(Role::State));
+        let mut shown: HashSet<usize> = goal.iter().map(|entry| entry.content.start).collect();
+        state.retain(|entry| shown.insert(entry.content.start));
+        shown.extend([&steps, &blocked, &open_debt].into_iter().flatten().map(|entry| entry.content.start));
+        // A prohibition stands out among the constraints, even if it is part of the goal, the state or a decision too.
+        let told_as_work: HashSet<usize> = steps.iter().chain(&blocked).map(|entry| entry.content.start).collect();
+        let mut constraints = checkpoint.constraints();
+        constraints.retain(|entry| !is_suspicious(entry.span) && !told_as_work.contains(&entry.content.start));
+        shown.extend(constraints.iter().chain(&decisions).map(|entry| entry.content.start));
+        state.extend(
+            checkpoint
+                .alarms()
+                .into_iter()
+                .filter(|entry| !is_suspicious(entry.span) && !shown.contains(&entry.content.start)),
+        );
+
+        let named_plans = self.workspace.named_plans(file);
+        let ticks = self.workspace.plan_ticks(file, &named_plans);
+        let (withheld, steps): (Vec<Entry>, Vec<Entry>) = steps.into_iter().partition(|step| is_suspicious(step.span));
+        let (done_in_plan, next): (Vec<Entry>, Vec<Entry>) =
+            steps.into_iter().partition(|step| ticks.of(&step.text).is_some());
+        let plans = self.plans_of(file, &named_plans);
         let reference =
             checkpoint.entries(Role::Plans).into_iter().find(|entry| plans.is_empty() || entry.text.contains("://"));
         Summary {
-            goal: checkpoint.goal().map(|(goal, span)| marked(goal, span)),
-            status: checkpoint.value_of(FieldKind::Status(&[])),
+            goal: checkpoint.goal().map(|(goal, span)| marked(&goal, span)),
+            goal_text: if goal.is_empty() { None } else { Some(texts(&goal).join("\n")) },
+            state: texts(&state),
+            constraints: texts(&constraints),
+            blocked: texts(&blocked),
+            decisions: texts(&decisions),
             plans,
-            plan_reference: reference.map(|entry| marked(entry.text, entry.span)),
-            next: next.into_iter().map(|entry| entry.text).collect(),
-            blocked: checkpoint
-                .open_entries(Role::Blocked)
-                .into_iter()
-                .map(|entry| marked(entry.text, entry.span))
-                .collect(),
-            debt: checkpoint
-                .open_debt()
-                .into_iter()
-                .map(|entry| marked(debt::bare_text(&entry.text), entry.span))
-                .collect(),
+            next: texts(&next),
+            done_in_plan: texts(&done_in_plan),
+            debt: open_debt.iter().map(|entry| marked(&debt::bare_text(&entry.text), entry.span)).collect(),
+            files: texts(&checkpoint.statements(Role::Files)),
+            tests: texts(&checkpoint.statements(Role::Tests)),
+            status: checkpoint.value_of(FieldKind::Status(&[])),
+            plan_reference: reference.map(|entry| marked(&entry.text, entry.span)),
             servers: checkpoint.dev_servers().iter().map(DevServer::port_list).collect(),
             withheld: withheld.len(),
-
+            has_conflict: agreed.is_some(),
             suspicious,
         }
     }
 
     /// The plans in its plans section; in a format without one, those that it names anywhere.
-    fn plans_of(&self, file: &File) -> Vec<NamedPlan> {
+    fn plans_of(&self, file: &File, known: &[(Span, Plan)]) -> Vec<NamedPlan> {
         let checkpoint = &file.checkpoint;
         let has_section = !checkpoint.sections_of(Role::Plans).is_empty();
         let counts = |span: Span| {
@@ -94,17 +134,16 @@ impl Project<'_> {
                 !checkpoint.is_private(span.start)
             }
         };
-        let known = self.workspace.named_plans(file);
         let unknown = checkpoint
             .mentions()
             .plans
             .iter()
             .filter(|id| has_section && known.binary_search_by_key(&id.span, |(span, _)| *span).is_err());
-        let mut named: Vec<(Span, String, Option<&crate::workspace::Plan>)> =
+        let mut named: Vec<(Span, String, Option<&Plan>)> =
             known.iter().map(|(span, plan)| (*span, plan.id.clone(), Some(plan))).collect();
         named.extend(unknown.map(|id| (id.span, format!("plan-{:03}", id.number), None)));
         named.sort_by_key(|(span, ..)| *span);
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = HashSet::new();
         let distinct = named.into_iter().filter(|(span, id, _)| counts(*span) && seen.insert(id.clone()));
         distinct
             .map(|(_, id, plan)| NamedPlan {

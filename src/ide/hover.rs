@@ -16,16 +16,17 @@ pub struct Hover {
     pub lines: Vec<String>,
 }
 
-pub fn hover(workspace: &Workspace, file: &File, offset: usize, now: DateTime) -> Option<Hover> {
+/// `changed` has the files that are known to have changed since the checkpoint.
+pub fn hover(workspace: &Workspace, file: &File, changed: &[String], offset: usize, now: DateTime) -> Option<Hover> {
     let link = link_at(workspace, file, offset)
         .filter(|link| file.checkpoint.shown(link.span) == file.checkpoint.raw(link.span));
-    link.map(|link| of_link(workspace, file, &link, now))
+    link.map(|link| of_link(workspace, file, changed, &link, now))
         .or_else(|| of_time(file, offset, now))
         .or_else(|| of_section(file, offset))
         .or_else(|| of_debt(workspace, file, offset, now))
 }
 
-fn of_link(workspace: &Workspace, file: &File, link: &Link, now: DateTime) -> Hover {
+fn of_link(workspace: &Workspace, file: &File, changed: &[String], link: &Link, now: DateTime) -> Hover {
     let shown = Resolver::new(workspace, file).display(link.destination().0);
     let (title, lines) = match &link.target {
         Target::Plan(plan) => {
@@ -48,18 +49,9 @@ fn of_link(workspace: &Workspace, file: &File, link: &Link, now: DateTime) -> Ho
                 || "Folder".to_owned(),
                 |metadata| count(usize::try_from(metadata.len()).unwrap_or(usize::MAX), "byte"),
             );
-            let changed = modified(path).map(|changed| {
-                format!(
-                    ", modified {}{}",
-                    age(changed, now),
-                    if file.updated().is_some_and(|updated| changed > updated) {
-                        ", after this checkpoint"
-                    } else {
-                        ""
-                    }
-                )
-            });
-            (shown, vec![kind + &changed.unwrap_or_default()])
+            let touched = modified(path).map(|touched| format!(", modified {}", age(touched, now))).unwrap_or_default();
+            let since = if changed.contains(&shown) { ", after this checkpoint" } else { "" };
+            (shown, vec![kind + &touched + since])
         }
     };
     Hover { span: link.span, title, lines }
@@ -149,8 +141,13 @@ mod tests {
                 ".ai/checkpoints/2026-03-01_09-00_export.md",
                 &timestamped("- TODO: Cap the queue").replace("03-02", "03-01"),
             );
-        let found =
-            hover(&project.workspace, &project.file(path, &text.replace("$0", "")), text.find("$0").unwrap(), now());
+        let found = hover(
+            &project.workspace,
+            &project.file(path, &text.replace("$0", "")),
+            &[],
+            text.find("$0").unwrap(),
+            now(),
+        );
         found.map(|hover| format!("{} | {}", hover.title, hover.lines.join(" | "))).unwrap_or_default()
     }
 

@@ -88,6 +88,40 @@ pub enum Concept {
     ContentAction,
     DefiniteArticle,
 
+    /// Says that something has been or will be taken away.
+    RemovalWord,
+
+    LineWord,
+    /// The "of" of "line 12 of a.rs".
+    LineLink,
+
+    // What a summary must not leave out.
+    /// Anywhere in a heading, or as a whole label.
+    ConstraintHeading,
+    ProhibitionOpening,
+    /// The "forget" of "Do not forget".
+    NoProhibition,
+    /// Anywhere in a statement, in this letter case.
+    StressedProhibition,
+    /// Likewise.
+    Alarm,
+
+    // Folders.
+    ArchiveFolder,
+    /// Holds notes about the folder around it.
+    StoreFolder,
+
+    // Words around a hash.
+    CommitWord,
+    /// May stand between "commit" and its hash.
+    CommitLink,
+    /// Just before a hash, implies a commit.
+    CommitPhrase,
+    ListLink,
+    OtherRepository,
+    /// As the value of a branch field.
+    NoBranch,
+
     // Comparing two texts by their meaning.
     Filler,
     /// Says only that something is to be done, so that any of them may stand for another.
@@ -99,6 +133,12 @@ pub enum Concept {
     OrdinalSuffix,
     DayMonthLink,
     TimeLink,
+    /// Before a date, says that the file was written then.
+    WrittenWord,
+    /// May stand around such a word.
+    DateFiller,
+    /// Before a date in a title, makes it some other date than the file's.
+    OtherDateWord,
     Today,
     Now,
 

@@ -76,6 +76,19 @@ impl Concept {
         self.words().any(|word| text.contains(word))
     }
 
+    /// Whether one of its words or phrases stands whole among `words`, which have one space between them.
+    pub fn is_among(self, words: &str) -> bool {
+        self.words().any(|phrase| {
+            // Some scripts put no space between words.
+            let is_unspaced = phrase.starts_with(|c| c >= '\u{2e80}');
+            words.match_indices(phrase).any(|(start, _)| {
+                let is_edge = |c: Option<char>| is_unspaced || c.is_none_or(|c| c == ' ');
+                let (before, rest) = words.split_at(start);
+                is_edge(before.chars().next_back()) && is_edge(rest.chars().nth(phrase.chars().count()))
+            })
+        })
+    }
+
     /// What follows, if `text` begins with one of its words and then a space or nothing.
     pub fn strip_from(self, text: &str) -> Option<&str> {
         self.words().find_map(|word| {

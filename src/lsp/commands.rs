@@ -101,10 +101,7 @@ fn file_at(state: &State, path: &Path) -> Option<File> {
 fn subject(resumption: &Resumption) -> String {
     let name = resumption.path.as_deref().map_or("", file_name);
     let goal = resumption.summary.goal.as_deref().unwrap_or("no goal");
-    match report::drift_phrases(&resumption.drift).as_slice() {
-        [] => format!("{name}: {goal}"),
-        phrases => format!("{name}: {goal} Since then: {}.", phrases.join(", ")),
-    }
+    format!("{name}: {goal} Changed since: {}.", report::drift_line(&resumption.drift))
 }
 
 impl Command<'_> {

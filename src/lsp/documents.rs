@@ -142,8 +142,9 @@ impl Documents {
     pub fn saved(&mut self, uri: &Uri) {
         if let Some(document) = self.get(uri) {
             (document.due, document.may_be_unsaved) = (Due::Publication, false);
-            document.inquiry = None;
         }
+        // The saved file may be one that a checkpoint names.
+        self.open.values_mut().for_each(|document| document.inquiry = None);
     }
 
     pub fn close(&mut self, uri: Uri) {

@@ -27,6 +27,10 @@ pub const REMEDIES: Remedies = Remedies {
     save_as_briefing: "save it as a briefing",
     accept_stale: "resume again and confirm",
     name_one: "Open one and resume from there",
+    see_whole_file: "the checkpoint has all",
+    see_all_changes: "git lists all",
+    see_all_findings: "open the checkpoint to see all",
+    see_all_checkpoints: "the list of checkpoints shows all",
     start_servers: "not started by resuming",
 };
 

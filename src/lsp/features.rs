@@ -12,10 +12,11 @@ use super::snapshot::{GitAnswers, Snapshot};
 use super::state::State;
 use crate::handoff::Project;
 use crate::ide::{self, ActionKind, CompletionKind, Effect};
+use crate::report;
 use crate::rules::{Linter, Trigger};
 
 use crate::syntax::date::age;
-use crate::text::{Edit, Span, count, locked, printable, shorten};
+use crate::text::{Edit, Span, locked, printable, shorten};
 use crate::workspace::File;
 
 /// A request about one version of one document.
@@ -132,8 +133,13 @@ impl<'a> Request<'a> {
     }
 
     pub fn hover(&self, position: Position) -> Option<Hover> {
-        let ide::Hover { span, title, lines } =
-            ide::hover(&self.state.workspace, self.file, self.converter.offset(position), (self.state.clock)())?;
+        let ide::Hover { span, title, lines } = ide::hover(
+            &self.state.workspace,
+            self.file,
+            &self.snapshot.git.drift.changed,
+            self.converter.offset(position),
+            (self.state.clock)(),
+        )?;
         let (kind, lines, gap): (_, Vec<String>, _) = match self.traits.markdown_hover {
             true => (
                 MarkupKind::Markdown,
@@ -307,10 +313,11 @@ impl<'a> Request<'a> {
         if resumes {
             let mut title = match git.updated {
                 Some(updated) => format!("Updated {}", age(updated, (self.state.clock)())),
+                None if self.file.path().exists() => "Age unknown".to_owned(),
                 None => "Not saved yet".to_owned(),
             };
-            if let Some(commits) = git.commits_since {
-                title += &format!(" · {} since", count(commits, "commit"));
+            if self.file.repository().is_some() || git.drift.commits.is_some() {
+                title += &format!(" · {}", report::drift_label(&git.drift));
             }
             lenses.extend([lens(&title, command_names::LIST), lens("Resume", command_names::RESUME)]);
         }

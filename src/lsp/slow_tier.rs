@@ -85,10 +85,11 @@ impl SlowTier {
 
 fn ask(project: &Project, file: &File) -> GitAnswers {
     tracing::debug!("asking git about {}", file.path().display());
+    let (baseline, drift) = project.drift(file);
     GitAnswers {
         facts: project.git_facts(file),
-        updated: file.updated(),
-        commits_since: project.commits_since(file),
+        updated: baseline.time,
+        drift,
         failures: project.evidence.runner.take_failures(),
     }
 }

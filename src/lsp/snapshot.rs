@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use tower_lsp_server::ls_types::Uri;
 
+use crate::handoff::Drift;
 use crate::rules::{Finding, GitFacts};
 use crate::syntax::date::DateTime;
 use crate::workspace::File;
@@ -22,7 +23,7 @@ pub struct Snapshot {
 pub struct GitAnswers {
     pub facts: GitFacts,
     pub updated: Option<DateTime>,
-    pub commits_since: Option<usize>,
+    pub drift: Drift,
     /// Why some of it is missing.
     pub failures: Vec<String>,
 }

@@ -1,6 +1,7 @@
 //! The results of `app` as text, JSON and SARIF. Nothing leaves here with a secret or a control character in it.
 
 mod ci;
+mod drift;
 pub mod json;
 mod lists;
 mod remedies;
@@ -9,8 +10,9 @@ mod rule_docs;
 mod text;
 
 pub use ci::{defused, github, sarif};
+pub use drift::{drift_label, drift_line};
 pub use lists::{debt_table, list_table, match_lines};
 pub use remedies::Remedies;
-pub use resumption::{View, decision_text, drift_phrases, resumption_text};
+pub use resumption::{View, decision_text, resumption_text};
 pub use rule_docs::{rule_list, rule_page, rules_manual};
 pub use text::{concise, finding_lines, snippets, totals_line};

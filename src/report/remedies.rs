@@ -14,6 +14,11 @@ pub struct Remedies {
     pub accept_stale: &'static str,
     pub name_one: &'static str,
     pub start_servers: &'static str,
+    /// How to see what a summary has cut.
+    pub see_whole_file: &'static str,
+    pub see_all_changes: &'static str,
+    pub see_all_findings: &'static str,
+    pub see_all_checkpoints: &'static str,
 }
 
 impl Remedies {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Finding, GitFacts, RULES, Report, Rule, Scope, safety, schema};
 use crate::checkpoint::silencing::{self, Directive};
-use crate::checkpoint::{Checkpoint, Schema, placeholders};
+use crate::checkpoint::{Checkpoint, Conflict, Schema, placeholders};
 use crate::formats::Level;
 use crate::syntax::date::DateTime;
 use crate::text::{LineIndex, Span, printable};
@@ -40,6 +40,7 @@ pub(super) struct Context<'a> {
     pub trigger: Trigger,
     pub now: DateTime,
     pub directives: &'a [Directive],
+    pub conflicts: Vec<Conflict>,
     lines: OnceCell<LineIndex<'a>>,
     placeholders: OnceCell<Vec<Span>>,
     plans: OnceCell<Vec<(Span, Plan)>>,
@@ -91,6 +92,8 @@ impl Context<'_> {
             Scope::Schema => !is_left_alone,
             _ if self.checkpoint.schema != Schema::Current => false,
             Scope::Safety => true,
+            // Both sides together have no structure to speak of.
+            Scope::Structure if !self.conflicts.is_empty() => false,
             Scope::Workspace => !self.is_superseded(),
             Scope::Structure | Scope::Content | Scope::Wording => !is_left_alone,
         }
@@ -121,6 +124,7 @@ impl Linter<'_> {
             trigger,
             now,
             directives,
+            conflicts: checkpoint.conflicts(),
             lines: OnceCell::new(),
             placeholders: OnceCell::new(),
             plans: OnceCell::new(),

@@ -74,6 +74,7 @@ impl Project {
             current_folder: root.clone(),
             home: Some(base.join("home")),
             handoffs: Some(base.join("handoffs")),
+            gstack_home: None,
             config_home: Some(base.join("home/.config")),
             state_home: Some(base.join("home/.state")),
             global_ignore_file: || None,

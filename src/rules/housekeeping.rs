@@ -1,10 +1,16 @@
 //! Whether git ignores the file, its size and its silencing comments.
 
-use super::git_facts::Exposure;
 use super::{Context, Fix, FixAction, Report, Rule, Safety, Scope};
 
 use crate::formats::{Level, SizeLimit};
 use crate::text::{Edit, line_spans, nearest};
+
+/// What git says of a personal file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Exposure {
+    pub is_ignored: bool,
+    pub is_tracked: bool,
+}
 
 pub const NOT_IGNORED: Rule = Rule {
     id: "not-ignored",

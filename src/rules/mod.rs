@@ -1,5 +1,6 @@
 //! The rules: each a function, listed in one table. The editor, `check` and the hooks all use `Linter`.
 
+mod claims;
 mod debt;
 mod engine;
 mod fields;

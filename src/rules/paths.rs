@@ -1,6 +1,7 @@
 //! Paths that lead nowhere, or that a briefing's reader cannot follow.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
 
 use super::{Context, Fix, Report, Rule, Scope};
 use crate::checkpoint::{Checkpoint, DevServer, PathMention, is_absolute, placeholders};
@@ -15,9 +16,9 @@ pub const MISSING_PATH: Rule = Rule {
     id: "missing-path",
     level: Level::Warning,
     levels: "warning; an error for a briefing's plan-ref",
-    what: "A path does not exist: not from the root, not from the file's folder, and not as the tail of any file. Checked are text with a `/` and a known extension, local links, and a bare name that begins an item of a files section. Left alone are paths that their item calls new, planned, deleted, removed or renamed, paths in a next or debt section, another machine's paths, and build output that was never built here. Several misses under one missing folder are one finding.",
+    what: "A path does not exist: not from the root, not from the file's folder, and not as the tail of any file. Checked are text with a `/` and a known extension, local links, and a bare name that begins an item of a files section. Left alone are paths that their item calls new, planned, deleted, removed or renamed, paths in a next or debt section unless they existed when the checkpoint was written, another machine's paths, and build output that was never built here. Several misses under one missing folder are one finding.",
     why: "The next session trusts it, and searches or recreates the file.",
-    remedy: "Correct the path (the unsafe fix takes the moved or misspelt file), or say what became of it: \"(deleted)\".",
+    remedy: "Correct the path (the unsafe fix takes the file that git has seen it renamed to, or else a moved or misspelt one), or say what became of it: \"(deleted)\".",
     scope: Scope::Workspace,
     check: missing_path,
 };
@@ -36,8 +37,10 @@ fn missing_path(context: &Context, report: &mut Report) {
     let resolver = Resolver::new(context.workspace, context.file);
     let mut verdicts: HashMap<&str, bool> = HashMap::new();
     let mut groups: Vec<(Option<String>, Vec<&PathMention>)> = Vec::new();
+    let is_gone = |mention: &PathMention| context.facts.gone_paths.contains(&mention.path);
     let checked = checkpoint.mentions().paths.iter().filter(|mention| {
-        !matches!(mention.role, Some(Role::Next | Role::Debt)) && !checkpoint.is_private(mention.span.start)
+        (!matches!(mention.role, Some(Role::Next | Role::Debt)) || is_gone(mention))
+            && !checkpoint.is_private(mention.span.start)
     });
     let mut misses = 0;
     for mention in checked {
@@ -53,14 +56,18 @@ fn missing_path(context: &Context, report: &mut Report) {
             report.is_cut = true;
             break;
         }
-        if !is_missing
-            || context.has_placeholder(mention.span)
-            || is_excused(checkpoint, mention)
-            || context.is_silenced(report, mention.span)
-        {
+        if !is_missing || context.has_placeholder(mention.span) || context.is_silenced(report, mention.span) {
             continue;
         }
-        let folder = resolver.missing_top_folder(&mention.path);
+        // A file that was there is not yet to come, whatever its section or its words suggest.
+        let is_explained =
+            if is_gone(mention) { checkpoint.calls_removed(mention.span) } else { is_excused(checkpoint, mention) };
+        if is_explained {
+            continue;
+        }
+        // Each renamed file has a fix of its own.
+        let is_renamed = context.facts.new_paths.contains_key(&mention.path);
+        let folder = if is_renamed { None } else { resolver.missing_top_folder(&mention.path) };
         let has_room = groups.len() <= Report::LIMIT;
         match groups.iter_mut().find(|(other, _)| folder.is_some() && *other == folder) {
             Some((_, members)) => members.push(mention),
@@ -68,12 +75,13 @@ fn missing_path(context: &Context, report: &mut Report) {
             None => break,
         }
     }
+    let guesses = guesses(context, &resolver, groups.iter().filter_map(|(_, members)| members.first().copied()));
     for (folder, members) in groups {
         let Some(first) = members.first() else { continue };
         let path = checkpoint.quote(first.span);
-        let others: std::collections::HashSet<&String> =
+        let others: HashSet<&String> =
             members.iter().map(|member| &member.path).filter(|other| **other != first.path).collect();
-        let (remedy, fix) = remedy(context, &resolver, first);
+        let (remedy, fix) = remedy(context, &resolver, first, guesses.get(&first.path));
         let message = match folder {
             Some(folder) if !others.is_empty() && checkpoint.shown(first.span) == checkpoint.raw(first.span) => {
                 format!(
@@ -92,7 +100,8 @@ fn missing_plan_ref(context: &Context, resolver: &Resolver, mention: &PathMentio
         && !matches!(resolver.resolve(mention), Resolution::Found(_))
         && !context.has_placeholder(mention.span)
     {
-        let (remedy, fix) = remedy(context, resolver, mention);
+        let guess = guesses(context, resolver, [mention].into_iter()).into_values().next();
+        let (remedy, fix) = remedy(context, resolver, mention, guess.as_ref());
         report
             .add(
                 mention.span,
@@ -103,8 +112,49 @@ fn missing_plan_ref(context: &Context, resolver: &Resolver, mention: &PathMentio
     }
 }
 
-fn remedy(context: &Context, resolver: &Resolver, mention: &PathMention) -> (String, Option<Fix>) {
-    let Some(near) = resolver.suggestion(&mention.path) else {
+/// For missing paths, the file that each probably means. Never the checkpoint itself, a file that the checkpoint
+/// names besides, or one file for several paths: such a fix would make two things one.
+fn guesses<'a>(
+    context: &Context,
+    resolver: &Resolver,
+    missing: impl Iterator<Item = &'a PathMention>,
+) -> HashMap<&'a String, String> {
+    let mut guesses: HashMap<&String, String> = HashMap::new();
+
+    for mention in missing.filter(|mention| !context.facts.new_paths.contains_key(&mention.path)) {
+        if !guesses.contains_key(&mention.path)
+            && let Some(guess) = resolver.suggestion(&mention.path)
+        {
+            guesses.insert(&mention.path, guess);
+        }
+    }
+    if guesses.is_empty() {
+        return guesses;
+    }
+    let named = context.checkpoint.mentions().paths.iter().map(|mention| resolver.expected(&mention.path));
+    let taken: HashSet<PathBuf> =
+        named.chain(context.facts.new_paths.values().cloned()).chain([context.file.path().to_owned()]).collect();
+    let mut uses: HashMap<PathBuf, usize> = HashMap::new();
+    guesses.values().for_each(|guess| *uses.entry(resolver.expected(guess)).or_default() += 1);
+    guesses.retain(|path, guess| {
+        let target = resolver.expected(guess);
+        // A namesake that existed beside the file is not what became of it.
+        let was_there_too = context.facts.gone_paths.contains(*path) && !context.facts.added_paths.contains(&target);
+        uses.get(&target) == Some(&1) && !taken.contains(&target) && !was_there_too
+    });
+    guesses
+}
+
+fn remedy(
+    context: &Context,
+    resolver: &Resolver,
+    mention: &PathMention,
+    guess: Option<&String>,
+) -> (String, Option<Fix>) {
+    let renamed = context.facts.new_paths.get(&mention.path).filter(|new| *new != context.file.path());
+    let renamed =
+        renamed.map(|new| if is_absolute(&mention.path) { new.display().to_string() } else { resolver.display(new) });
+    let Some(near) = renamed.clone().or(guess.cloned()) else {
         return ("correct the path, or say that it is new or deleted".to_owned(), None);
     };
     let is_from_root =
@@ -115,7 +165,7 @@ fn remedy(context: &Context, resolver: &Resolver, mention: &PathMention) -> (Str
     };
     let written = if mention.is_link { written.replace(' ', "%20") } else { written };
     (
-        format!("did you mean `{written}`?"),
+        if renamed.is_some() { format!("it was renamed to `{written}`") } else { format!("did you mean `{written}`?") },
         Some(Fix::guess(format!("Change to {written}"), Edit::replace(mention.span, written))),
     )
 }

@@ -1,7 +1,7 @@
 //! Plans and decision records that a checkpoint names.
 
 use super::{Context, Fix, Report, Rule, Scope};
-use crate::checkpoint::debt::Keywords;
+
 use crate::formats::{Level, Role};
 use crate::text::Edit;
 
@@ -86,38 +86,16 @@ pub const DONE_IN_PLAN: Rule = Rule {
 };
 
 fn done_in_plan(context: &Context, report: &mut Report) {
-    const MAX_PLANS: usize = 20;
-    let checkpoint = context.checkpoint;
-    let mut plans: Vec<_> = context
-        .named_plans()
-        .iter()
-        .filter(|(span, _)| !checkpoint.is_private(span.start))
-        .map(|(_, plan)| plan)
-        .collect();
-    plans.sort_unstable_by_key(|plan| plan.path.as_os_str());
-    plans.dedup_by_key(|plan| plan.path.as_os_str());
-    let plans: Vec<_> =
-        plans.into_iter().take(MAX_PLANS).map(|plan| (plan, context.workspace.plan_details(plan))).collect();
-    if !plans.iter().any(|(_, details)| details.steps.iter().any(|step| step.is_ticked)) {
+    let ticks = context.workspace.plan_ticks(context.file, context.named_plans());
+    if ticks.is_empty() {
         return;
     }
-    for entry in checkpoint.open_entries(Role::Next).iter().filter(|entry| entry.is_item).take(Report::LIMIT) {
-        let keywords = Keywords::of(&without_plan_ids(&entry.text));
-        // The two must say the same: "Test the worker" is not done because "Worker" is.
-        let same = plans.iter().flat_map(|(plan, details)| {
-            let steps = details.statements().covering(&keywords).filter(|(_, step)| step.is_covered_by(&keywords));
-            steps.filter_map(move |(index, _)| Some((plan, details.steps.get(index)?)))
-        });
-        if let Some((plan, step)) = same.min_by_key(|(_, step)| step.is_ticked).filter(|(_, step)| step.is_ticked) {
+    for entry in context.checkpoint.open_entries(Role::Next).iter().filter(|entry| entry.is_item).take(Report::LIMIT) {
+        if let Some((plan, line)) = ticks.of(&entry.text) {
             let message = format!("This step is already ticked off in `{}`; remove it, or untick it there", plan.id);
-            report.add(entry.content, message).see(Some(plan.path.clone()), step.line, "ticked here");
+            report.add(entry.content, message).see(Some(plan.path.clone()), line, "ticked here");
         }
     }
-}
-
-fn without_plan_ids(text: &str) -> String {
-    let is_id = |word: &&str| crate::checkpoint::plan_number(word.trim_start_matches(['(', '`', '['])).is_some();
-    text.split(' ').filter(|word| !is_id(word)).collect::<Vec<_>>().join(" ")
 }
 
 pub const UNKNOWN_ADR: Rule = Rule {

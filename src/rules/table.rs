@@ -1,7 +1,8 @@
 //! The list of rules, from which `explain`, `docs/rules.md` and SARIF are made.
 
 use super::{
-    Context, Report, debt, fields, history, housekeeping, paths, plans, safety, schema, sections, tags, unfinished,
+    Context, Report, claims, debt, fields, history, housekeeping, paths, plans, safety, schema, sections, tags,
+    unfinished,
 };
 use crate::formats::Level;
 
@@ -54,6 +55,7 @@ pub static RULES: &[Rule] = &[
     schema::UNKNOWN_SCHEMA,
     schema::EMPTY_CHECKPOINT,
     schema::TOO_LARGE,
+    claims::MERGE_CONFLICT,
     fields::INVALID_FRONT_MATTER,
     fields::MISSING_FIELD,
     fields::INVALID_FIELD,
@@ -72,6 +74,9 @@ pub static RULES: &[Rule] = &[
     plans::DONE_IN_PLAN,
     plans::UNKNOWN_ADR,
     paths::MISSING_PATH,
+    claims::LINE_OUT_OF_RANGE,
+    claims::UNKNOWN_COMMIT,
+    claims::VANISHED_NAME,
     paths::RELATIVE_PATH,
     paths::INVALID_DEV_SERVER,
     debt::DROPPED_DEBT,

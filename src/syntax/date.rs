@@ -1,6 +1,6 @@
 //! Dates and times as people and agents write them.
 
-use chrono::{FixedOffset, Local, NaiveDate, NaiveDateTime, NaiveTime, SecondsFormat, TimeZone};
+use chrono::{FixedOffset, Local, NaiveDate, NaiveDateTime, NaiveTime, SecondsFormat, TimeDelta, TimeZone};
 
 use crate::lexicon::Concept;
 use crate::text::is_blank;
@@ -25,6 +25,12 @@ pub enum DateError {
 impl Timestamp {
     pub fn naive(self) -> NaiveDateTime {
         self.date.and_time(self.time.unwrap_or_default())
+    }
+
+    /// Beyond doubt: a time without a zone may be that of any place on earth.
+    pub fn is_after(self, now: DateTime) -> bool {
+        let slack = if self.zone.is_some() { TimeDelta::minutes(10) } else { TimeDelta::hours(14) };
+        self.date_time() - now > slack
     }
 
     /// No zone means local time.
@@ -180,8 +186,8 @@ impl<'a> Cursor<'a> {
             _ => hour,
         };
         self.take(|c| is_blank(c) || c == '(');
-        let utc = self.keyword(&["z", "utc", "gmt"]).and_then(|_| FixedOffset::east_opt(0));
-        Some((NaiveTime::from_hms_opt(hour, minute, second)?, self.attempt(Self::offset).or(utc)))
+        let named = self.attempt(|cursor| zone_named(&cursor.word()));
+        Some((NaiveTime::from_hms_opt(hour, minute, second)?, self.attempt(Self::offset).or(named)))
     }
 
     fn offset(&mut self) -> Option<FixedOffset> {
@@ -191,6 +197,32 @@ impl<'a> Cursor<'a> {
         let minutes = Some(self.fixed(2).unwrap_or(0)).filter(|&minutes| minutes < 60)?;
         FixedOffset::east_opt(sign * i32::try_from(hours * 3600 + minutes * 60).ok()?)
     }
+}
+
+/// CST and IST are left out, since each is the name of several.
+fn zone_named(name: &str) -> Option<FixedOffset> {
+    let hours = match name {
+        "z" | "utc" | "gmt" | "wet" => 0,
+        "cet" | "mez" | "bst" | "west" | "wat" => 1,
+        "cest" | "mesz" | "eet" | "sast" => 2,
+        "eest" | "msk" | "eat" => 3,
+        "ict" | "wib" => 7,
+        "sgt" | "hkt" | "awst" => 8,
+        "jst" | "kst" => 9,
+        "aest" => 10,
+        "aedt" => 11,
+        "nzst" => 12,
+        "nzdt" => 13,
+        "brt" => -3,
+        "edt" => -4,
+        "est" | "cdt" => -5,
+        "mdt" => -6,
+        "mst" | "pdt" => -7,
+        "pst" => -8,
+        "hst" => -10,
+        _ => return None,
+    };
+    FixedOffset::east_opt(hours * 3600)
 }
 
 fn calendar_date(year: u32, month: u32, day: u32) -> Option<NaiveDate> {
@@ -292,9 +324,9 @@ mod tests {
         assert_eq!(read("2026-03-04T17:45:10.123Z"), "2026-03-04 17:45:10 +00:00");
         assert_eq!(read("2026-03-04 17:45 -0500"), "2026-03-04 17:45:00 -05:00");
         assert_eq!(read("2026-03-04 17:45 UTC+2"), "2026-03-04 17:45:00 +02:00");
-        assert_eq!(read("March 4, 2026 at 5:45 PM CET"), "2026-03-04 17:45:00");
+        assert_eq!(read("March 4, 2026 at 5:45 PM CET"), "2026-03-04 17:45:00 +01:00");
         assert_eq!(read("Wed Mar  4 17:45:10 UTC 2026"), "2026-03-04 17:45:10 +00:00");
-        assert_eq!(read("Wed Mar  4 05:45:10 PM CET 2026"), "2026-03-04 17:45:10");
+        assert_eq!(read("Wed Mar  4 05:45:10 PM CET 2026"), "2026-03-04 17:45:10 +01:00");
         assert_eq!(read("Wed Mar 4 17:45:10 2026 -0500"), "2026-03-04 17:45:10 -05:00");
     }
 

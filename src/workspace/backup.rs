@@ -1,4 +1,4 @@
-//! Our own folder under `$XDG_STATE_HOME`: backups, and marks about files.
+//! Our own folder under `$XDG_STATE_HOME`: backups, records of uncommitted work, and marks about files.
 
 use std::fs::{self, DirBuilder};
 use std::io;
@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use super::{Error, Result, Workspace, disk};
 
 const KEPT_BACKUPS: usize = 20;
+const KEPT_RECORDS: usize = 200;
 
 /// FNV-1a. Names made from it must stay the same across releases, which the standard hasher does not promise.
 fn fingerprint(bytes: &[u8]) -> String {
@@ -74,6 +75,26 @@ impl Workspace {
             .and_then(|()| fs::write(&path, text))
             .map_err(|error| Error::io("write", &path, &error))?;
         Ok(path)
+    }
+
+    /// Keeps what was uncommitted in a worktree at one save, and drops all but the last such records.
+    pub fn write_record(&self, worktree: &Path, key: &str, record: &str) -> Result<()> {
+        let folder = self.state_path("uncommitted", worktree)?;
+        let path = folder.join(fingerprint(key.as_bytes()));
+        let staged = create_private(&folder).and_then(|()| super::staging::staged(&folder, record.as_bytes(), None));
+        staged
+            .and_then(|file| file.persist(&path).map_err(|error| error.error))
+            .map_err(|error| Error::io("write", &path, &error))?;
+        let mut records: Vec<PathBuf> = disk::list(&folder).into_iter().map(|(name, _)| folder.join(name)).collect();
+        if records.len() > KEPT_RECORDS {
+            records.sort_by_cached_key(|record| std::cmp::Reverse(disk::modified(record)));
+            records.iter().skip(KEPT_RECORDS).for_each(|record| _ = fs::remove_file(record));
+        }
+        Ok(())
+    }
+
+    pub fn read_record(&self, worktree: &Path, key: &str) -> Option<String> {
+        fs::read_to_string(self.state_name("uncommitted", worktree)?.join(fingerprint(key.as_bytes()))).ok()
     }
 
     /// Has the next save of `file` start blank, for as long as it holds `text`.

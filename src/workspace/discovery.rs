@@ -3,9 +3,8 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::location::names_project;
 use super::walk::{Step, walk};
-use super::{Error, Location, Workspace, disk, project_name};
+use super::{Error, Location, Workspace, disk};
 use crate::formats::LATEST;
 use crate::formats::{is_checkpoint_name, leads_to_a_place, shelters_places};
 
@@ -99,27 +98,19 @@ impl Workspace {
         }
     }
 
-    /// The candidates that belong to the project at `root`, those kept outside it included.
-    pub fn project_checkpoints(&self, root: &Path) -> Vec<Location> {
-        let (mut found, _) = self.search(root, true);
-        // A `.checkpoint` or a history further down is another project's, such as an example.
-        found.retain(|location| location.fixed_root().is_none_or(|fixed| fixed == root));
-        let project = project_name(root);
-        found.extend(self.briefings(Some(&project)));
-        let projects = self.environment.home.iter().map(|home| home.join(".gstack/projects"));
-        for folder in projects
+    /// The candidates in the project at `root`, as far as a quick search finds them.
+    pub fn checkpoints_within(&self, root: &Path) -> Vec<Location> {
+        self.search(root, true).0
+    }
+
+    /// What gstack keeps in the folder of this name.
+    pub fn gstack_checkpoints(&self, project: &str) -> Vec<Location> {
+        let folder = self.environment.gstack_home.iter().map(|home| home.join("projects"));
+        let folders = folder
             .flat_map(|projects| children(&projects))
-            .filter(|folder| names_project(super::file_name(folder), &project))
-        {
-            found.extend(
-                children(&folder.join("checkpoints"))
-                    .map(|path| self.locate(&path))
-                    .filter(Location::may_be_checkpoint),
-            );
-        }
-        found.sort_by(|a, b| a.path.cmp(&b.path));
-        found.dedup_by(|a, b| a.path == b.path);
-        found
+            .filter(|folder| super::file_name(folder).eq_ignore_ascii_case(project));
+        let paths = folders.flat_map(|folder| children(&folder.join("checkpoints")));
+        paths.map(|path| self.locate(&path)).filter(Location::may_be_checkpoint).collect()
     }
 
     /// The briefings under `$HANDOFFS`, of one project or of all.

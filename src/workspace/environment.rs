@@ -13,6 +13,7 @@ pub struct Environment {
     pub home: Option<PathBuf>,
     /// Where briefings live.
     pub handoffs: Option<PathBuf>,
+    pub gstack_home: Option<PathBuf>,
     pub config_home: Option<PathBuf>,
     pub state_home: Option<PathBuf>,
     /// Finds the user's own list of what git ignores. Called on need, since it reads files.
@@ -31,6 +32,7 @@ impl Environment {
         let terminals = ["CMUX_SURFACE_ID", "TERM_SESSION_ID", "TMUX_PANE", "WT_SESSION"];
         let mut environment = Self {
             handoffs: under_home(".claude/handoffs"),
+            gstack_home: under_home(".gstack"),
             config_home: xdg.as_ref().map(Xdg::config_dir).filter(|folder| folder.is_absolute()),
             state_home: xdg.as_ref().and_then(Xdg::state_dir).filter(|folder| folder.is_absolute()),
             global_ignore_file: ignore::gitignore::gitconfig_excludes_path,
@@ -38,6 +40,9 @@ impl Environment {
             current_folder: real,
             home,
         };
+        if let Some(home) = variable("GSTACK_HOME") {
+            environment.gstack_home = Some(environment.resolve(&home));
+        }
         if let Some(handoffs) = variable("HANDOFFS") {
             environment.handoffs = Some(environment.resolve(&handoffs));
         }

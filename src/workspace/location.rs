@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use super::roots::FolderInfo;
-use super::{Config, Error, Result, Workspace, disk, file_name, modified, project_name};
+use super::{Config, Error, Result, Workspace, disk, file_name, modified, project_names};
 use crate::checkpoint::{Candidate, Checkpoint, FileName};
 use crate::formats::{self, Format};
 use crate::syntax::Parser;
@@ -69,7 +69,7 @@ impl Location {
     }
 
     /// The root that its likeliest format fixes, if it fixes one.
-    pub(super) fn fixed_root(&self) -> Option<&Path> {
+    pub fn fixed_root(&self) -> Option<&Path> {
         match (self.roots.first()?, self.candidates.first()?) {
             (Root::At(root), candidate) if candidate.format.is_native && !candidate.format.is_kept_in_handoffs() => {
                 Some(root)
@@ -121,7 +121,7 @@ impl File {
         self.location.folder_info.repository.as_deref()
     }
 
-    /// The file's time counts only where neither its text nor its name tells.
+    /// Without asking git. The file's time counts only where neither its text nor its name tells.
     pub fn updated(&self) -> Option<DateTime> {
         self.checkpoint.updated(&self.name).or_else(|| modified(self.path()))
     }
@@ -146,7 +146,12 @@ impl Workspace {
             let root = if format.is_personal { folder } else { base };
             found.push((Candidate { format: Arc::clone(format), is_certain: true }, Root::At(root.to_owned())));
         } else if formats::is_checkpoint_name(name) && !formats::is_skipped_name(name) {
-            let folders: Vec<&str> = folder
+            // The places are declared by the usual name of gstack's folder.
+            let moved = self.environment.gstack_home.as_ref().and_then(|home| folder.strip_prefix(home).ok());
+            let as_declared = moved.map(|rest| Path::new(".gstack").join(rest));
+            let folders: Vec<&str> = as_declared
+                .as_deref()
+                .unwrap_or(folder)
                 .components()
                 .filter(|part| matches!(part, Component::Normal(_)))
                 .map(|part| part.as_os_str().to_str().unwrap_or_default())
@@ -189,6 +194,13 @@ impl Workspace {
         let is_usual_place = found.iter().all(|(candidate, _)| !candidate.is_certain);
         let (candidates, roots) = found.into_iter().unzip();
         Location { path: path.to_owned(), folder_info, candidates, roots, is_usual_place }
+    }
+
+    /// Whether the file `name` of a repository is a checkpoint, as far as its path tells.
+    pub fn is_checkpoint_path(&self, repository: &Path, name: &str) -> bool {
+        let own = name.rsplit('/').next().unwrap_or(name);
+        (formats::is_checkpoint_name(own) || self.folder_info(repository).config.has_places())
+            && self.locate(&repository.join(name)).may_be_checkpoint()
     }
 
     /// The configuration in force for a file.
@@ -235,7 +247,14 @@ impl Workspace {
     fn open_project(&self, path: &Path) -> (PathBuf, bool) {
         let named = path.ancestors().nth(2).map_or("", file_name);
         let folders = self.folders();
-        match folders.iter().find(|folder| names_project(named, &project_name(folder))) {
+        // Outside `$HANDOFFS`, the repository's owner comes before its name.
+        let is_named = |project: &str| {
+            let owner = named.to_lowercase().strip_suffix(&project.to_lowercase()).map(str::to_owned);
+            owner.is_some_and(|owner| {
+                owner.is_empty() || (owner.ends_with('-') && !self.environment.is_in_handoffs(path))
+            })
+        };
+        match folders.iter().find(|folder| project_names(folder).iter().any(|project| is_named(project))) {
             Some(folder) => (folder.clone(), true),
             None => (folders.first().map_or(path.parent().unwrap_or(path), PathBuf::as_path).to_owned(), false),
         }
@@ -262,12 +281,4 @@ impl Workspace {
             self.read_within(root, path).ok().map(|(text, _)| Checkpoint::read(text, format))
         })
     }
-}
-
-/// Some conventions put the repository's owner before its name.
-pub(super) fn names_project(folder: &str, project: &str) -> bool {
-    folder
-        .to_lowercase()
-        .strip_suffix(&project.to_lowercase())
-        .is_some_and(|owner| owner.is_empty() || owner.ends_with('-'))
 }

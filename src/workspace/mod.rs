@@ -17,6 +17,7 @@ mod lock;
 mod memo;
 mod path;
 mod paths;
+mod plan_ticks;
 mod plans;
 mod repository;
 mod roots;
@@ -44,7 +45,9 @@ pub use memo::Sources;
 pub use path::{absolute, file_name, real_path, relative};
 pub use paths::{Resolution, Resolver};
 pub use plans::{Plan, PlanDetails};
-pub use repository::{git_sources, project_name, repository_of};
+pub use repository::{
+    git_sources, project_identity, project_name, project_names, repository_of, shallow_commits, superproject,
+};
 
 use memo::Memo;
 
@@ -62,6 +65,7 @@ pub struct Workspace {
     ignore_files: Memo<PathBuf, Option<ignore::gitignore::Gitignore>>,
     plan_lists: Memo<(PathBuf, Vec<PathBuf>), plans::Plans>,
     plan_details: Memo<PathBuf, PlanDetails>,
+    line_counts: Memo<PathBuf, Option<usize>>,
     adrs: Memo<PathBuf, Vec<Adr>>,
     histories: Memo<(PathBuf, String), History>,
     cached_files: Memo<PathBuf, Option<crate::checkpoint::Checkpoint>>,
@@ -83,6 +87,7 @@ impl Workspace {
             ignore_files: Memo::default(),
             plan_lists: Memo::default(),
             plan_details: Memo::default(),
+            line_counts: Memo::default(),
             adrs: Memo::default(),
             histories: Memo::default(),
             cached_files: Memo::default(),

@@ -235,6 +235,16 @@ impl<'a> Resolver<'a> {
         }
     }
 
+    /// False where a mention is a pattern, or the tail of several files, of which `found` is only one.
+    pub fn is_only_match(&self, mention: &PathMention, found: &Path) -> bool {
+        if found == self.expected(&mention.path) || found == absolute(self.file.folder(), Path::new(&mention.path)) {
+            return true;
+        }
+        let tail = format!("/{}", mention.path);
+        self.index()
+            .is_some_and(|index| index.namesakes(&mention.path).filter(|other| other.ends_with(&tail)).count() == 1)
+    }
+
     /// Local settings, and paths that git ignores, are made by a build or by hand, and a fresh checkout rightly lacks them.
     pub fn is_unbuilt(&self, mention: &PathMention) -> bool {
         let expected = self.expected(&mention.path);
@@ -308,6 +318,14 @@ impl<'a> Resolver<'a> {
 }
 
 impl Workspace {
+    /// `None` for a file that lies outside the project, is no text, or is too large to be read.
+    pub fn line_count(&self, root: &Path, path: &Path) -> Option<usize> {
+        *self.line_counts.get(path.to_owned(), self.is_frozen, |sources| {
+            sources.note(path);
+            self.read_within(root, path).ok().map(|(text, _)| text.lines().count().max(text.matches('\r').count()))
+        })
+    }
+
     /// The checkpoints of one project name the same files, so one run asks about each only once.
     fn exists(&self, path: &Path) -> std::io::Result<bool> {
         if self.is_frozen && self.existing.read().is_ok_and(|existing| existing.contains(path.as_os_str())) {

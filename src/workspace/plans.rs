@@ -133,7 +133,8 @@ impl PlanDetails {
 
     /// The steps, in their order, ready to be searched by meaning.
     pub fn statements(&self) -> &Statements {
-        self.statements.get_or_init(|| Statements::new(self.steps.iter().map(|step| &step.text)))
+        self.statements
+            .get_or_init(|| Statements::new(self.steps.iter().map(|step| crate::checkpoint::step_title(&step.text))))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Where a repository and its git folders are, found without running git.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::memo::Sources;
@@ -62,8 +63,58 @@ pub(super) fn main_worktree(repository: &Path) -> PathBuf {
     }
 }
 
+/// The commits at which a shallow clone is cut off.
+pub fn shallow_commits(repository: &Path) -> HashSet<String> {
+    pointer(&common_git_folder(repository).join("shallow")).unwrap_or_default().lines().map(str::to_owned).collect()
+}
+
+/// The repository that has this one as a submodule.
+pub fn superproject(repository: &Path) -> Option<PathBuf> {
+    let outer = repository_of(repository.parent()?)?;
+    let listed = pointer(&outer.join(".gitmodules"))?;
+    let own = super::relative(&outer, repository)?;
+    listed.lines().any(|line| line.split_once('=').is_some_and(|(_, value)| value.trim() == own)).then_some(outer)
+}
+
+/// What all worktrees of a project have in common, and no other project has.
+pub fn project_identity(root: &Path) -> PathBuf {
+    let folder = repository_of(root).map_or_else(|| root.to_owned(), |repository| common_git_folder(&repository));
+    super::real_path(&folder).unwrap_or(folder)
+}
+
+fn folder_name(folder: &Path) -> String {
+    folder.file_name().map_or_else(|| "root".to_owned(), |name| name.to_string_lossy().into_owned())
+}
+
+/// The name of a project whose worktrees hang on a bare repository: `shop/.bare` or `shop.git`.
+fn bare_name(repository: &Path) -> Option<String> {
+    let common = common_git_folder(repository);
+    match folder_name(&common).as_str() {
+        ".git" => None,
+        ".bare" => common.parent().map(folder_name),
+        _ if common == own_git_folder(repository) => None,
+        name => name.strip_suffix(".git").map(str::to_owned),
+    }
+}
+
 /// The name under which a project's briefings are kept.
 pub fn project_name(root: &Path) -> String {
-    let main = repository_of(root).map_or_else(|| root.to_owned(), |repository| main_worktree(&repository));
-    main.file_name().map_or_else(|| "root".to_owned(), |name| name.to_string_lossy().into_owned())
+    match repository_of(root) {
+        Some(repository) => bare_name(&repository).unwrap_or_else(|| folder_name(&main_worktree(&repository))),
+        None => folder_name(root),
+    }
+}
+
+/// Its name, and then those of a bare repository's worktrees, under which briefings may be stored too.
+pub fn project_names(root: &Path) -> Vec<String> {
+    let mut names = vec![project_name(root)];
+    if let Some(repository) = repository_of(root).filter(|repository| bare_name(repository).is_some()) {
+        let worktrees = disk::list(&common_git_folder(&repository).join("worktrees")).into_iter().map(|(name, _)| name);
+        for name in worktrees.chain([folder_name(&repository)]) {
+            if !names.contains(&name) {
+                names.push(name);
+            }
+        }
+    }
+    names
 }

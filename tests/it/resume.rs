@@ -25,7 +25,7 @@ fn nothing_is_silent_and_an_old_file_is_not_shown() {
 fn the_most_recent_pick_wins_and_the_others_are_named() {
     let sandbox = Sandbox::new()
         .with(".checkpoint", session("Session"))
-        .with("HANDOFF.md", "## Next steps\n- a\n")
+        .with("HANDOFF.md", "# Handoff — 2026-02-01\n\n## Next steps\n- a\n")
         .with_history(&[("2026-03-01_09-00", "None")]);
     sandbox
         .run("resume")
@@ -33,7 +33,7 @@ fn the_most_recent_pick_wins_and_the_others_are_named() {
         .says("Goal: Session")
         .says("most recently updated")
         .says("Also found: .ai/checkpoints/2026-03-01")
-        .never_says("HANDOFF");
+        .says("Also found: HANDOFF.md");
     sandbox.run("resume --format timestamped").says("Goal: Export on 2026-03-01");
 }
 
@@ -128,17 +128,14 @@ fn drift_tells_commits_branch_and_files() {
         sandbox.commit();
         sandbox.write("src/c.rs", "changed before the save");
         sandbox.run(&format!("save --format {format} --goal a --file src/a.rs --file src/b.rs --file src/c.rs --next 'Write src/d.rs'")).exits(0);
-        assert_eq!(
-            sandbox.run("resume --json").json()["drift"],
-            json!({ "commits": 0, "branch": null, "saved_branch": null, "changed": [], "missing": [] })
-        );
+        sandbox.run("resume").says("Changed since: no commits, and no files");
         sandbox.git("checkout -q -b side");
         sandbox.write("src/a.rs", "changed");
         fs::remove_file(sandbox.path("src/b.rs")).unwrap();
         sandbox.commit();
-        assert_eq!(
-            sandbox.run("resume --json").json()["drift"],
-            json!({ "commits": 1, "branch": "side", "saved_branch": "main", "changed": ["src/a.rs"], "missing": ["src/b.rs"] })
+        assert_has(
+            &sandbox.run("resume --json").json()["drift"],
+            json!({ "commits": 1, "branch": "side", "saved_branch": "main", "changed": ["src/a.rs"], "missing": ["src/b.rs"] }),
         );
     }
 }

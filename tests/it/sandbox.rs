@@ -84,6 +84,14 @@ pub fn each(list: &Value, key: &str) -> Vec<String> {
     list.as_array().unwrap().iter().map(|element| element[key].as_str().unwrap_or_default().to_owned()).collect()
 }
 
+/// Compares only the keys that `expected` has.
+#[track_caller]
+pub fn assert_has(actual: &Value, expected: Value) {
+    for (key, value) in expected.as_object().unwrap() {
+        assert_eq!(actual.get(key), Some(value), "`{key}` in {actual}");
+    }
+}
+
 pub struct Sandbox {
     _folder: tempfile::TempDir,
     pub base: PathBuf,
@@ -221,6 +229,10 @@ impl Sandbox {
 
     pub fn run(&self, arguments: &str) -> Output {
         finish(&mut self.command(arguments), "")
+    }
+
+    pub fn run_in(&self, folder: &str, arguments: &str) -> Output {
+        finish(self.command(arguments).current_dir(self.path(folder)), "")
     }
 
     pub fn pipe(&self, input: impl AsRef<[u8]>, arguments: &str) -> Output {

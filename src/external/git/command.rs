@@ -1,7 +1,7 @@
 //! Runs git so that no setting of a repository can start a program or lead outside it.
 //!
-//! A folder that was unpacked, not cloned, brings its own `.git/config`. The questions beside this file use only
-//! plumbing and `status`, which run no pager, external diff, text conversion or signature check.
+//! A folder that was unpacked, not cloned, brings its own `.git/config`. The questions beside this file ask for
+//! nothing that would run a pager, an external diff, a text conversion or a signature check.
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -17,6 +17,8 @@ const OVERRIDES: &[&str] = &[
     "submodule.recurse=false",
     "log.showSignature=false",
     "i18n.logOutputEncoding=UTF-8",
+    "log.mailmap=false",
+    "diff.orderFile=/dev/null",
 ];
 
 /// Inside a git hook the first ones name the hook's repository. The others would change how paths are read.
@@ -81,9 +83,14 @@ impl Git {
         command
     }
 
-    pub(super) fn settings(&self) -> Answer<&[(String, String)]> {
+    /// The values of one of the settings that we need to know.
+    pub fn setting(&self, key: &str) -> Answer<Vec<&str>> {
+        Ok(self.settings()?.iter().filter(|(other, _)| other == key).map(|(_, value)| value.as_str()).collect())
+    }
+
+    fn settings(&self) -> Answer<&[(String, String)]> {
         let read = || {
-            let arguments = &["config", "--null", "--get-regexp", r"^(filter\.|remote\.origin\.url$)"];
+            let arguments = &["config", "--null", "--get-regexp", r"^(filter\.|remote\.origin\.(url|fetch)$)"];
             let listed = self.run(self.command(), Question { arguments, may_say_no: true, ..Question::default() })?;
             let listed = String::from_utf8(listed.unwrap_or_default())
                 .map_err(|_| self.fail("its configuration has a filter that is not UTF-8"))?;

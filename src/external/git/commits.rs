@@ -1,5 +1,6 @@
-//! Branches, commits and worktrees.
+//! Branches, and how commits descend from each other.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use super::Git;
@@ -10,42 +11,90 @@ use crate::syntax::date::{DateTime, rfc3339};
 pub struct Head {
     /// `None` if it is detached.
     pub branch: Option<String>,
-    /// The short hash; `None` before the first commit.
+    /// `None` before the first commit.
+    pub id: Option<String>,
+    /// The short hash.
     pub commit: Option<String>,
 }
 
+/// A commit and its parents.
+#[derive(Clone, Debug)]
+pub struct Link {
+    pub id: String,
+    pub parents: Vec<String>,
+}
+
+/// What sets two commits apart, the newest first.
+#[derive(Clone, Debug, Default)]
+pub struct Range {
+    pub only_then: Vec<Link>,
+    pub only_now: Vec<Link>,
+}
+
 /// Only this may travel from a checkpoint to git's command line.
-pub fn is_hash(text: &str) -> bool {
+pub(super) fn is_hash(text: &str) -> bool {
     (4..=64).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
 impl Git {
     pub fn head(&self) -> Answer<Head> {
         let reference = self.text_or_no(&["symbolic-ref", "--quiet", "HEAD"], String::new())?;
+        let hashes = self.text(&["rev-list", "--ignore-missing", "-1", "--format=%H %h", "HEAD", "--"])?;
+        let (id, commit) = hashes.lines().nth(1).and_then(|line| line.split_once(' ')).unzip();
         Ok(Head {
             branch: reference.and_then(|reference| reference.strip_prefix("refs/heads/").map(str::to_owned)),
-            commit: self.text_or_no(&["rev-parse", "--verify", "--quiet", "--short", "HEAD"], String::new())?,
+            id: id.map(str::to_owned),
+            commit: commit.map(str::to_owned),
         })
     }
 
-    /// For each hash, the whole one of the commit that it names here.
-    pub fn find_commits(&self, hashes: &[&str]) -> Answer<Vec<Option<String>>> {
-        let line = |hash: &&str| if is_hash(hash) { format!("{hash}^{{commit}}\n") } else { "\n".to_owned() };
-        let found = self.text_for(&["cat-file", "--batch-check=%(objectname)"], hashes.iter().map(line).collect())?;
-        Ok(found.lines().map(|line| is_hash(line).then(|| line.to_owned())).collect())
+    /// The commit that a hash or a part of one names here.
+    pub fn find_commit(&self, hash: &str) -> Answer<Option<String>> {
+        if !is_hash(hash) {
+            return Ok(None);
+        }
+        Ok(self.object_ids(&[format!("{hash}^{{commit}}")])?.pop().flatten())
     }
 
-    /// The commit that `HEAD` had reached at `time`.
+    /// The last commit of a local branch.
+    pub fn tip_of(&self, branch: &str) -> Answer<Option<String>> {
+        let branches = self.text(&["for-each-ref", "--format=%(objectname) %(refname)", "refs/heads/"])?;
+        let mut tips = branches.lines().filter_map(|line| line.split_once(" refs/heads/"));
+        Ok(tips.find(|(_, name)| *name == branch).map(|(id, _)| id.to_owned()))
+    }
+
+    /// The newest commit on `HEAD`'s own line that was made by `time`.
     pub fn commit_at(&self, time: DateTime) -> Answer<Option<String>> {
         let found =
             self.text(&["rev-list", "-1", "--first-parent", &format!("--before={}", rfc3339(time)), "HEAD", "--"])?;
         Ok(found.lines().next().map(str::to_owned))
     }
 
-    /// How many commits `HEAD` has that `base` lacks.
-    pub fn count_since(&self, base: Option<&str>) -> Answer<usize> {
-        let range = base.map_or_else(|| "HEAD".to_owned(), |base| format!("{base}..HEAD"));
-        self.text(&["rev-list", "--count", &range, "--"])?.trim().parse().map_err(|_| self.fail("it gave no count"))
+    /// With no `then`, all commits up to `now`.
+    pub fn range(&self, then: Option<&str>, now: &str) -> Answer<Range> {
+        let commits = then.map_or_else(|| now.to_owned(), |then| format!("{then}...{now}"));
+        let mut range = Range::default();
+        for line in self.text(&["rev-list", "--left-right", "--parents", &commits, "--"])?.lines() {
+            let mut ids = line.trim_start_matches(['<', '>']).split(' ').map(str::to_owned);
+            let link = Link { id: ids.next().unwrap_or_default(), parents: ids.collect() };
+            if line.starts_with('<') { range.only_then.push(link) } else { range.only_now.push(link) }
+        }
+        Ok(range)
+    }
+
+    /// The commits on either side that make the same change as one on the other.
+    pub fn equivalent_commits(&self, then: &str, now: &str) -> Answer<HashSet<String>> {
+        let marked = self.text(&["rev-list", "--cherry-mark", "--no-merges", &format!("{then}...{now}"), "--"])?;
+        Ok(marked.lines().filter_map(|line| line.strip_prefix('=')).map(str::to_owned).collect())
+    }
+
+    pub fn merge_base(&self, one: &str, other: &str) -> Answer<Option<String>> {
+        self.text_or_no(&["merge-base", one, other], String::new())
+    }
+
+    pub fn newest_commits(&self, most: usize) -> Answer<Vec<String>> {
+        let listed = self.text(&["rev-list", "--no-merges", &format!("--max-count={most}"), "HEAD", "--"])?;
+        Ok(listed.lines().map(str::to_owned).collect())
     }
 
     pub fn worktrees(&self) -> Answer<Vec<PathBuf>> {

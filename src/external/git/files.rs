@@ -16,43 +16,41 @@ pub enum ChangeKind {
 pub struct FileChange {
     pub path: String,
     pub kind: ChangeKind,
+    /// The old path of a renamed file.
+    pub from: Option<String>,
 }
 
 impl Git {
     /// What is changed and not yet committed.
     pub fn status(&self) -> Answer<Vec<FileChange>> {
         // Looking into a submodule would run git there, with that repository's own settings.
-        let output = self.text(&["status", "--porcelain", "-z", "--untracked-files=all", "--ignore-submodules=all"])?;
+        let output = self.text(&[
+            "status",
+            "--porcelain",
+            "-z",
+            "--renames",
+            "--untracked-files=all",
+            "--ignore-submodules=all",
+        ])?;
         let mut records = output.split_terminator('\0');
         let mut changes = Vec::new();
         while let Some((state, path)) = records.next().and_then(|record| record.split_at_checked(3)) {
-            if state.contains(['R', 'C']) {
-                // The old name follows as a record of its own.
-                records.next();
-            }
+            // The old path follows as a record of its own.
+            let old = if state.contains(['R', 'C']) { records.next() } else { None };
+            let from = if state.contains('R') { old.map(str::to_owned) } else { None };
             let kind = match state {
                 _ if state.contains('D') => ChangeKind::Deleted,
                 _ if state.contains('R') => ChangeKind::Renamed,
                 _ if state.contains(['A', '?']) => ChangeKind::Added,
                 _ => ChangeKind::Modified,
             };
-            changes.push(FileChange { path: path.to_owned(), kind });
+            changes.push(FileChange { path: path.to_owned(), kind, from });
         }
         Ok(changes)
     }
 
-    /// The files that differ between a commit and `HEAD`.
-    pub fn committed_since(&self, commit: &str) -> Answer<Vec<String>> {
-        let output = self.text(&["diff-tree", "-r", "--name-only", "--no-renames", "-z", commit, "HEAD", "--"])?;
-        Ok(output.split_terminator('\0').map(str::to_owned).collect())
-    }
-
     pub fn is_tracked(&self, path: &str) -> Answer<bool> {
         Ok(!self.text(&["ls-files", "-z", "--", &literal(path)])?.is_empty())
-    }
-
-    pub fn tracked(&self) -> Answer<Vec<String>> {
-        Ok(self.text(&["ls-files", "-z"])?.split_terminator('\0').map(str::to_owned).collect())
     }
 
     /// Whether an ignore pattern matches, be the file tracked or not.

@@ -1,9 +1,14 @@
-//! Questions for git. Paths are from the repository's root, with `/`.
+//! Questions for git. Paths are from the repository's root, with `/`. Ids are whole hashes.
 
+mod changes;
 mod command;
 mod commits;
 mod files;
+mod objects;
+mod search;
 
+pub use changes::{Commit, TreeChange};
 pub use command::Git;
-pub use commits::Head;
+pub use commits::{Head, Link, Range};
 pub use files::{ChangeKind, FileChange};
+pub use search::Search;

@@ -35,8 +35,7 @@ impl Project<'_> {
             _ => path.to_owned(),
         };
         let real = dunce::canonicalize(&path).map_err(|error| Error::io("resume", &path, &error))?;
-        let is_kept_elsewhere =
-            || workspace.project_checkpoints(&self.root).iter().any(|location| location.path == real);
+        let is_kept_elsewhere = || self.reachable_checkpoints().iter().any(|location| location.path == real);
         if workspace.confine(&self.root, &real).is_err() && !is_kept_elsewhere() {
             return Err(Error::file("resume", &path, "it lies outside this workspace and $HANDOFFS"));
         }
@@ -47,7 +46,7 @@ impl Project<'_> {
             .filter(Location::may_be_checkpoint)
             .or(as_named)
             .filter(Location::may_be_checkpoint);
-        let file = location.map(|location| workspace.open(&location, &mut Parser::default())).transpose()?.flatten();
+        let file = location.map(|location| self.open(&location, &mut Parser::default())).transpose()?.flatten();
         match file.ok_or_else(|| {
             Error::file("resume", &path, "it is not a checkpoint, or does not lie where its format keeps them")
         })? {
@@ -59,7 +58,9 @@ impl Project<'_> {
     }
 
     fn by_word(&self, word: &str, only: Option<&Format>) -> Choice {
-        let own = self.workspace.project_checkpoints(&self.root);
+        let own = self.reachable_checkpoints();
+        let is_wanted = |file: &File| only.is_none_or(|only| only.id == file.format().id);
+        let is_own = |file: &File| is_wanted(file) && (file.knows_project || !file.location.is_detached());
         let mut all: Vec<Location> = own
             .iter()
             .cloned()
@@ -75,7 +76,9 @@ impl Project<'_> {
                 .filter(|location| location.formats().next().is_some_and(|format| is_match(location, format)))
                 .cloned()
                 .collect();
-            self.listed(&locations, only).0
+            // This project's come before those of others.
+            let ours = self.listed(&locations, is_own).0;
+            if ours.is_empty() { self.listed(&locations, is_wanted).0 } else { ours }
         };
         let is_exact = |location: &Location, format: &Format| {
             let name = location.name(format);
@@ -103,12 +106,12 @@ impl Project<'_> {
             exact
         };
         if let [only] = candidates.as_slice()
-            && let Ok(Some(file)) = self.workspace.open(&self.workspace.locate(&only.path), &mut Parser::default())
+            && let Ok(Some(file)) = self.open(&self.workspace.locate(&only.path), &mut Parser::default())
         {
             return Choice::one(file, format!("`{word}` {how} its name"));
         }
         if candidates.is_empty() {
-            candidates = self.listed(&own, only).0;
+            candidates = self.listed(&own, is_own).0;
             candidates.truncate(MAX_CANDIDATES);
             return Choice { candidates, reason: Some(format!("no checkpoint matches `{word}`")), ..Choice::default() };
         }

@@ -2,7 +2,7 @@
 
 mod by_name;
 mod choice;
+mod offer;
+mod offers;
 mod picks;
 mod relay;
-
-pub use choice::Choice;

@@ -1,192 +1,182 @@
-//! With no name given, each format offers its pick, and the most recently updated wins.
+//! With no name given: live work first, then this worktree or branch, the nearest folder, and the newest.
 
-use std::collections::{BTreeMap, HashSet};
-use std::path::PathBuf;
+use std::cmp::Reverse;
 use std::sync::Arc;
 
-use super::Choice;
+use chrono::TimeDelta;
+
+use super::choice::{Choice, MAX_CANDIDATES};
+use super::offer::{Distance, Dormant, Offer, Origin};
+use super::offers::Offers;
 use crate::checkpoint::Schema;
-use crate::formats::{Format, LATEST};
-use crate::handoff::listing::recency;
-use crate::handoff::{Listed, Project};
+use crate::formats::Format;
+use crate::handoff::Project;
+use crate::handoff::listing::Recency;
+use crate::handoff::ownership::filed_under;
 use crate::syntax::Parser;
+use crate::workspace::{Location, Result};
 
-use crate::workspace::{Error, File, Location, Result};
+/// A nearer folder's checkpoint that is this much older than another has been left behind.
+const LEFT_BEHIND_AFTER: TimeDelta = TimeDelta::days(30);
 
-pub struct Pick {
-    pub file: File,
-    /// Why it is its format's pick.
-    pub reason: String,
-    /// Other files that have as good a claim.
-    pub rivals: Vec<Location>,
+/// All that counts before an offer's age, in that order. Less is better.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    is_dormant: bool,
+    origin: Origin,
+    is_outranked: bool,
+    distance: Distance,
 }
 
-#[derive(Default)]
-pub struct Picks {
-    /// The most recently updated first.
-    pub picks: Vec<Pick>,
-    /// A `.checkpoint` in the old schema or in none.
-    pub deprecated: Option<File>,
-    pub problems: Vec<Error>,
+fn recency(offer: &Offer) -> Recency {
+    Recency::new(offer.listed.updated, offer.clues.modified)
+}
+
+fn ranked(offers: Vec<Offer>) -> Vec<(Rank, Offer)> {
+    let live: Vec<&Offer> =
+        offers.iter().filter(|offer| offer.dormant.is_none() && offer.origin != Origin::Superproject).collect();
+    let has_this_branch = live.iter().any(|offer| offer.origin == Origin::ThisBranch);
+    let has_pointer = live.iter().any(|offer| offer.is_pointed_to);
+    let has_own_briefing = live.iter().any(|offer| offer.format.is_kept_in_handoffs() && offer.distance.is_none());
+    let nearby =
+        || live.iter().filter(|offer| offer.origin <= Origin::Unsaid && offer.distance != Some(Distance::Beside));
+    let newest = nearby().filter_map(|offer| offer.listed.updated).max();
+    let is_left_behind =
+        |offer: &Offer| newest.zip(offer.listed.updated).is_some_and(|(newest, own)| newest - own > LEFT_BEHIND_AFTER);
+    let nearest = nearby().filter(|offer| !is_left_behind(offer)).filter_map(|offer| offer.distance).min();
+
+    let rank = |offer: &Offer| Rank {
+        is_dormant: offer.dormant.is_some(),
+        origin: match offer.origin {
+            Origin::ThisBranch => Origin::Unsaid,
+            Origin::OtherBranch if !has_this_branch => Origin::Unsaid,
+            origin => origin,
+        },
+        // By the briefing that this terminal wrote; or, if it came with the repository, by the user's own.
+        is_outranked: offer.format.is_kept_in_handoffs()
+            && !offer.is_pointed_to
+            && (has_pointer || (has_own_briefing && offer.distance.is_some())),
+        distance: match offer.distance {
+            Some(distance) if is_left_behind(offer) => distance.max(Distance::Below),
+            Some(distance) => distance,
+            None => nearest.unwrap_or(Distance::Around(0)),
+        },
+    };
+    let ranks: Vec<Rank> = offers.iter().map(rank).collect();
+    let mut ranked: Vec<(Rank, Offer)> = ranks.into_iter().zip(offers).collect();
+    ranked.sort_by_cached_key(|(rank, offer)| (*rank, Reverse((recency(offer), offer.location.path.clone()))));
+    for (rank, offer) in &ranked {
+        tracing::debug!(?rank, dormant = ?offer.dormant, updated = ?offer.listed.updated, "weighed {}", offer.location.path.display());
+    }
+    ranked
 }
 
 impl Project<'_> {
     pub fn choose(&self, only: Option<&Format>) -> Result<Choice> {
-        let Picks { picks, deprecated, problems } = self.gather(only, self.terminal_briefing())?;
-        let mut picks = picks.into_iter();
-        let Some(winner) = picks.next() else {
+        let Offers { offers, deprecated, problems } = self.all_offers(only)?;
+        let ranked = ranked(offers);
+        let Some(((rank, winner), rivals)) = ranked.split_first() else {
             if let Some(file) = deprecated {
                 return Ok(Choice::one(file, "it is the only checkpoint"));
             }
             problems.into_iter().next().map_or(Ok(()), Err)?;
-            let elsewhere = if self.repository().is_none() { self.workspace.briefings(None) } else { Vec::new() };
-            let mut candidates = self.listed(&elsewhere, only).0;
-            candidates.truncate(4);
-            if candidates.is_empty() {
-                return Ok(Choice::default());
-            }
-            return Ok(Choice::several(candidates, "this folder has no checkpoint; these are the newest briefings"));
+            return Ok(self.newest_briefings_anywhere(only));
         };
-        let others: Vec<Listed> = picks.map(|pick| Listed::of(&pick.file)).collect();
-        if !winner.rivals.is_empty() {
-            let candidates =
-                [Listed::of(&winner.file)].into_iter().chain(self.listed(&winner.rivals, only).0).collect();
-            let reason = format!("there are {} context checkpoints, one a topic", winner.rivals.len() + 1);
-            return Ok(Choice { file: Some(winner.file), ..Choice::several(candidates, reason) });
+        let file = self.project_of(winner).open(&winner.location, &mut Parser::default())?;
+        let is_equal_topic =
+            |(other_rank, other): &&(Rank, Offer)| other_rank == rank && other.format.id == winner.format.id;
+        let topics: Vec<_> = ranked.iter().filter(is_equal_topic).map(|(_, offer)| offer.listed.clone()).collect();
+        if winner.format.has_one_file_a_topic() && topics.len() > 1 {
+            let reason = format!("there are {} context checkpoints, one a topic", topics.len());
+            return Ok(Choice { file, ..Choice::several(topics, reason) });
         }
-        let mut reason =
-            if others.is_empty() { winner.reason } else { format!("{}, and the most recently updated", winner.reason) };
+
+        let mut reason = self.claim(winner, file.as_ref().is_some_and(|file| file.knows_project));
+        if let Some((rival_rank, rival)) = rivals.iter().max_by_key(|(_, rival)| recency(rival)) {
+            reason += &advantage((rank, winner), (rival_rank, rival));
+        }
+        if let Some(dormant) = winner.dormant
+            && dormant != Dormant::Discarded
+        {
+            reason += &format!("; it is {}, but there is no live work", dormant.describe());
+        }
         if deprecated.is_some() {
             reason += "; .checkpoint was passed over, as it is not in the current schema";
         }
         reason.extend(problems.iter().take(3).map(|problem| format!("; {problem}")));
-        Ok(Choice { candidates: others, ..Choice::one(winner.file, reason) })
+        // The newest first, so that whatever lost in spite of its age is seen.
+        let mut rivals: Vec<&Offer> = rivals.iter().map(|(_, rival)| rival).collect();
+        rivals.sort_by_key(|rival| Reverse(recency(rival)));
+        let candidates = rivals.into_iter().take(MAX_CANDIDATES).map(|rival| rival.listed.clone()).collect();
+        Ok(Choice { file, is_ambiguous: false, reason: Some(reason), candidates })
+    }
+
+    /// Outside a repository, the user may have only opened a terminal to go on with something.
+    fn newest_briefings_anywhere(&self, only: Option<&Format>) -> Choice {
+        let elsewhere = if self.repository().is_none() { self.workspace.briefings(None) } else { Vec::new() };
+        let mut candidates = self.listed(&elsewhere, |file| only.is_none_or(|only| only.id == file.format().id)).0;
+        candidates.truncate(4);
+        if candidates.is_empty() {
+            return Choice::default();
+        }
+        Choice::several(candidates, "this folder has no checkpoint; these are the newest briefings")
+    }
+
+    fn claim(&self, offer: &Offer, is_own: bool) -> String {
+        let (format, branch) = (&offer.format, || self.repository()?.head().ok()?.branch.clone());
+        if offer.is_pointed_to && !is_own {
+            return format!(
+                "the briefing that this terminal wrote last; it is from another project, {}",
+                filed_under(&offer.location.path)
+            );
+        }
+        match offer.origin {
+            _ if offer.is_pointed_to => "the briefing that this terminal wrote last".to_owned(),
+            Origin::Superproject => format!("the {} checkpoint of the repository around this submodule", format.id),
+            Origin::OtherWorktree => "this project's newest briefing, written in another worktree".to_owned(),
+            _ if offer.distance == Some(Distance::Beside) => format!("a {} checkpoint of another folder", format.id),
+            _ if format.is_personal && offer.location.path.parent() == Some(&self.root) => {
+                "this workspace's session checkpoint".to_owned()
+            }
+            _ if format.is_personal => "the session checkpoint of a folder above".to_owned(),
+            Origin::ThisBranch if format.is_series => {
+                format!("the newest {} checkpoint on the branch {}", format.id, branch().unwrap_or_default())
+            }
+            _ if format.is_kept_in_handoffs() => "this project's newest briefing".to_owned(),
+            _ => format!("the newest {} checkpoint", format.id),
+        }
     }
 
     pub fn newest_briefing(&self) -> Option<Location> {
-        let briefings = self.workspace.briefings(Some(&crate::workspace::project_name(&self.root)));
-        self.listed(&briefings, None).0.first().map(|newest| self.workspace.locate(&newest.path))
+        self.listed(&self.own_briefings(), |file| file.knows_project)
+            .0
+            .first()
+            .map(|newest| self.workspace.locate(&newest.path))
     }
 
     /// The format of this project's newest checkpoint, if `save` can write it.
     pub(in crate::handoff) fn newest_format(&self) -> Option<Arc<Format>> {
-        let Picks { picks, deprecated, .. } = self.gather(None, None).ok()?;
-        let old = deprecated.filter(|file| file.checkpoint.schema == Schema::Old);
-        let newest = picks.into_iter().map(|pick| pick.file).chain(old).max_by_key(recency)?;
-        Some(Arc::clone(newest.format())).filter(|format| format.storage.is_some())
+        let mut locations = self.checkpoints();
+        locations.retain(|location| location.formats().any(|format| !format.is_free_form));
+        let Offers { offers, deprecated, .. } = self.offers(locations, None).ok()?;
+        let old = deprecated.filter(|file| file.checkpoint.schema == Schema::Old).map(|file| self.offer(file));
+        let newest = offers.into_iter().chain(old).filter(|offer| !offer.format.is_free_form).max_by_key(recency)?;
+        Some(newest.format).filter(|format| format.storage.is_some())
     }
+}
 
-    fn gather(&self, only: Option<&Format>, pointed: Option<Location>) -> Result<Picks> {
-        let is_wanted = |format: &Format| only.is_none_or(|only| only.id == format.id);
-        let is_briefing = |location: &Location| location.formats().any(|format| format.is_kept_in_handoffs());
-        let mut locations = self.workspace.project_checkpoints(&self.root);
-        if let Some(pointed) = &pointed {
-            locations.retain(|location| !is_briefing(location));
-            locations.push(pointed.clone());
-        } else if locations.iter().any(|location| is_briefing(location) && location.is_detached()) {
-            // One that came with the repository does not outrank the user's own.
-            locations.retain(|location| !is_briefing(location) || location.is_detached());
-        }
-        locations
-            .retain(|location| location.formats().any(|format| is_wanted(format)) && location.file_name() != LATEST);
-        let (heads, superseded, branch) = self.series_heads(&locations);
-        locations.retain(|location| !superseded.contains(&location.path));
-        let (files, problems) = self.read_all(&locations, |file| {
-            let is_on_branch =
-                branch.is_some() && file.format().is_series && file.checkpoint.branch_and_commit().0 == branch;
-            let says_something = !file.format().is_free_form || file.checkpoint.is_about_work();
-            let is_blank_session = file.checkpoint.schema == Schema::Blank && file.format().is_personal;
-            (is_wanted(file.format()) && says_something && !is_blank_session)
-                .then(|| (file.format().id.clone(), (is_on_branch, recency(&file)), file.location))
-        });
-        let mut result = Picks::default();
-        for problem in problems {
-            match &problem {
-                // Falling back on an older file would be resuming the wrong one.
-                Error::NotText(path, _) | Error::TooLarge(path) | Error::File { path, .. } if heads.contains(path) => {
-                    return Err(problem);
-                }
-                Error::NotText(path, _) if path.ends_with(".checkpoint") => {
-                    result.deprecated =
-                        self.workspace.parse(&self.workspace.locate(path), "?".to_owned(), &mut Parser::default())
-                }
-                _ => result.problems.push(problem),
-            }
-        }
-        let mut by_format: BTreeMap<String, Vec<_>> = BTreeMap::new();
-        files.into_iter().for_each(|(id, rank, location)| by_format.entry(id).or_default().push((rank, location)));
-        for mut files in by_format.into_values() {
-            files.sort_by(|a, b| (a.0, &a.1.path).cmp(&(b.0, &b.1.path)));
-            let Some(((is_on_branch, _), best)) = files.pop() else { continue };
-            tracing::debug!("{} is the newest of its format, ahead of {} more", best.path.display(), files.len());
-            let Some(file) = self.workspace.open(&best, &mut Parser::default())? else { continue };
-            let reason = match if is_on_branch { branch.as_ref() } else { None } {
-                Some(branch) => format!("the newest {} checkpoint on the branch {branch}", file.format().id),
-                None if file.format().is_personal => "this workspace's session checkpoint".to_owned(),
-                None if file.format().is_kept_in_handoffs()
-                    && pointed.as_ref().is_some_and(|pointed| pointed.path == best.path) =>
-                {
-                    "the briefing that this terminal wrote last".to_owned()
-                }
-                None if file.format().is_kept_in_handoffs() => "this project's newest briefing".to_owned(),
-                None => format!("the newest {} checkpoint", file.format().id),
-            };
-            let rivals = if file.format().has_one_file_a_topic() {
-                files.into_iter().rev().map(|(_, location)| location).collect()
-            } else {
-                Vec::new()
-            };
-            match file.checkpoint.schema {
-                Schema::Old | Schema::Unknown => result.deprecated = Some(file),
-                Schema::Current | Schema::Blank => result.picks.push(Pick { file, reason, rivals }),
-            }
-        }
-        if result.picks.iter().any(|pick| !pick.file.format().is_free_form) {
-            result.picks.retain(|pick| !pick.file.format().is_free_form);
-        }
-        result.picks.sort_by_cached_key(|pick| std::cmp::Reverse(recency(&pick.file)));
-        Ok(result)
-    }
-
-    /// Of each series: the file that it offers, and all the others. Also the current branch, if any series has one.
-    fn series_heads(&self, locations: &[Location]) -> (HashSet<PathBuf>, HashSet<PathBuf>, Option<String>) {
-        let mut series = BTreeMap::new();
-        for location in locations {
-            for (format, folder) in location
-                .formats()
-                .filter(|format| format.is_series)
-                .filter_map(|format| Some((format, location.path.parent()?)))
-            {
-                series
-                    .entry((folder, &format.id))
-                    .or_insert_with(|| self.workspace.history(location.bound(), folder, format));
-            }
-        }
-        let records_branches =
-            series.values().any(|history| history.members.iter().any(|member| member.branch.is_some()));
-        let branch = if records_branches {
-            self.repository().and_then(|repository| repository.head().ok()?.branch.clone())
-        } else {
-            None
-        };
-        let (mut heads, mut others) = (HashSet::new(), HashSet::new());
-        for history in series.values() {
-            // A file that records no branch may be on this one.
-            let head = history
-                .members
-                .iter()
-                .rev()
-                .find(|member| member.branch.is_none() || branch.is_none() || member.branch == branch);
-            let is_preferred = |head: &&crate::workspace::Member| {
-                head.branch.is_some()
-                    || history.members.iter().any(|member| member.branch == branch && branch.is_some())
-            };
-            let head = head.filter(is_preferred).or(history.newest());
-            for member in &history.members {
-                if Some(member) == head { &mut heads } else { &mut others }.insert(history.folder.join(&member.name));
-            }
-        }
-        others.retain(|path| !heads.contains(path));
-        (heads, others, branch)
-    }
+/// Why the winner is ahead of the newest of the others.
+fn advantage((rank, winner): (&Rank, &Offer), (rival_rank, rival): (&Rank, &Offer)) -> String {
+    let why = match rival.dormant {
+        _ if recency(rival) <= recency(winner) => return ", and the most recently updated".to_owned(),
+        Some(dormant) if !rank.is_dormant => dormant.describe(),
+        _ => match rival_rank.origin {
+            Origin::OtherBranch => "from another branch",
+            Origin::OtherWorktree => "from another worktree",
+            Origin::Superproject => "of the repository around this submodule",
+            _ if rival_rank.is_outranked => return String::new(),
+            _ => "of a folder further away",
+        },
+    };
+    format!("; a newer one is {why}")
 }

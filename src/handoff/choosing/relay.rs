@@ -2,8 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use super::offer::Origin;
 use crate::handoff::Project;
-use crate::workspace::{Location, Result, absolute, project_name};
+use crate::syntax::Parser;
+use crate::workspace::{File, Result, absolute};
 
 impl Project<'_> {
     fn pointer(&self) -> Option<(&Path, PathBuf)> {
@@ -18,15 +20,17 @@ impl Project<'_> {
         self.workspace.write_without_backup(handoffs, &pointer, format!("{}\n", folder.display()).as_bytes())
     }
 
-    pub(super) fn terminal_briefing(&self) -> Option<Location> {
+    pub(super) fn terminal_briefing(&self) -> Option<File> {
         let (handoffs, pointer) = self.pointer()?;
         let (line, _) = self.workspace.read_within(handoffs, &pointer).ok()?;
         let folder = absolute(handoffs, &self.workspace.environment.expand_home(Path::new(line.trim())));
         let path = if folder.ends_with("briefing.md") { folder } else { folder.join("briefing.md") };
-        // Every terminal without a name shares one pointer.
-        let is_ours = self.workspace.environment.terminal.is_some()
-            || path.ancestors().nth(2).is_some_and(|project| project.ends_with(project_name(&self.root)));
-        (is_ours && path.is_file() && self.workspace.confine(handoffs, &path).is_ok())
-            .then(|| self.workspace.locate(&path))
+        if !path.is_file() || self.workspace.confine(handoffs, &path).is_err() {
+            return None;
+        }
+        let file = self.open(&self.workspace.locate(&path), &mut Parser::default()).ok()??;
+        // Every terminal without a name shares one pointer, which says nothing about work that was done elsewhere.
+        let is_from_here = || file.knows_project && self.origin(&file) <= Origin::Unsaid;
+        (self.workspace.environment.terminal.is_some() || is_from_here()).then_some(file)
     }
 }

@@ -53,9 +53,11 @@ fn changes(repository: &Repository, previous: Option<&Checkpoint>) -> Answer<BTr
         && repository.head()?.commit.as_ref().is_some_and(|head| *head != commit)
         && let Some(commit) = repository.find_commit(&commit)?
     {
-        for name in repository.git.committed_since(&commit)? {
-            let is_gone = repository.root().join(&name).symlink_metadata().is_err();
-            changes.insert(name, if is_gone { ChangeKind::Deleted } else { ChangeKind::Modified });
+        for change in repository.changes_since(Some(&commit))?.iter() {
+            changes.insert(
+                change.path.clone(),
+                if change.new.is_none() { ChangeKind::Deleted } else { ChangeKind::Modified },
+            );
         }
     }
     changes.extend(repository.status()?.iter().map(|change| (change.path.clone(), change.kind)));

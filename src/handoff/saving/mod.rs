@@ -4,6 +4,7 @@ mod changed_files;
 mod compose;
 mod drafting;
 mod request;
+mod stamping;
 mod target;
 mod update;
 mod write;

@@ -7,7 +7,7 @@ use crate::checkpoint::FileName;
 use crate::formats::{self, Base, DOCS, Format, Storage, Update, fill_in};
 use crate::handoff::Project;
 use crate::syntax::date::DateTime;
-use crate::syntax::{name_key, secrets};
+use crate::syntax::{Parser, name_key, secrets};
 use crate::workspace::{Error, Result, project_name};
 
 const MAX_SLUG_BYTES: usize = 80;
@@ -110,6 +110,7 @@ impl Project<'_> {
         folder: &Path,
         slug: &str,
         goal: Option<&str>,
+        is_filed_as_own: bool,
     ) -> PathBuf {
         if storage.update == Update::Successor {
             return unused_path(storage, folder, slug, self.now);
@@ -120,8 +121,16 @@ impl Project<'_> {
             let stored_goal = stored.as_ref().as_ref().and_then(|stored| stored.goal());
             stored_goal.is_some_and(|(other, _)| !name_key(goal).starts_with(&name_key(&other)))
         };
+        let is_a_namesakes = |path: &PathBuf| {
+            let stored = if is_filed_as_own && path.exists() {
+                self.workspace.open(&self.workspace.locate(path), &mut Parser::default()).ok().flatten()
+            } else {
+                None
+            };
+            stored.is_some_and(|stored| self.is_from_a_namesake(&stored))
+        };
         let mut paths = numbered(slug).map(|slug| self.file_named(format, storage, folder, &slug));
-        paths.find(|path| !is_other_work(path)).unwrap_or_default()
+        paths.find(|path| !is_other_work(path) && !is_a_namesakes(path)).unwrap_or_default()
     }
 
     fn file_named(&self, format: &Format, storage: &Storage, folder: &Path, slug: &str) -> PathBuf {

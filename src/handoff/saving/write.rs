@@ -5,25 +5,24 @@ use std::sync::Arc;
 
 use super::drafting::Drafter;
 use super::{Writing, Written, compose, target};
-use crate::checkpoint::{Checkpoint, Stamp};
+use crate::checkpoint::Checkpoint;
 use crate::formats::{Base, FieldKind, Format, Pointer, Storage};
 use crate::handoff::Project;
 use crate::handoff::content::render;
 use crate::syntax::{Parser, name_key};
 use crate::text::Encoding;
-use crate::workspace::{Error, File, Location, MAX_FILE_BYTES, Result};
+use crate::workspace::{Error, File, Location, MAX_FILE_BYTES, Result, project_name};
 
 impl Project<'_> {
-    fn stamp(&self) -> Stamp {
-        let head = self.repository().and_then(|repository| repository.head().ok().cloned()).unwrap_or_default();
-        Stamp { time: self.now, branch: head.branch, commit: head.commit }
-    }
-
     /// `None` if there is nothing to save.
     pub fn write(&self, format: &Arc<Format>, writing: &Writing) -> Result<Option<Written>> {
         let storage = target::storage_of(format)?;
         let parts = render(&writing.content, format, self);
-        let stamp = self.stamp();
+        let is_filed_as_own = storage.base == Base::Handoffs
+            && writing.project.as_ref().is_none_or(|name| *name == project_name(&self.root));
+        // Asked now, so that other saves need not wait for git behind our lock.
+        let stamping = self.stamping(is_filed_as_own);
+        let stamp = &stamping.stamp;
         let subject = parts.field("feature").or(parts.goal.as_deref());
         let slug = target::slug(writing.topic.as_deref(), subject, stamp.branch.as_deref())?;
         let status = status(format, writing.status.as_deref().or(parts.field("status")))?;
@@ -31,16 +30,10 @@ impl Project<'_> {
         if parts.say_nothing() && writing.resolve.is_empty() && !writing.is_draft {
             return Ok(None);
         }
-        if let Some(repository) = self.repository()
-            && storage.lists_changed_files
-        {
-            // Asked now, so that other saves need not wait for git behind our lock.
-            _ = repository.status();
-        }
 
         let _lock = self.workspace.lock(&bound, &folder)?;
         let goal = if writing.topic.is_none() { parts.goal.as_deref() } else { None };
-        let path = self.file_to_save(format, storage, &folder, &slug, goal);
+        let path = self.file_to_save(format, storage, &folder, &slug, goal, is_filed_as_own);
         tracing::debug!("saving as {} in {}", format.id, folder.display());
         self.workspace.writable(&bound, &path)?;
         if writing.unsaved.contains(&path) {
@@ -49,24 +42,16 @@ impl Project<'_> {
         let location = self.workspace.locate_as(&path, Arc::clone(format));
         let history = format.is_series.then(|| self.workspace.history(&bound, &folder, format));
         let warnings = unused_options(writing, storage);
-        let mut drafter = Drafter {
-            project: self,
-            writing,
-            format,
-            storage,
-            location: &location,
-            slug,
-            status,
-            stamp: &stamp,
-            warnings,
-        };
+        let mut drafter =
+            Drafter { project: self, writing, format, storage, location: &location, slug, status, stamp, warnings };
         let (existing, encoding) = drafter.existing()?;
         let mut checkpoint = drafter.compose(existing, history.as_deref(), parts);
         for part in &writing.resolve {
             checkpoint = compose::with_resolved(checkpoint, part)?;
         }
-        let mut written = self.store(&location, &bound, checkpoint.stamped(&stamp).text, encoding)?;
+        let mut written = self.store(&location, &bound, checkpoint.stamped(stamp).text, encoding)?;
         written.warnings = drafter.warnings;
+        written.warnings.extend(self.record_uncommitted(&stamping, &path));
 
         let pointed = match (storage.pointer, &history) {
             (Pointer::Terminal, _) => self.point_terminal_to(&path).map(|()| None),
@@ -83,12 +68,15 @@ impl Project<'_> {
 
     /// Stamps a checkpoint that is open in an editor, and writes it with any unsaved text.
     pub fn restamp(&self, file: &File) -> Result<Written> {
-        let stamp = self.stamp();
+        let stamping =
+            self.stamping(file.location.is_detached() && file.knows_project && !self.is_from_a_namesake(file));
+        let stamp = &stamping.stamp;
         let _lock = self.workspace.lock(file.location.bound(), file.folder())?;
         let checkpoint = Checkpoint::read(file.checkpoint.text.as_str(), file.format());
-        let text = compose::dated(checkpoint, &stamp).stamped(&stamp).text;
+        let text = compose::dated(checkpoint, stamp).stamped(stamp).text;
         let encoding = self.workspace.read(&file.location).map(|(_, encoding)| encoding).unwrap_or_default();
         let mut written = self.store(&file.location, file.location.bound(), text, encoding)?;
+        written.warnings.extend(self.record_uncommitted(&stamping, file.path()));
         if file.location.is_detached()
             && let Err(error) = self.point_terminal_to(file.path())
         {

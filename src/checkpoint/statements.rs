@@ -1,0 +1,151 @@
+//! A checkpoint's prose as single statements: the whole goal, the state, and what its reader must not do.
+
+use super::nothing::says_nothing;
+use super::{Checkpoint, Entry, placeholders};
+use crate::formats::Role;
+use crate::lexicon::Concept;
+use crate::syntax::{heading_keys, label, name_key};
+use crate::text::Span;
+
+/// Whether a sentence forbids something: it begins with "Do not", or says so with emphasis.
+fn forbids(text: &str) -> bool {
+    let plain = text.replace(['*', '_'], "");
+    let begins_so = |sentence: &str| {
+        let key = name_key(sentence);
+        Concept::ProhibitionOpening
+            .strip_from(&key)
+            .is_some_and(|rest| !rest.is_empty() && Concept::NoProhibition.strip_from(rest).is_none())
+    };
+    Concept::StressedProhibition.is_part_of(&plain)
+        || plain.split(". ").flat_map(|sentence| sentence.split([':', ';', '—', '!'])).any(begins_so)
+}
+
+impl Checkpoint {
+    /// Every paragraph and item in `span`, nested ones too. One that only introduces the next is joined to it.
+    fn statements_in(&self, span: Span) -> Vec<Entry> {
+        let mut entries = self.paragraphs_in(span);
+        entries.extend(
+            self.document.items_in(span).iter().map(|item| Entry { span: item.content, ..self.item_entry(item) }),
+        );
+        entries.sort_by_key(|entry| entry.content.start);
+        let mut statements = Vec::new();
+        let mut lead_in: Option<Entry> = None;
+        for mut entry in entries {
+            if says_nothing(&entry.text, entry.is_item)
+                || placeholders::is_only_placeholder(self, entry.content)
+                || self.is_private(entry.content.start)
+            {
+                lead_in = None;
+                continue;
+            }
+            let end = self
+                .document
+                .line_at(entry.content.start)
+                .and_then(|line| self.document.item_of(line))
+                .and_then(|item| self.document.own_lines(item).last());
+            entry.span = entry.span.until(end.map_or(0, |line| line.span.end).max(entry.span.end));
+            if let Some(lead_in) = lead_in.take() {
+                entry = Entry {
+                    text: format!("{} {}", lead_in.text, entry.text),
+                    span: lead_in.span.until(entry.span.end),
+                    ..entry
+                };
+            }
+            if entry.text.trim_end_matches('*').ends_with(':') {
+                let below = span.from(entry.span.end + 1);
+                entry = self.with_command(entry, below);
+            }
+            if entry.text.trim_end_matches('*').ends_with(':') && entry.text.len() < 80 {
+                lead_in = Some(entry);
+            } else {
+                statements.push(entry);
+            }
+        }
+        statements
+    }
+
+    /// What the sections of a role say, in the order of the file.
+    pub fn statements(&self, role: Role) -> Vec<Entry> {
+        let mut sections = self.sections_of(role);
+        sections.sort_by_key(|section| section.head.start);
+        let statements = sections.into_iter().flat_map(|section| self.statements_in(section.body));
+        statements.filter(|entry| !self.is_bookkeeping(entry)).collect()
+    }
+
+    /// A field such as the date or the branch, which a summary shows in its own way.
+    fn is_bookkeeping(&self, entry: &Entry) -> bool {
+        let Some(label) = label(&self.text, entry.content) else { return false };
+        let key = name_key(self.raw(label.name));
+        self.format.is_lenient
+            && entry.text.len() < 80
+            && [Concept::UpdatedLabel, Concept::WrittenWord, Concept::BranchLabel, Concept::BookkeepingLabel]
+                .iter()
+                .any(|labels| labels.has(&key))
+    }
+
+    /// The goal uncut: all of its section if it has one, else the paragraph that it begins.
+    pub fn whole_goal(&self) -> Vec<Entry> {
+        let Some((text, span)) = self.first_line_of_goal() else { return Vec::new() };
+        let section = self.section_at(span.start).filter(|section| section.body.contains(span.start));
+        let mut statements = self.statements_in(section.map_or(self.own_text(), |section| section.body));
+        statements.retain(|entry| entry.span.end > span.start);
+        let is_in_a_statement = statements.first().is_some_and(|first| first.span.start <= span.start);
+        if !is_in_a_statement {
+            return vec![Entry { text, content: span, span, is_resolved: false, is_item: false }];
+        }
+        if section.is_none_or(|section| section.role != Some(Role::Goal)) {
+            statements.truncate(1);
+        }
+        statements
+    }
+
+    /// Constraints and dead ends: what stands under such a heading or label, and each prohibition elsewhere.
+    pub fn constraints(&self) -> Vec<Entry> {
+        let is_constraint_name =
+            |name: Span| heading_keys(self.raw(name)).iter().any(|key| Concept::ConstraintHeading.is_among(key));
+        let headings = &self.document.headings;
+        let mut stretches: Vec<Span> = Vec::new();
+        for (index, heading) in headings.iter().enumerate() {
+            let has_other_role = self.section_at(heading.title.start).is_some_and(|section| {
+                section.name == heading.title
+                    && !matches!(section.role, None | Some(Role::Notes))
+                    && self.spec(section).is_some_and(|spec| !spec.is_fallback)
+            });
+            let is_covered = stretches.last().is_some_and(|last| last.contains(heading.span.start));
+            if !is_covered && (index > 0 || heading.level > 1) && !has_other_role && is_constraint_name(heading.title) {
+                let next = headings
+                    .iter()
+                    .skip(index + 1)
+                    .find(|other| other.level <= heading.level)
+                    .map_or(self.text.len(), |other| other.span.start);
+                let tag_end = self
+                    .document
+                    .tags
+                    .iter()
+                    .find(|tag| tag.body.contains(heading.span.start))
+                    .map_or(next, |tag| tag.body.end);
+                stretches.push(Span::new(heading.span.end, next.min(tag_end)));
+            }
+        }
+        let is_below_heading = |entry: &Entry| {
+            let around = stretches.get(stretches.partition_point(|stretch| stretch.end <= entry.content.start));
+            around.is_some_and(|stretch| stretch.contains(entry.content.start))
+        };
+        let has_label = |entry: &Entry| {
+            label(&entry.text, Span::all(&entry.text))
+                .is_some_and(|label| Concept::ConstraintHeading.has(&name_key(label.name.of(&entry.text))))
+        };
+        let mut statements = self.statements_in(self.own_text());
+        statements.retain(|entry| {
+            !entry.is_resolved && (is_below_heading(entry) || has_label(entry) || forbids(&entry.text))
+        });
+        statements
+    }
+
+    /// Stressed bad news, such as "does NOT compile", wherever it stands.
+    pub fn alarms(&self) -> Vec<Entry> {
+        let mut statements = self.statements_in(self.own_text());
+        statements.retain(|entry| !entry.is_resolved && Concept::Alarm.is_part_of(&entry.text.replace(['*', '_'], "")));
+        statements
+    }
+}

@@ -1,0 +1,205 @@
+//! The state of the repository at which a checkpoint was written, from which all change is measured.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::dating::{Dating, Source};
+use super::repository::TextCommit;
+use super::{Evidence, Repository, Uncommitted};
+use crate::checkpoint::{Stamp, UncommittedCount};
+use crate::external::Answer;
+use crate::syntax::date::DateTime;
+use crate::text::{count, printable, shorten};
+use crate::workspace::{File, Workspace};
+
+pub(super) const SHALLOW: &str = "this is a shallow clone, whose history does not reach back to the checkpoint";
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Baseline {
+    pub source: Source,
+    pub commit: Option<String>,
+    #[serde(skip)]
+    pub time: Option<DateTime>,
+    /// What was modified after this moment may have changed.
+    #[serde(skip)]
+    pub earliest: Option<DateTime>,
+    /// Why it cannot be told what has changed since.
+    #[serde(skip)]
+    pub unknown: Option<String>,
+    /// The file came through git, so what stands on disk here says nothing about its author's worktree.
+    #[serde(skip)]
+    pub is_committed: bool,
+}
+
+/// A checkpoint with its baseline, to be compared with its repository.
+pub struct Subject<'a> {
+    pub workspace: &'a Workspace,
+    pub file: &'a File,
+    pub repository: Arc<Repository>,
+    /// `None` for the time before the first commit. Where the baseline is unknown, the nearest that can be found.
+    pub(super) start: Option<String>,
+    /// What was uncommitted at the save, if that is on record.
+    pub(super) uncommitted: Option<Uncommitted>,
+    pub(super) baseline: Baseline,
+}
+
+impl Subject<'_> {
+    /// Changes to checkpoints are no drift.
+    pub fn is_checkpoint(&self, name: &str) -> bool {
+        self.workspace.is_checkpoint_path(self.repository.root(), name)
+    }
+
+    /// Whether a file that is not in `FilesSince::gone` surely did not exist at the baseline either.
+    pub fn knows_all_files(&self) -> bool {
+        self.baseline.unknown.is_none() && (self.uncommitted.is_some() || self.baseline.is_committed)
+    }
+}
+
+impl Evidence {
+    /// There is a subject if git can compare anything at all.
+    pub fn baseline<'a>(
+        &self,
+        workspace: &'a Workspace,
+        file: &'a File,
+        now: DateTime,
+    ) -> (Baseline, Option<Subject<'a>>) {
+        let dating = self.date(file, now);
+        let Dating { source, time, earliest, .. } = dating;
+        let mut baseline = Baseline {
+            source,
+            commit: None,
+            time,
+            earliest,
+            unknown: None,
+            is_committed: dating.text_commit.is_some(),
+        };
+        let unknown = |baseline: Baseline, why: &str| (Baseline { unknown: Some(why.to_owned()), ..baseline }, None);
+        // One that was filed under another name on purpose may still have its commit here.
+        let has_its_commit = || {
+            let commit =
+                file.checkpoint.stamp().filter(|stamp| stamp.repository.is_none()).and_then(|stamp| stamp.commit);
+            commit
+                .zip(self.repository(&file.root))
+                .is_some_and(|(commit, repository)| matches!(repository.find_commit(&commit), Ok(Some(_))))
+        };
+        if !file.knows_project && !has_its_commit() {
+            return unknown(baseline, "it is about another project than this one");
+        }
+        let Some(repository) = self.repository(&file.root) else {
+            return unknown(baseline, "this folder is in no git repository");
+        };
+        let start = match find_start(&repository, file, &dating, &mut baseline) {
+            Ok(start) => start,
+            Err(failure) => return unknown(baseline, &failure.to_string()),
+        };
+        if start.is_none() && baseline.unknown.is_some() {
+            return (baseline, None);
+        }
+        let mut uncommitted = None;
+        if let Some(stamp) = file.checkpoint.stamp() {
+            match recorded_work(workspace, &repository, file, &stamp) {
+                Ok(recorded) => uncommitted = recorded,
+                Err(why) => _ = baseline.unknown.get_or_insert(why),
+            }
+        }
+        tracing::debug!(source = ?baseline.source, commit = ?baseline.commit, "found the baseline of {}", file.path().display());
+        (baseline.clone(), Some(Subject { workspace, file, repository, start, uncommitted, baseline }))
+    }
+}
+
+/// Also completes `baseline`.
+fn find_start(
+    repository: &Repository,
+    file: &File,
+    dating: &Dating,
+    baseline: &mut Baseline,
+) -> Answer<Option<String>> {
+    let has_commits = repository.head()?.id.is_some();
+    let (branch, named) = file.checkpoint.branch_and_commit();
+    let found = named.as_deref().map(|hash| repository.find_commit(hash)).transpose()?.flatten();
+    let text_commit = dating.text_commit.as_ref();
+    // A file that names the commit which it was then committed on top of came with the work that it describes.
+    let came_with_its_work = dating.source == Source::Commit
+        && text_commit.is_some_and(|text| text.commit.parents.first() == found.as_ref());
+    if found.is_some() && !came_with_its_work {
+        (baseline.source, baseline.commit) = (Source::Stamp, found.clone());
+        return Ok(found);
+    }
+    if dating.source == Source::Stamp {
+        match named {
+            Some(_) if !repository.shallow().is_empty() => baseline.unknown = Some(SHALLOW.to_owned()),
+            Some(hash) => {
+                baseline.unknown =
+                    Some(format!("its commit {} is not in this repository", printable(&shorten(&hash, 40))))
+            }
+            None if branch.is_some() => return Ok(None),
+            None => {}
+        }
+    }
+    let start = match (text_commit, dating.earliest) {
+        (Some(text), _) if repository.shallow().contains(&text.commit.id) => {
+            baseline.unknown = Some(SHALLOW.to_owned());
+            Some(text.commit.id.clone())
+        }
+        (Some(text), _) if dating.source == Source::Commit => Some(before_any_rebase(repository, text)?),
+        (_, None) => {
+            baseline.unknown = Some("git could not be asked when it was committed".to_owned());
+            None
+        }
+        (_, Some(_)) if !has_commits => None,
+        (Some(_), Some(time)) => repository.git.commit_at(time)?,
+        // The reflog knows where this worktree really was, whatever has been pulled or rebased since.
+        (None, Some(time)) => match repository.reflog()?.iter().find(|(since, _)| *since <= time.timestamp()) {
+            Some((_, commit)) => Some(commit.id.clone()),
+            None => repository.git.commit_at(time)?,
+        },
+    };
+    if start.is_none() && !repository.shallow().is_empty() {
+        baseline.unknown = Some(SHALLOW.to_owned());
+    }
+    if baseline.unknown.is_none() {
+        baseline.commit.clone_from(&start);
+    }
+    Ok(start)
+}
+
+/// A rebase moves the commit on top of work that its author had not seen. The reflog still has the original.
+fn before_any_rebase(repository: &Repository, text: &TextCommit) -> Answer<String> {
+    let now = &text.commit;
+    let earlier_versions = repository.reflog()?.iter().map(|(_, commit)| commit).filter(|commit| {
+        (commit.authored, &commit.subject) == (now.authored, &now.subject) && commit.parents != now.parents
+    });
+    for commit in earlier_versions.rev().take(5) {
+        let parent = commit.parents.first().unwrap_or(&commit.id);
+        let blobs = repository.git.object_ids(&[&commit.id, parent].map(|id| format!("{id}:{}", text.path)))?;
+        let brought_the_text =
+            matches!(blobs.as_slice(), [Some(after), before] if *after == text.blob && before.as_ref() != Some(after));
+        if brought_the_text && repository.git.merge_base(&commit.id, &now.id)?.as_ref() != Some(&commit.id) {
+            return Ok(commit.id.clone());
+        }
+    }
+    Ok(now.id.clone())
+}
+
+/// `None` for a stamp from before they counted. The error says why the save's uncommitted work cannot be compared.
+fn recorded_work(
+    workspace: &Workspace,
+    repository: &Repository,
+    file: &File,
+    stamp: &Stamp,
+) -> Result<Option<Uncommitted>, String> {
+    match stamp.uncommitted {
+        UncommittedCount::NotCounted => Ok(None),
+        UncommittedCount::Unknown => Err("git could not be asked when it was saved".to_owned()),
+        UncommittedCount::Files(0) => Ok(Some(Uncommitted::default())),
+        UncommittedCount::Files(files) => {
+            Uncommitted::load(workspace, repository, file.path(), stamp).map(Some).ok_or_else(|| {
+                format!(
+                    "it was saved with {} in another worktree or on another machine",
+                    count(files, "uncommitted file")
+                )
+            })
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! When a checkpoint was written. Every age that is shown comes from here.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use chrono::{Local, TimeDelta, TimeZone};
+use serde::Serialize;
+
+use super::repository::TextCommit;
+use super::text_commit::fingerprint;
+use super::{Evidence, Repository};
+use crate::syntax::date::{DateTime, Timestamp};
+use crate::workspace::{File, modified};
+
+/// A file that is committed later than this was written before its commit, and not with it.
+const MAX_DAYS_BEFORE_COMMIT: i64 = 2;
+
+/// In the order of their rank.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Source {
+    Stamp,
+    Commit,
+    Date,
+    FileTime,
+}
+
+/// What dating needs of a file, so that many can be dated together without being kept.
+pub struct Clues {
+    root: PathBuf,
+    path: PathBuf,
+    stamped: Option<DateTime>,
+    own: Option<Timestamp>,
+    pub modified: Option<DateTime>,
+    /// Of the text, if git may know it.
+    fingerprint: Option<u64>,
+}
+
+impl Clues {
+    pub fn of(file: &File) -> Self {
+        let stamped = file.checkpoint.stamp().map(|stamp| stamp.time);
+        let may_be_tracked = stamped.is_none() && file.repository().is_some() && !file.location.is_detached();
+        Self {
+            root: file.root.clone(),
+            path: file.path().to_owned(),
+            stamped,
+            own: file.checkpoint.own_time(&file.name),
+            modified: modified(file.path()),
+            fingerprint: may_be_tracked.then(|| fingerprint(&file.checkpoint.text)),
+        }
+    }
+
+    pub fn is_in_the_future(&self, now: DateTime) -> bool {
+        match self.stamped {
+            Some(stamped) => stamped - now > TimeDelta::minutes(10),
+            None => self.own.is_some_and(|own| own.is_after(now)),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Dating {
+    pub source: Source,
+    /// `None` if it cannot be told.
+    pub time: Option<DateTime>,
+    /// As near to the moment of writing as can be told, and never after it.
+    pub(super) earliest: Option<DateTime>,
+    pub(super) text_commit: Option<TextCommit>,
+}
+
+fn local_time(seconds: i64) -> Option<DateTime> {
+    Local.timestamp_opt(seconds, 0).single().map(|time| time.fixed_offset())
+}
+
+fn is_well_before(own: Timestamp, committed: DateTime) -> bool {
+    match own.time {
+        Some(_) => committed - own.date_time() > TimeDelta::days(MAX_DAYS_BEFORE_COMMIT),
+        None => (committed.date_naive() - own.date).num_days() > MAX_DAYS_BEFORE_COMMIT,
+    }
+}
+
+/// What git knows of a file's text.
+enum Tracking {
+    Committed(TextCommit),
+    /// It was committed at or before the commit where a shallow clone is cut off.
+    BeyondTheClone(TextCommit),
+    Uncommitted,
+    Unknown,
+}
+
+fn date(clues: &Clues, tracking: Tracking, now: DateTime) -> Dating {
+    // A written time may stand for a whole minute or day. The file's is exact, if it falls within that.
+    let exact = |time: DateTime, precision: TimeDelta| match clues.modified {
+        Some(modified) if (time..time + precision).contains(&modified) => modified,
+        _ => time,
+    };
+    if let Some(time) = clues.stamped {
+        let earliest = Some(exact(time, TimeDelta::seconds(5)).min(now));
+        return Dating { source: Source::Stamp, time: Some(time), earliest, text_commit: None };
+    }
+    let own = if clues.is_in_the_future(now) { None } else { clues.own };
+    let by_date = |own: Timestamp, text_commit: Option<TextCommit>| {
+        let (time, precision) =
+            (own.date_time(), if own.time.is_some() { TimeDelta::minutes(1) } else { TimeDelta::days(1) });
+        let earliest = if text_commit.is_some() { time } else { exact(time, precision) };
+        Dating { source: Source::Date, time: Some(time), earliest: Some(earliest), text_commit }
+    };
+    match (tracking, own) {
+        (Tracking::Committed(found), own) => {
+            // A rebase renews only the second.
+            let time = local_time(found.commit.authored.min(found.commit.committed));
+            match own.zip(time) {
+                Some((own, time)) if is_well_before(own, time) => by_date(own, Some(found)),
+                _ => Dating { source: Source::Commit, time, earliest: time, text_commit: Some(found) },
+            }
+        }
+        (Tracking::BeyondTheClone(found), Some(own)) => by_date(own, Some(found)),
+        (Tracking::BeyondTheClone(found), None) => {
+            Dating { source: Source::Commit, time: None, earliest: None, text_commit: Some(found) }
+        }
+        (_, Some(own)) => by_date(own, None),
+        (Tracking::Uncommitted, None) => Dating {
+            source: Source::FileTime,
+            time: clues.modified,
+            earliest: clues.modified.map(|time| time.min(now)),
+            text_commit: None,
+        },
+        // The file's time may be that of a checkout.
+        (Tracking::Unknown, None) => Dating { source: Source::FileTime, time: None, earliest: None, text_commit: None },
+    }
+}
+
+/// A file as its repository knows it.
+type InRepository = (Arc<Repository>, (String, u64));
+
+fn tracking(file: Option<&InRepository>) -> Tracking {
+    let Some((repository, key)) = file else { return Tracking::Uncommitted };
+    match repository.text_commits.get(key) {
+        Some(Some(found)) if repository.shallow().contains(&found.commit.id) => Tracking::BeyondTheClone(found),
+        Some(Some(found)) => Tracking::Committed(found),
+        Some(None) => Tracking::Uncommitted,
+        None => Tracking::Unknown,
+    }
+}
+
+impl Evidence {
+    fn in_repository(&self, clues: &Clues) -> Option<InRepository> {
+        let fingerprint = clues.fingerprint?;
+        let repository = self.repository(&clues.root)?;
+        let name = repository.name_of(&clues.path)?;
+        Some((repository, (name, fingerprint)))
+    }
+
+    /// Asks git once for all files of a repository.
+    pub fn date_all(&self, files: &[&Clues], now: DateTime) -> Vec<Dating> {
+        let places: Vec<Option<InRepository>> = files.iter().map(|clues| self.in_repository(clues)).collect();
+        let mut by_repository = HashMap::new();
+        for (repository, key) in places.iter().flatten() {
+            by_repository.entry(repository.root()).or_insert((repository, Vec::new())).1.push(key.clone());
+        }
+        for (repository, keys) in by_repository.into_values() {
+            // The runner keeps a failure, and those files stay unknown.
+            _ = repository.find_text_commits(&keys);
+        }
+        files.iter().zip(&places).map(|(clues, place)| date(clues, tracking(place.as_ref()), now)).collect()
+    }
+
+    pub fn date(&self, file: &File, now: DateTime) -> Dating {
+        let clues = Clues::of(file);
+        let place = self.in_repository(&clues);
+        if let Some((repository, key)) = &place {
+            _ = repository.find_text_commits(std::slice::from_ref(key));
+        }
+        date(&clues, tracking(place.as_ref()), now)
+    }
+}

@@ -1,0 +1,159 @@
+//! Which files hold something else than at the baseline. Contents are compared, not times or commits.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Subject;
+use super::uncommitted::{Content, Uncommitted};
+use crate::external::Answer;
+use crate::workspace::modified;
+
+/// Git pairs up moved and changed files only among this many.
+const RENAME_LIMIT: usize = 200;
+
+/// Checkpoints are left out.
+#[derive(Default)]
+pub struct FilesSince {
+    /// Each with what it held then, and what it holds now.
+    pub(super) differing: BTreeMap<String, (Content, Content)>,
+    /// Those of them that are not committed.
+    pub uncommitted: Vec<String>,
+}
+
+impl FilesSince {
+    pub fn differs(&self, path: &str) -> bool {
+        self.differing.contains_key(path)
+    }
+
+    /// The file that a path meant: the one of this `name`, or else the only one that ends as the path is `written`.
+    pub fn find_gone(&self, name: Option<&str>, written: &str) -> Option<&String> {
+        if let Some((path, (_, Content::Absent))) = name.and_then(|name| self.differing.get_key_value(name)) {
+            return Some(path);
+        }
+        let tail = format!("/{}", written.trim_start_matches("../").trim_start_matches("./"));
+        let mut matches = self.gone().filter(|path| path.ends_with(&tail) || tail.get(1..) == Some(path));
+        if let (Some(only), None) = (matches.next(), matches.next()) { Some(only) } else { None }
+    }
+
+    pub fn added(&self) -> impl Iterator<Item = &String> {
+        self.differing.iter().filter(|(_, (then, _))| *then == Content::Absent).map(|(path, _)| path)
+    }
+
+    /// Those that existed then, and do not now.
+    fn gone(&self) -> impl Iterator<Item = &String> {
+        self.differing.iter().filter(|(_, (_, now))| *now == Content::Absent).map(|(path, _)| path)
+    }
+}
+
+impl Subject<'_> {
+    /// The commit whose files are compared with. A date from before the history began tells only that it came first.
+    fn start_of_files(&self) -> Answer<Option<String>> {
+        match (&self.start, &self.repository.head()?.id) {
+            (None, Some(head)) if self.uncommitted.is_none() => {
+                Ok(self.repository.git.range(None, head)?.only_now.pop().map(|first| first.id))
+            }
+            (start, _) => Ok(start.clone()),
+        }
+    }
+
+    pub fn files_since(&self) -> Answer<FilesSince> {
+        let (repository, start) = (&self.repository, self.start_of_files()?);
+        let nothing = Uncommitted::default();
+        let saved = self.uncommitted.as_ref().unwrap_or(&nothing);
+        let mut files: BTreeMap<String, (Content, Content)> = BTreeMap::new();
+        for change in repository.changes_since(start.as_deref())?.iter() {
+            files.insert(
+                change.path.clone(),
+                (Content::of_blob(change.old.clone()), Content::of_blob(change.new.clone())),
+            );
+        }
+
+        let dirty: BTreeSet<&str> =
+            repository.dirty_paths()?.into_iter().filter(|path| !self.is_checkpoint(path)).collect();
+        let on_disk: Vec<&str> = saved
+            .files
+            .keys()
+            .map(String::as_str)
+            .chain(dirty.iter().copied())
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .collect();
+        let mut committed_then = match &start {
+            Some(start) => repository.git.blob_ids(start, &on_disk)?.into_iter(),
+            None => Vec::new().into_iter(),
+        };
+        for (path, now) in repository.contents(on_disk.iter().copied(), saved)? {
+            let committed = Content::of_blob(committed_then.next().flatten());
+            files.insert(path.clone(), (saved.files.get(&path).cloned().unwrap_or(committed), now));
+        }
+
+        files.retain(|path, (then, now)| {
+            then != now && !self.is_checkpoint(path) && !self.was_so_already(path, dirty.contains(path.as_str()))
+        });
+        let uncommitted = dirty.into_iter().filter(|path| files.contains_key(*path)).map(str::to_owned).collect();
+        Ok(FilesSince { differing: files, uncommitted })
+    }
+
+    /// With no record of the uncommitted work, a file that nobody has touched since the checkpoint was part of it.
+    fn was_so_already(&self, name: &str, is_dirty: bool) -> bool {
+        let was_written_here = !self.baseline.is_committed && self.baseline.unknown.is_none();
+        if self.uncommitted.is_some() || !(is_dirty || was_written_here) {
+            return false;
+        }
+        // A deletion leaves its time on the folder.
+        let touched = self.repository.root().join(name).ancestors().find_map(modified);
+        touched.zip(self.baseline.earliest).is_some_and(|(touched, written)| touched <= written)
+    }
+
+    /// Each old path with its new one: as git pairs them in the commits since, and as the worktree has moved them.
+    pub fn renames_since(&self, files: &FilesSince) -> Answer<BTreeMap<String, String>> {
+        let (repository, mut renames) = (&self.repository, BTreeMap::new());
+        let is_new = |path: &String| files.differing.get(path).is_some_and(|(then, _)| *then == Content::Absent);
+        let gone: BTreeSet<&String> = files.gone().collect();
+        if gone.is_empty() || files.added().next().is_none() {
+            return Ok(renames);
+        }
+        if let (Some(start), Some(head)) = (self.start_of_files()?, &repository.head()?.id) {
+            renames.extend(
+                repository
+                    .git
+                    .renames(&start, head, RENAME_LIMIT)?
+                    .into_iter()
+                    .filter_map(|change| Some((change.from?, change.path))),
+            );
+        }
+        let staged: BTreeMap<&String, &String> =
+            repository.status()?.iter().filter_map(|change| Some((change.from.as_ref()?, &change.path))).collect();
+        for to in renames.values_mut() {
+            if let Some(&further) = staged.get(to) {
+                to.clone_from(further);
+            }
+        }
+        for (from, to) in staged {
+            renames.entry(from.clone()).or_insert_with(|| to.clone());
+        }
+        renames.retain(|from, to| gone.contains(from) && is_new(to));
+
+        // Git does not know of a file that was never added, or was moved without it.
+        let taken: BTreeSet<String> = renames.values().cloned().collect();
+        let mut by_blob: BTreeMap<&String, (Vec<&String>, Vec<&String>)> = BTreeMap::new();
+        for (path, contents) in &files.differing {
+            match contents {
+                (Content::Blob(id), Content::Absent) if !renames.contains_key(path) => {
+                    by_blob.entry(id).or_default().0.push(path)
+                }
+                (Content::Absent, Content::Blob(id)) if !taken.contains(path) => {
+                    by_blob.entry(id).or_default().1.push(path)
+                }
+                _ => {}
+            }
+        }
+        for (from, to) in by_blob.into_values() {
+            if let ([from], [to]) = (from.as_slice(), to.as_slice())
+                && repository.root().join(to).metadata().is_ok_and(|metadata| metadata.len() > 0)
+            {
+                renames.insert((*from).clone(), (*to).clone());
+            }
+        }
+        Ok(renames)
+    }
+}

@@ -1,0 +1,61 @@
+//! Uncommitted work that was there at the save, and is neither in the worktree nor in a commit now.
+
+use std::collections::HashSet;
+
+use super::uncommitted::Content;
+use super::{CommitsSince, FilesSince, Subject};
+use crate::external::Answer;
+
+impl Subject<'_> {
+    pub fn lost_work(&self, files: &FilesSince, commits: &CommitsSince) -> Answer<Vec<String>> {
+        let Some(saved) = &self.uncommitted else { return Ok(Vec::new()) };
+        let dirty: HashSet<&String> = files.uncommitted.iter().collect();
+        let reverted = saved.files.keys().filter(|path| files.differs(path) && !dirty.contains(path));
+        let paths: Vec<&str> = reverted.map(String::as_str).collect();
+        if paths.is_empty() {
+            return Ok(Vec::new());
+        }
+        let in_commit = |commit: Option<&str>| match commit {
+            Some(commit) => self.repository.git.blob_ids(commit, &paths),
+            None => Ok(vec![None; paths.len()]),
+        };
+        let at_start = in_commit(self.start.as_deref())?;
+        let at_head = in_commit(self.repository.head()?.id.as_deref())?;
+        // The user may have committed it and then switched to another branch.
+        let on_own_branch = match self.tip_of_saved_branch()? {
+            Some(tip)
+                if self.start.is_none()
+                    || self.repository.git.merge_base(&tip, self.start.as_deref().unwrap_or(&tip))? == self.start =>
+            {
+                in_commit(Some(&tip))?
+            }
+            _ => at_start.clone(),
+        };
+        let stashes = [in_commit(Some("refs/stash"))?, in_commit(Some("refs/stash^3"))?];
+        let changes = || commits.new.read.iter().flat_map(|commit| &commit.changes);
+        let committed: HashSet<&String> = changes().filter_map(|change| change.new.as_ref()).collect();
+        let touched: HashSet<&str> = changes().map(|change| change.path.as_str()).collect();
+        let is_on_another_line =
+            commits.dropped > 0 && self.file.checkpoint.branch_and_commit().0 != self.repository.head()?.branch;
+
+        let mut lost = Vec::new();
+        for (index, path) in paths.iter().enumerate() {
+            let blob = match saved.files.get(*path) {
+                Some(Content::Blob(id)) => Some(id),
+                _ => None,
+            };
+            let differs_from_start = |blobs: &[Option<String>]| blobs.get(index) != at_start.get(index);
+            let is_ignored_now = at_head.get(index) == Some(&None) && self.repository.root().join(path).exists();
+            let was_committed = blob.is_some_and(|blob| committed.contains(blob));
+            let is_stashed =
+                blob.is_some() && stashes.iter().any(|stash| stash.get(index).and_then(Option::as_ref) == blob);
+            // A later commit to the file may hold the work and more. That cannot be told from a hash.
+            let may_have_gone_on = differs_from_start(&on_own_branch)
+                || (!is_on_another_line && touched.contains(path) && differs_from_start(&at_head));
+            if !is_ignored_now && !was_committed && (is_stashed || !may_have_gone_on) {
+                lost.push((*path).to_owned());
+            }
+        }
+        Ok(lost)
+    }
+}

@@ -1,0 +1,132 @@
+//! Which commit last changed a file's text. Moving the file, or changing only its white space, is no such change.
+
+use std::collections::{BTreeSet, HashMap};
+use std::hash::{DefaultHasher, Hasher};
+
+use super::repository::{Repository, TextCommit};
+use crate::external::Answer;
+use crate::external::git::Commit;
+use crate::text::decode;
+
+/// How many moves and reformattings are looked through.
+const MAX_ROUNDS: usize = 12;
+/// Git matches every path against every change, so for more files their folders are asked about.
+const MAX_PATHS: usize = 16;
+
+/// The same for two texts that differ only in white space.
+pub(super) fn fingerprint(text: &str) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    hasher.write(text.split_whitespace().collect::<String>().as_bytes());
+    hasher.finish()
+}
+
+fn fingerprint_of_blob(content: &[u8]) -> Option<u64> {
+    decode(content.to_vec()).ok().map(|(text, _)| fingerprint(&text))
+}
+
+/// The search for one file's commit, which goes back from `start`.
+struct Trail {
+    /// The file's present path, and the fingerprint of its text.
+    key: (String, u64),
+    start: String,
+    path: String,
+    blob: String,
+}
+
+impl Repository {
+    /// Fills `text_commits`, for all files at once. One that is untracked or modified has none.
+    pub(super) fn find_text_commits(&self, files: &[(String, u64)]) -> Answer<()> {
+        let files: Vec<_> = files.iter().filter(|file| self.text_commits.get(file).is_none()).collect();
+        if files.is_empty() {
+            return Ok(());
+        }
+        let mut found = HashMap::new();
+        let mut trails = self.unmodified(&files)?;
+        for _ in 0..MAX_ROUNDS {
+            trails = self.follow(trails, &mut found)?;
+        }
+        for file in files {
+            self.text_commits.insert(file.clone(), found.remove(file));
+        }
+        Ok(())
+    }
+
+    fn unmodified(&self, files: &[&(String, u64)]) -> Answer<Vec<Trail>> {
+        let Some(head) = &self.head()?.id else { return Ok(Vec::new()) };
+        let names: Vec<String> = files.iter().map(|(path, _)| format!("{head}:{path}")).collect();
+        let stored = self.git.read_objects(&names, |id, content| (id.to_owned(), fingerprint_of_blob(content)))?;
+        let mut trails = Vec::new();
+        for (&key, stored) in files.iter().zip(stored) {
+            let Some((blob, text)) = stored else { continue };
+            // A filter may store it in another form, such as encrypted.
+            if text == Some(key.1) || self.status()?.iter().all(|change| change.path != key.0) {
+                trails.push(Trail { key: key.clone(), start: head.clone(), path: key.0.clone(), blob });
+            }
+        }
+        Ok(trails)
+    }
+
+    /// Notes the commit that brought each blob, and gives the trails that lead further back.
+    fn follow(&self, trails: Vec<Trail>, found: &mut HashMap<(String, u64), TextCommit>) -> Answer<Vec<Trail>> {
+        let mut by_start: HashMap<String, Vec<Trail>> = HashMap::new();
+        trails.into_iter().for_each(|trail| by_start.entry(trail.start.clone()).or_default().push(trail));
+        let (mut modified, mut added) = (Vec::new(), Vec::new());
+        for (start, trails) in by_start {
+            for (trail, commit, old) in self.introductions(&start, trails)? {
+                let parent = commit.parents.first().cloned();
+                let id = commit.id.clone();
+                found.insert(
+                    trail.key.clone(),
+                    TextCommit { commit, path: trail.path.clone(), blob: trail.blob.clone() },
+                );
+                match (parent, old) {
+                    (Some(start), Some(blob)) => modified.push(Trail { start, blob, ..trail }),
+                    (Some(start), None) => added.push((id, Trail { start, ..trail })),
+                    (None, _) => {}
+                }
+            }
+        }
+
+        let commits: BTreeSet<String> = added.iter().map(|(commit, _)| commit.clone()).collect();
+        let mut deleted = HashMap::new();
+        for commit in self.git.deletions(&Vec::from_iter(commits), &[])? {
+            deleted.extend(commit.changes.into_iter().map(|change| ((commit.id.clone(), change.old), change.path)));
+        }
+        let moved = added.into_iter().filter_map(|(commit, trail)| {
+            let path = deleted.get(&(commit, Some(trail.blob.clone())))?.clone();
+            Some(Trail { path, ..trail })
+        });
+
+        let blobs: Vec<String> = modified.iter().map(|trail| trail.blob.clone()).collect();
+        let texts = self.git.read_objects(&blobs, |_, content| fingerprint_of_blob(content))?;
+        let reformatted = modified.into_iter().zip(texts).filter(|(trail, text)| text.flatten() == Some(trail.key.1));
+        Ok(reformatted.map(|(trail, _)| trail).chain(moved).collect())
+    }
+
+    /// For each trail, the commit that gave its path its blob, and the blob that was there before.
+    fn introductions(&self, start: &str, trails: Vec<Trail>) -> Answer<Vec<(Trail, Commit, Option<String>)>> {
+        let asks_for_folders = trails.len() > MAX_PATHS;
+        let pathspec = |trail: &Trail| match trail.path.rsplit_once('/') {
+            Some((folder, _)) if asks_for_folders => folder.to_owned(),
+            _ => trail.path.clone(),
+        };
+        let paths: BTreeSet<String> = trails.iter().map(pathspec).collect();
+        let mut wanted: HashMap<_, _> =
+            trails.into_iter().map(|trail| ((trail.path.clone(), Some(trail.blob.clone())), trail)).collect();
+        let mut found = Vec::new();
+        self.git.walk_changes(start, &paths.iter().map(String::as_str).collect::<Vec<_>>(), &mut |commit| {
+            for change in &commit.changes {
+                if let Some(trail) = wanted.remove(&(change.path.clone(), change.new.clone())) {
+                    let (id, parents, subject) = (commit.id.clone(), commit.parents.clone(), commit.subject.clone());
+                    found.push((
+                        trail,
+                        Commit { id, parents, subject, changes: Vec::new(), ..*commit },
+                        change.old.clone(),
+                    ));
+                }
+            }
+            wanted.is_empty()
+        })?;
+        Ok(found)
+    }
+}

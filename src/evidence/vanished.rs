@@ -1,0 +1,83 @@
+//! Names that the code held at the baseline, and holds nowhere now.
+
+use std::collections::HashSet;
+
+use super::uncommitted::Content;
+use super::{FilesSince, Subject};
+use crate::checkpoint::{CodeName, NameKind};
+use crate::external::Answer;
+use crate::external::git::Search;
+
+/// Prose may go on naming what the code has dropped.
+fn is_prose(path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path).to_lowercase();
+    let is_text = name.ends_with(".txt") && name != "cmakelists.txt" && !name.starts_with("requirements");
+    is_text
+        || [".md", ".mdx", ".markdown", ".rst", ".adoc", ".log", ".jsonl"].iter().any(|end| name.ends_with(end))
+        || name.starts_with("changelog")
+}
+
+fn may_hold(path: &str, kind: NameKind) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path).to_lowercase();
+    match kind {
+        NameKind::Identifier => !is_prose(path),
+        NameKind::Script => name == "package.json",
+        NameKind::Target => name.contains("makefile") || name.ends_with(".mk"),
+    }
+}
+
+fn holds(text: &str, name: &CodeName) -> bool {
+    match name.kind {
+        NameKind::Identifier => text == name.text,
+        NameKind::Script => {
+            text.split(&format!("\"{}\"", name.text)).skip(1).any(|after| after.trim_start().starts_with(':'))
+        }
+        NameKind::Target => {
+            let targets =
+                text.split_once(':').filter(|(_, after)| !text.starts_with(['\t', '#']) && !after.starts_with('='));
+            targets.is_some_and(|(targets, _)| targets.split(' ').any(|target| target == name.text))
+        }
+    }
+}
+
+impl Subject<'_> {
+    pub fn vanished_names(&self, names: &[CodeName], files: &FilesSince) -> Answer<Vec<CodeName>> {
+        let (Some(start), None) = (&self.start, &self.baseline.unknown) else { return Ok(Vec::new()) };
+        // Of a file that was uncommitted at the save we have only a hash, and cannot tell what it held.
+        let was_committed = |path: &str| self.uncommitted.as_ref().is_none_or(|saved| !saved.files.contains_key(path));
+        let mut vanished = Vec::new();
+        for kind in [NameKind::Identifier, NameKind::Script, NameKind::Target] {
+            let changed = files.differing.iter().filter(|(path, _)| may_hold(path, kind));
+            let old = changed.clone().filter(|(path, (then, _))| *then != Content::Absent && was_committed(path));
+            let old: Vec<&str> = old.map(|(path, _)| path.as_str()).collect();
+            let new: Vec<&str> =
+                changed.filter(|(_, (_, now))| *now != Content::Absent).map(|(path, _)| path.as_str()).collect();
+
+            let mut left: Vec<&CodeName> = names.iter().filter(|name| name.kind == kind).collect();
+            let held_then = self.held(&left, kind, Some(start), Some(&old))?;
+            left.retain(|name| held_then.contains(name));
+            // Most are still in the files that changed, which spares a search of all the others.
+            for paths in [Some(new.as_slice()), None] {
+                let held_now = self.held(&left, kind, None, paths)?;
+                left.retain(|name| !held_now.contains(name));
+            }
+            vanished.extend(left.into_iter().cloned());
+        }
+        Ok(vanished)
+    }
+
+    fn held(
+        &self,
+        names: &[&CodeName],
+        kind: NameKind,
+        commit: Option<&str>,
+        paths: Option<&[&str]>,
+    ) -> Answer<HashSet<CodeName>> {
+        let words: Vec<&str> = names.iter().map(|name| name.text.as_str()).collect();
+        let matches =
+            self.repository.git.search(&words, Search { commit, paths, wants_lines: kind != NameKind::Identifier })?;
+        let in_code = matches.iter().filter(|(path, _)| may_hold(path, kind) && !self.is_checkpoint(path));
+        let texts: HashSet<&String> = in_code.map(|(_, text)| text).collect();
+        Ok(names.iter().filter(|name| texts.iter().any(|text| holds(text, name))).map(|&name| name.clone()).collect())
+    }
+}

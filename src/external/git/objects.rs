@@ -1,0 +1,63 @@
+//! Objects by name, such as `HEAD:src/a.rs`. Names travel on stdin, where none can be taken for an option.
+
+use super::Git;
+use super::command::Question;
+use super::commits::is_hash;
+use crate::external::Answer;
+
+/// A name with a line break in it is left blank, and so is not found.
+fn lines(names: &[String]) -> String {
+    names.iter().map(|name| if name.contains(['\n', '\r']) { "\n".to_owned() } else { format!("{name}\n") }).collect()
+}
+
+impl Git {
+    fn describe_objects(&self, names: &[String]) -> Answer<String> {
+        if names.is_empty() {
+            return Ok(String::new());
+        }
+        self.text_for(&["cat-file", "--batch-check=%(objectname)"], lines(names))
+    }
+
+    /// One answer for each name.
+    pub fn object_ids(&self, names: &[String]) -> Answer<Vec<Option<String>>> {
+        Ok(self.describe_objects(names)?.lines().map(|line| is_hash(line).then(|| line.to_owned())).collect())
+    }
+
+    /// The blobs of `paths` in a commit.
+    pub fn blob_ids(&self, commit: &str, paths: &[&str]) -> Answer<Vec<Option<String>>> {
+        self.object_ids(&paths.iter().map(|path| format!("{commit}:{path}")).collect::<Vec<_>>())
+    }
+
+    /// Those of `hashes` with which no object's id begins.
+    pub fn unknown_hashes(&self, hashes: &[String]) -> Answer<Vec<String>> {
+        let answers = self.describe_objects(hashes)?;
+        Ok(answers.lines().filter_map(|line| line.strip_suffix(" missing")).map(str::to_owned).collect())
+    }
+
+    /// For each name, what `keep` makes of the object's id and content.
+    pub fn read_objects<T>(&self, names: &[String], keep: impl Fn(&str, &[u8]) -> T) -> Answer<Vec<Option<T>>> {
+        if names.is_empty() {
+            return Ok(Vec::new());
+        }
+        let arguments = &["cat-file", "--batch=%(objectname) %(objectsize)"];
+        let output = self.ask(Question { arguments, input: lines(names), ..Question::default() })?.unwrap_or_default();
+        let (mut objects, mut rest) = (Vec::new(), output.as_slice());
+        while let Some((line, after)) = memchr::memchr(b'\n', rest).and_then(|end| rest.split_at_checked(end + 1)) {
+            let line = String::from_utf8_lossy(line);
+            let found =
+                line.trim_end().rsplit_once(' ').and_then(|(id, size)| Some((id, after.get(..size.parse().ok()?)?)));
+            objects.push(found.map(|(id, content)| keep(id, content)));
+            rest = found.map_or(after, |(_, content)| after.get(content.len() + 1..).unwrap_or_default());
+        }
+        Ok(objects)
+    }
+
+    /// The ids that these readable, regular files of the worktree would have if they were committed.
+    pub fn hash_files(&self, paths: &[&str]) -> Answer<Vec<String>> {
+        if paths.is_empty() {
+            return Ok(Vec::new());
+        }
+        let input = paths.iter().map(|path| format!("./{path}\n")).collect();
+        Ok(self.text_for(&["hash-object", "--stdin-paths"], input)?.lines().map(str::to_owned).collect())
+    }
+}

@@ -1,0 +1,178 @@
+//! A checkpoint that could be resumed, and what speaks for it.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::checkpoint::{Checkpoint, Schema, placeholders};
+use crate::evidence::Clues;
+use crate::formats::{FieldKind, Format, Role};
+use crate::handoff::ownership::named_folders;
+use crate::handoff::{Listed, Project};
+use crate::lexicon::Concept;
+use crate::syntax::name_key;
+use crate::workspace::{File, Location, project_identity, real_path, repository_of};
+
+/// Why a checkpoint is no live work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dormant {
+    Draft,
+    Future,
+    Finished,
+    Archived,
+    Discarded,
+}
+
+impl Dormant {
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::Draft => "an untouched draft",
+            Self::Future => "dated in the future",
+            Self::Finished => "finished",
+            Self::Archived => "archived",
+            Self::Discarded => "discarded",
+        }
+    }
+}
+
+/// Where it was written, the nearest to here first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Origin {
+    ThisBranch,
+    Unsaid,
+    OtherBranch,
+    OtherWorktree,
+    /// The repository that has this one as a submodule.
+    Superproject,
+}
+
+/// The folder that it is about, as seen from the current one, the nearest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Distance {
+    /// So many folders up; none for the current one.
+    Around(usize),
+    Below,
+    Beside,
+}
+
+pub struct Offer {
+    pub location: Location,
+    pub format: Arc<Format>,
+    pub schema: Schema,
+    pub listed: Listed,
+    pub clues: Clues,
+    pub dormant: Option<Dormant>,
+    pub origin: Origin,
+    /// `None` for one that is kept outside the project.
+    pub distance: Option<Distance>,
+    pub is_pointed_to: bool,
+}
+
+fn is_draft(checkpoint: &Checkpoint) -> bool {
+    let has_goal = checkpoint.goal().is_some_and(|(_, span)| !placeholders::is_only_placeholder(checkpoint, span));
+    let is_titled_template = checkpoint.format.is_lenient
+        && !placeholders::find(checkpoint).is_empty()
+        && [Role::Goal, Role::State, Role::Done].into_iter().all(|role| checkpoint.entries(role).is_empty());
+    (!has_goal || is_titled_template)
+        && checkpoint.next_steps().is_empty()
+        && checkpoint.entries(Role::State).is_empty()
+}
+
+fn is_finished(checkpoint: &Checkpoint) -> bool {
+    let status = checkpoint.value_of(FieldKind::Status(&[])).unwrap_or_default();
+    let status = name_key(status.split(['(', '—', '#']).next().unwrap_or_default());
+    let steps = checkpoint.entries(Role::Next);
+    let has_ticked_all =
+        !steps.is_empty() && steps.iter().all(|step| step.is_resolved) && checkpoint.next_steps().is_empty();
+    has_ticked_all || (!checkpoint.format.status_is_of_the_document && Concept::FinishedStatus.has(&status))
+}
+
+impl Project<'_> {
+    pub(super) fn dormant(&self, file: &File, clues: &Clues) -> Option<Dormant> {
+        let checkpoint = &file.checkpoint;
+        let folders = file.folder().strip_prefix(file.location.bound()).unwrap_or(Path::new(""));
+        if !file.location.is_detached()
+            && folders.iter().any(|folder| Concept::ArchiveFolder.has(&name_key(&folder.to_string_lossy())))
+        {
+            Some(Dormant::Archived)
+        } else if checkpoint.format.is_personal && self.workspace.is_discarded(file.path(), &checkpoint.text) {
+            Some(Dormant::Discarded)
+        } else if clues.is_in_the_future(self.now) {
+            Some(Dormant::Future)
+        } else if is_finished(checkpoint) {
+            Some(Dormant::Finished)
+        } else if is_draft(checkpoint) {
+            Some(Dormant::Draft)
+        } else {
+            None
+        }
+    }
+
+    pub(super) fn offer(&self, file: File) -> Offer {
+        let clues = Clues::of(&file);
+        Offer {
+            format: Arc::clone(file.format()),
+            schema: file.checkpoint.schema,
+            listed: Listed::of(&file),
+            dormant: self.dormant(&file, &clues),
+            origin: self.origin(&file),
+            distance: if file.location.is_detached() { None } else { Some(self.distance(&file.location)) },
+            is_pointed_to: false,
+            clues,
+            location: file.location,
+        }
+    }
+
+    pub(super) fn origin(&self, file: &File) -> Origin {
+        let Some(repository) = self.repository() else { return Origin::Unsaid };
+        // There is one in each worktree, whatever its branch.
+        if file.format().is_personal {
+            return Origin::Unsaid;
+        }
+        let branches = file
+            .checkpoint
+            .branch_and_commit()
+            .0
+            .and_then(|then| Some((then, repository.head().ok()?.branch.clone()?)));
+        let is_other = |worktree: PathBuf| real_path(&worktree).ok() != real_path(repository.root()).ok();
+        match branches {
+            Some((then, now)) if then == now => Origin::ThisBranch,
+            _ if self.worktree_of(file).is_some_and(is_other) => Origin::OtherWorktree,
+            Some(_) => Origin::OtherBranch,
+            None => Origin::Unsaid,
+        }
+    }
+
+    /// Where a briefing was written: as its stamp says, or else its paths.
+    fn worktree_of(&self, file: &File) -> Option<PathBuf> {
+        if !file.location.is_detached() {
+            return None;
+        }
+        if let Some(worktree) = file.checkpoint.stamp().and_then(|stamp| stamp.worktree) {
+            return Some(worktree.into());
+        }
+        let (identity, here) = (project_identity(&self.root), repository_of(&self.root));
+        let named = named_folders(file).into_iter().filter_map(|path| repository_of(&path));
+        named
+            .filter(|worktree| project_identity(worktree) == identity)
+            .max_by_key(|worktree| Some(worktree) == here.as_ref())
+    }
+
+    /// `apps/a/docs/HANDOFF.md` is about `apps/a`.
+    fn distance(&self, location: &Location) -> Distance {
+        let docs = location.config().docs();
+        let is_store = |name: &str| {
+            name.starts_with('.') || docs.first() == Some(&name) || Concept::StoreFolder.has(&name_key(name))
+        };
+        let mut subject = location.fixed_root().unwrap_or(location.bound()).to_owned();
+        if location.fixed_root().is_none()
+            && let Some(Ok(folders)) = location.path.parent().map(|folder| folder.strip_prefix(location.bound()))
+        {
+            subject.extend(folders.iter().take_while(|name| !is_store(&name.to_string_lossy())));
+        }
+        match self.folder.strip_prefix(&subject) {
+            Ok(below) => Distance::Around(below.iter().count()),
+            Err(_) if subject.starts_with(&self.folder) => Distance::Below,
+            Err(_) => Distance::Beside,
+        }
+    }
+}

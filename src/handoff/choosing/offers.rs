@@ -1,0 +1,192 @@
+//! Gathers what could be resumed here.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::PathBuf;
+
+use super::offer::{Dormant, Offer, Origin};
+use crate::checkpoint::Schema;
+use crate::checkpoint::debt::Keywords;
+use crate::evidence::{Clues, Source};
+use crate::formats::{Format, LATEST};
+use crate::handoff::Project;
+use crate::syntax::Parser;
+use crate::workspace::{Error, File, History, Location, Member, Result, repository_of, superproject};
+
+/// How far a series is searched for live work behind its newest file.
+const MAX_STEPS_BACK: usize = 10;
+
+#[derive(Default)]
+pub struct Offers {
+    pub offers: Vec<Offer>,
+    /// A `.checkpoint` in the old schema or in none.
+    pub deprecated: Option<File>,
+    pub problems: Vec<Error>,
+}
+
+impl Project<'_> {
+    /// The projects around this one in its repository, and the one around that if it is a submodule.
+    fn outer_projects(&self) -> Vec<Project<'_>> {
+        let Some(repository) = repository_of(&self.root) else { return Vec::new() };
+        let mut roots: Vec<PathBuf> = Vec::new();
+        while let Some(parent) =
+            roots.last().unwrap_or(&self.root).parent().filter(|parent| parent.starts_with(&repository))
+        {
+            let root = self.workspace.root_for(parent);
+            if !root.starts_with(&repository) {
+                break;
+            }
+            roots.push(root);
+        }
+        roots.into_iter().chain(superproject(&repository)).map(|root| Project { root, ..self.clone() }).collect()
+    }
+
+    /// The project from which a file that `all_offers` found is seen as its own.
+    pub(super) fn project_of(&self, offer: &Offer) -> Project<'_> {
+        let outer = if offer.origin == Origin::Superproject { self.outer_projects().pop() } else { None };
+        outer.unwrap_or_else(|| self.clone())
+    }
+
+    /// What `resume` could pick from here, and so may be named too.
+    pub(super) fn reachable_checkpoints(&self) -> Vec<Location> {
+        let mut found = self.checkpoints();
+        found.extend(self.outer_projects().iter().flat_map(Project::checkpoints));
+        found
+    }
+
+    pub(super) fn all_offers(&self, only: Option<&Format>) -> Result<Offers> {
+        let mut locations = self.checkpoints();
+        // A quick search of a large project may not get as far as the current folder.
+        if self.folder != self.root && self.folder.starts_with(&self.root) {
+            locations.extend(
+                self.workspace
+                    .checkpoints_within(&self.folder)
+                    .into_iter()
+                    .filter(|location| location.fixed_root().is_none()),
+            );
+        }
+        let mut seen = HashSet::new();
+        locations.retain(|location| seen.insert(location.path.clone()));
+        let mut all = self.offers(locations, only)?;
+        for outer in self.outer_projects() {
+            let mut locations = outer.checkpoints();
+            locations.retain(|location| seen.insert(location.path.clone()));
+            // What cannot be read there is no reason to fail here.
+            let mut more = outer
+                .offers(locations, only)
+                .unwrap_or_else(|problem| Offers { problems: vec![problem], ..Offers::default() });
+            if repository_of(&outer.root) != repository_of(&self.root) {
+                more.offers.iter_mut().for_each(|offer| offer.origin = Origin::Superproject);
+            }
+            all.offers.extend(more.offers);
+            all.problems.extend(more.problems);
+        }
+        if let Some(file) = self.terminal_briefing()
+            && only.is_none_or(|only| only.id == file.format().id)
+        {
+            all.offers.retain(|offer| offer.location.path != file.path());
+            let updated = self.evidence.date(&file, self.now).time;
+            let mut offer = Offer { is_pointed_to: true, origin: Origin::Unsaid, ..self.offer(file) };
+            offer.listed.updated = updated;
+            all.offers.push(offer);
+        }
+        Ok(all)
+    }
+
+    pub(super) fn offers(&self, mut locations: Vec<Location>, only: Option<&Format>) -> Result<Offers> {
+        let is_wanted = |format: &Format| only.is_none_or(|only| only.id == format.id);
+        locations
+            .retain(|location| location.formats().any(|format| is_wanted(format)) && location.file_name() != LATEST);
+        let superseded = self.superseded(&locations)?;
+        locations.retain(|location| !superseded.contains(&location.path));
+        let (offers, problems) = self.read_all(&locations, |file| {
+            let says_something = !file.format().is_free_form || file.checkpoint.is_about_work();
+            let is_blank_session = file.checkpoint.schema == Schema::Blank && file.format().is_personal;
+            if !says_something {
+                tracing::debug!("{} is not offered: it has no goal, steps or progress", file.path().display());
+            }
+            let is_own = file.knows_project || !file.location.is_detached();
+            (is_wanted(file.format()) && says_something && !is_blank_session && is_own).then(|| self.offer(file))
+        });
+
+        let mut result = Offers::default();
+        for problem in problems {
+            match &problem {
+                Error::NotText(path, _) if path.ends_with(".checkpoint") => {
+                    result.deprecated =
+                        self.workspace.parse(&self.workspace.locate(path), "?".to_owned(), &mut Parser::default())
+                }
+                _ => result.problems.push(problem),
+            }
+        }
+        let dates = self.evidence.date_all(&offers.iter().map(|offer| &offer.clues).collect::<Vec<_>>(), self.now);
+        for (mut offer, dating) in offers.into_iter().zip(dates) {
+            offer.listed.updated = dating.time;
+            // Wherever it was written, it has been merged into this branch since.
+            if dating.source == Source::Commit && offer.origin == Origin::OtherBranch {
+                offer.origin = Origin::ThisBranch;
+            }
+            match offer.schema {
+                Schema::Old | Schema::Unknown => {
+                    result.deprecated = self.open(&offer.location, &mut Parser::default())?
+                }
+                Schema::Current | Schema::Blank => result.offers.push(offer),
+            }
+        }
+        Ok(result)
+    }
+
+    /// The files of each series that it does not offer.
+    fn superseded(&self, locations: &[Location]) -> Result<HashSet<PathBuf>> {
+        let mut series = BTreeMap::new();
+        for location in locations {
+            let Some(folder) = location.path.parent() else { continue };
+            for format in location.formats().filter(|format| format.is_series) {
+                series
+                    .entry((folder, &format.id))
+                    .or_insert_with(|| self.workspace.history(location.bound(), folder, format));
+            }
+        }
+        let (mut superseded, mut offered) = (HashSet::new(), Vec::new());
+        for history in series.values() {
+            superseded.extend(history.members.iter().map(|member| history.folder.join(&member.name)));
+            offered.extend(self.offered_by(history)?);
+        }
+        offered.iter().for_each(|path| _ = superseded.remove(path));
+        Ok(superseded)
+    }
+
+    /// Its newest file, on this branch if it has any there; and the live work that this one would otherwise bury.
+    fn offered_by(&self, history: &History) -> Result<Vec<PathBuf>> {
+        let records_branches = history.members.iter().any(|member| member.branch.is_some());
+        let branch = if records_branches {
+            self.repository().and_then(|repository| repository.head().ok()?.branch.clone())
+        } else {
+            None
+        };
+        let has_own = branch.is_some() && history.members.iter().any(|member| member.branch == branch);
+        // A file that records no branch may be on this one.
+        let counts = |member: &&Member| !has_own || member.branch.is_none() || member.branch == branch;
+        let mut offered = Vec::from_iter(history.newest().map(|newest| history.folder.join(&newest.name)));
+        let mut finished_topics: Vec<Keywords> = Vec::new();
+        for member in history.members.iter().rev().filter(counts).take(MAX_STEPS_BACK) {
+            let path = history.folder.join(&member.name);
+            // An error ends it all: falling back on an older file would be resuming the wrong one.
+            let file = match self.open(&self.workspace.locate(&path), &mut Parser::default()) {
+                Err(_) if !finished_topics.is_empty() => break,
+                file => file?,
+            };
+            let Some(file) = file else { continue };
+            let topic = Keywords::of(&file.name.slug);
+            if finished_topics.iter().any(|finished| *finished == topic || finished.shared_with(&topic) > 0) {
+                continue;
+            }
+            offered.push(path);
+            match self.dormant(&file, &Clues::of(&file)) {
+                Some(Dormant::Draft | Dormant::Future) => {}
+                Some(Dormant::Finished) if file.checkpoint.next_steps().is_empty() => finished_topics.push(topic),
+                _ => break,
+            }
+        }
+        Ok(offered)
+    }
+}

@@ -1,0 +1,105 @@
+//! What has changed since a checkpoint, in words. No front end words this itself, so none can give a false all-clear.
+
+use crate::evidence::Relation;
+use crate::handoff::Drift;
+use crate::text::{count, printable};
+
+const SHOWN_COMMITS: usize = 10;
+const SHOWN_PATHS: usize = 10;
+
+/// How the commits now relate to those then, if that is more than that there are new ones.
+fn relation_phrase(drift: &Drift) -> Option<String> {
+    let dropped = count(drift.dropped_commits.unwrap_or(0), "commit");
+    Some(match drift.relation? {
+        Relation::Same | Relation::Ahead => return None,
+        Relation::Behind => format!("HEAD is behind it by {dropped}"),
+        Relation::Rebased => "its commits were rebased".to_owned(),
+        Relation::Merged => "its commits were merged".to_owned(),
+        Relation::Diverged => format!("HEAD has diverged, and lacks {dropped} that it had"),
+    })
+}
+
+/// In a few words.
+pub fn drift_label(drift: &Drift) -> String {
+    let Some(commits) = drift.commits else { return "changes unknown".to_owned() };
+    let mut label = match drift.relation {
+        Some(Relation::Behind) => relation_phrase(drift).unwrap_or_default(),
+        _ => [format!("{} since", count(commits, "commit"))]
+            .into_iter()
+            .chain(relation_phrase(drift))
+            .collect::<Vec<_>>()
+            .join(" · "),
+    };
+    if !drift.lost.is_empty() {
+        label += " · uncommitted work lost";
+    }
+    label
+}
+
+/// In a line, without any text of the checkpoint or of a commit.
+pub fn drift_line(drift: &Drift) -> String {
+    let mut phrases = Vec::from_iter(drift.unknown.as_ref().map(|why| format!("unknown, since {why}")));
+    phrases.extend(drift.commits.filter(|&commits| commits > 0).map(|commits| count(commits, "commit")));
+    phrases.extend(relation_phrase(drift));
+    phrases.extend(drift.branch.as_ref().map(|now| format!("a different branch ({now})")));
+    let counts = [
+        (drift.changed.len(), "named file", "modified"),
+        (drift.missing.len(), "named file", "gone"),
+        (drift.renamed.len(), "file", "renamed"),
+        (drift.lost.len(), "file", "with lost uncommitted work"),
+        (drift.uncommitted.len(), "file", "with new uncommitted work"),
+    ];
+    phrases.extend(
+        counts
+            .into_iter()
+            .filter(|(files, ..)| *files > 0)
+            .map(|(files, noun, what)| format!("{} {what}", count(files, noun))),
+    );
+    if phrases.is_empty() { "nothing".to_owned() } else { printable(&phrases.join(", ")) }
+}
+
+pub(super) fn drift_lines(drift: &Drift, see_all: &str) -> Vec<String> {
+    let mut lines = Vec::from_iter(drift.unknown.as_ref().map(|why| format!("  - unknown, since {why}")));
+    let paths = |label: &str, paths: Vec<String>| {
+        let more = if paths.len() > SHOWN_PATHS {
+            format!(", and {} more ({see_all})", paths.len() - SHOWN_PATHS)
+        } else {
+            String::new()
+        };
+        let shown = paths.get(..SHOWN_PATHS).unwrap_or(&paths).join(", ");
+        (!paths.is_empty()).then(|| format!("  - {label}: {shown}{more}"))
+    };
+    lines.extend(paths("uncommitted work was LOST (see `git stash list`)", drift.lost.clone()));
+    lines.extend(relation_phrase(drift).map(|phrase| format!("  - {phrase}")));
+    if let (Some(then), Some(now)) = (&drift.saved_branch, &drift.branch) {
+        lines.push(format!("  - the branch is now {now}; it was {then}"));
+    }
+    if !drift.log.is_empty() {
+        lines.push(match drift.commits {
+            Some(commits) => format!("  - {}:", count(commits, "commit")),
+            None => "  - these commits seem to be later:".to_owned(),
+        });
+        let shown = drift.log.iter().take(SHOWN_COMMITS);
+        lines.extend(
+            shown.map(|logged| format!("      {} {}", logged.commit.get(..7).unwrap_or_default(), logged.subject)),
+        );
+        match drift.commits.unwrap_or(drift.log.len()).saturating_sub(SHOWN_COMMITS) {
+            0 => {}
+            more => lines.push(format!("      and {more} more (`git log` shows all)")),
+        }
+    }
+    let is_renamed = |path: &&String| drift.renamed.iter().any(|rename| rename.from == **path);
+    lines.extend(paths("modified", drift.changed.clone()));
+    lines.extend(paths(
+        "renamed",
+        drift.renamed.iter().map(|rename| format!("{} → {}", rename.from, rename.to)).collect(),
+    ));
+    lines.extend(paths("gone", drift.missing.iter().filter(|path| !is_renamed(path)).cloned().collect()));
+    lines.extend(paths("uncommitted", drift.uncommitted.clone()));
+    match (&drift.unknown, lines.as_slice()) {
+        (None, []) if drift.commits == Some(0) => vec!["Changed since: no commits, and no files".to_owned()],
+        (None, []) => vec![format!("Changed since: {}", drift_line(drift))],
+        (Some(why), [_]) => vec![format!("Changed since: unknown, since {why}")],
+        _ => ["Changed since:".to_owned()].into_iter().chain(lines).collect(),
+    }
+}
