@@ -61,7 +61,7 @@ fn names_in(code: &str) -> Vec<(NameKind, &str)> {
     }
     let path = code.split('(').next().unwrap_or(code).trim_end_matches('!');
     let parts: Vec<&str> = path.split(['.', ':', '#']).filter(|part| !part.is_empty()).collect();
-    let is_file = has_extension(path) && path == code;
+    let is_file = code.split(':').next().is_some_and(|first| !first.contains('(') && has_extension(first));
     if !is_file && parts.iter().all(|part| is_identifier(part)) {
         names.extend(
             parts
@@ -271,7 +271,7 @@ mod tests {
 
     #[test]
     fn names_are_taken_from_code_spans() {
-        let text = "`Queue::push_job(id)`, `npm run test:e2e`, `cd web && make lint docs`, `config.json`, `git push`, `a.b`, parse_row";
+        let text = "`Queue::push_job(id)`, `npm run test:e2e`, `cd web && make lint docs`, `config.json`, `test_jobs.py::retries`, `git push`, `a.b`, parse_row";
         let names: Vec<String> =
             handoff(text).code_names().into_iter().map(|(_, name)| format!("{:?} {}", name.kind, name.text)).collect();
         assert_eq!(names, ["Identifier Queue", "Identifier push_job", "Script test:e2e", "Target lint", "Target docs"]);

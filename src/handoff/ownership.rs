@@ -37,12 +37,18 @@ impl Project<'_> {
             return Vec::new();
         }
         let mut names = project_names(&self.root);
-        if let Some(origin) = self.repository().and_then(|repository| repository.origin())
-            && let [repository, owner, ..] = origin.rsplit('/').collect::<Vec<_>>().as_slice()
-        {
+        let origin = self.repository().and_then(|repository| repository.origin()).unwrap_or_default();
+        if let [repository, owner, ..] = origin.rsplit('/').collect::<Vec<_>>().as_slice() {
             names.push(
                 format!("{owner}-{repository}").replace(|c: char| !c.is_ascii_alphanumeric() && !"._-".contains(c), ""),
             );
+            return names;
+        }
+        // With no origin to tell the owner, one word may stand for it, if that leaves no doubt.
+        let mut owned = self.workspace.gstack_projects();
+        owned.retain(|folder| folder.split_once('-').is_some_and(|(_, name)| names.iter().any(|own| own == name)));
+        if owned.len() == 1 {
+            names.extend(owned);
         }
         names
     }

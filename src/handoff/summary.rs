@@ -53,6 +53,9 @@ pub struct Summary {
     pub suspicious: Vec<Span>,
     #[serde(skip)]
     pub withheld: usize,
+    /// False where a file has no section of next steps that we know, so that it may have some all the same.
+    #[serde(skip)]
+    pub knows_steps: bool,
     /// Whatever stands in a merge conflict is left out.
     #[serde(skip)]
     pub has_conflict: bool,
@@ -118,6 +121,7 @@ impl Project<'_> {
             plan_reference: reference.map(|entry| marked(&entry.text, entry.span)),
             servers: checkpoint.dev_servers().iter().map(DevServer::port_list).collect(),
             withheld: withheld.len(),
+            knows_steps: !checkpoint.sections_of(Role::Next).is_empty(),
             has_conflict: agreed.is_some(),
             suspicious,
         }

@@ -123,10 +123,13 @@ fn summary_lines(summary: &Summary, view: &View) -> Vec<String> {
         view,
     ));
     if summary.next.is_empty() {
-        lines.push(
-            if summary.has_conflict { "Next: none outside the merge conflict" } else { "Next: nothing open" }
-                .to_owned(),
-        );
+        lines.push(if summary.has_conflict {
+            "Next: none outside the merge conflict".to_owned()
+        } else if summary.knows_steps {
+            "Next: nothing open".to_owned()
+        } else {
+            format!("Next: no steps were recognised ({})", view.remedies.see_whole_file)
+        });
     }
     if summary.withheld > 0 {
         lines.push(format!("  [suspicious] {} withheld; see the findings below", count(summary.withheld, "step")));
