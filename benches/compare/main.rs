@@ -1,7 +1,8 @@
 //! Runs the release binary beside `rumdl` and `marksman`, which must be on PATH, on the same files.
 //!
-//! `cargo bench` runs every part; `cargo bench -- servers check commands limits` names some. Linux only.
+//! `cargo bench` runs every part; `cargo bench -- servers check commands drift limits` names some. Linux only.
 
+mod drift;
 mod limits;
 mod project;
 mod server;
@@ -21,8 +22,13 @@ const KB: usize = 1024;
 
 fn main() -> Result<()> {
     let named: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let parts =
-        [("servers", servers as fn() -> Result<()>), ("check", check), ("commands", commands), ("limits", limits::run)];
+    let parts = [
+        ("servers", servers as fn() -> Result<()>),
+        ("check", check),
+        ("commands", commands),
+        ("drift", drift::run),
+        ("limits", limits::run),
+    ];
     for (name, run) in
         parts.into_iter().filter(|(name, _)| named.is_empty() || named.iter().any(|wanted| wanted == name))
     {

@@ -44,9 +44,25 @@ fn filler(seed: usize, bytes: usize) -> String {
 }
 
 impl Project {
-    pub fn new() -> Result<Self> {
+    pub fn empty() -> Result<Self> {
         let folder = tempfile::tempdir()?;
         let project = Self { root: folder.path().join("shop"), folder };
+        project.write(".gitignore", ".checkpoint\n/target\n*.log\n")?;
+        project.git(&["init", "-q"])?;
+        Ok(project)
+    }
+
+    pub fn git(&self, arguments: &[&str]) -> Result<()> {
+        let status = self
+            .command("git")
+            .args(["-c", "user.name=bench", "-c", "user.email=bench@example.com"])
+            .args(arguments)
+            .status()?;
+        if status.success() { Ok(()) } else { Err(format!("git {arguments:?} failed").into()) }
+    }
+
+    pub fn new() -> Result<Self> {
+        let project = Self::empty()?;
         (0..SOURCES).try_for_each(|number| project.write(&source(number), "").map(drop))?;
         for number in 1..10 {
             project.write(
@@ -54,10 +70,8 @@ impl Project {
                 &format!("# Plan {number}\n\n- [x] Add the jobs table\n- [ ] Retry failed jobs\n"),
             )?;
         }
-        project.write(".gitignore", ".checkpoint\n/target\n*.log\n")?;
-        for arguments in ["init -q", "add -A", "-c user.name=bench -c user.email=bench@example.com commit -qm start"] {
-            project.command("git").args(arguments.split(' ')).status()?.success().then_some(()).ok_or("git failed")?;
-        }
+        project.git(&["add", "-A"])?;
+        project.git(&["commit", "-qm", "start"])?;
         Ok(project)
     }
 

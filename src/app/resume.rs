@@ -142,7 +142,7 @@ pub fn resume(
 
 /// What resuming `file` would tell. Asks nothing and changes nothing.
 pub fn describe(project: &Project, file: &File) -> Resumption {
-    let ((baseline, drift), findings) = rayon::join(|| project.drift(file), || project.findings(file));
+    let ((baseline, drift), findings) = crate::text::both(|| project.drift(file), || project.findings(file));
     let mut result = Resumption {
         status: Status::Resume,
         summary: project.summarise(file),

@@ -205,6 +205,7 @@ fn write(project: &Project, request: &SaveRequest, active: Option<&File>) -> Res
         agent: request.agent.clone(),
         status: request.status.clone(),
         project: request.project.clone(),
+        inherited: None,
         is_draft: request.draft,
         replaces_unknown: request.force,
         unsaved: request.unsaved.clone(),

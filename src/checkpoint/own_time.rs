@@ -78,6 +78,10 @@ impl Checkpoint {
         if header.kind != LineKind::TableHeader || !is_row(row) || rest.first().is_some_and(|line| is_row(line)) {
             return None;
         }
+        // Further down, a table with a date is about something else.
+        if self.document.headings.iter().skip(1).any(|heading| heading.span.start < header.span.start) {
+            return None;
+        }
         let is_label = |key: String| Concept::UpdatedLabel.has(&key) || Concept::WrittenWord.has(&key);
         let column =
             table_cells(&self.text, header.content).into_iter().position(|cell| is_label(name_key(self.raw(cell))))?;

@@ -33,7 +33,7 @@ impl Checkpoint {
         for mut entry in entries {
             if says_nothing(&entry.text, entry.is_item)
                 || placeholders::is_only_placeholder(self, entry.content)
-                || self.is_private(entry.content.start)
+                || self.is_kept_back(entry.content.start)
             {
                 lead_in = None;
                 continue;
@@ -62,6 +62,11 @@ impl Checkpoint {
             }
         }
         statements
+    }
+
+    /// In our own formats, what is saved as a note stays out of summaries. Others keep their warnings under that name.
+    fn is_kept_back(&self, offset: usize) -> bool {
+        self.is_private(offset) || (self.format.is_native && self.role_at(offset) == Some(Role::Notes))
     }
 
     /// What the sections of a role say, in the order of the file.

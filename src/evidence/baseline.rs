@@ -9,6 +9,7 @@ use super::repository::TextCommit;
 use super::{Evidence, Repository, Uncommitted};
 use crate::checkpoint::{Stamp, UncommittedCount};
 use crate::external::Answer;
+use crate::external::git::Link;
 use crate::syntax::date::DateTime;
 use crate::text::{count, printable, shorten};
 use crate::workspace::{File, Workspace};
@@ -48,6 +49,37 @@ impl Subject<'_> {
     /// Changes to checkpoints are no drift.
     pub fn is_checkpoint(&self, name: &str) -> bool {
         self.workspace.is_checkpoint_path(self.repository.root(), name)
+    }
+
+    /// What was uncommitted at the save, if that is on record.
+    pub fn recorded_work(&self) -> Option<&Uncommitted> {
+        self.uncommitted.as_ref()
+    }
+
+    /// Whether a stash has been made since, which may hold work that no record knows of.
+    pub fn may_have_stashed_work(&self) -> Answer<bool> {
+        if self.uncommitted.is_some() || self.baseline.is_committed {
+            return Ok(false);
+        }
+        let Some(id) = self.repository.git.object_ids(&["refs/stash".to_owned()])?.pop().flatten() else {
+            return Ok(false);
+        };
+        let stash = self.repository.git.describe(&[&Link { id, parents: Vec::new() }])?.pop();
+        Ok(stash.zip(self.baseline.earliest).is_some_and(|(stash, written)| stash.committed >= written.timestamp()))
+    }
+
+    /// For a file that was edited since its commit but kept most of its lines: the same, measured from that commit.
+    pub fn before_its_edit(&self) -> Answer<Option<Subject<'_>>> {
+        let name = self.repository.name_of(self.file.path());
+        let (Source::FileTime, Some(name)) = (self.baseline.source, name) else { return Ok(None) };
+        let commit = self.repository.commit_of_most_lines(&name, &self.file.checkpoint.text)?;
+        Ok(commit.map(|commit| Subject {
+            start: Some(commit),
+            uncommitted: None,
+            repository: Arc::clone(&self.repository),
+            baseline: self.baseline.clone(),
+            ..*self
+        }))
     }
 
     /// Whether a file that is not in `FilesSince::gone` surely did not exist at the baseline either.
@@ -192,7 +224,9 @@ fn recorded_work(
     match stamp.uncommitted {
         UncommittedCount::NotCounted => Ok(None),
         UncommittedCount::Unknown => Err("git could not be asked when it was saved".to_owned()),
-        UncommittedCount::Files(0) => Ok(Some(Uncommitted::default())),
+        UncommittedCount::Files(0) => {
+            Ok(Some(Uncommitted::load(workspace, repository, file.path(), stamp).unwrap_or_default()))
+        }
         UncommittedCount::Files(files) => {
             Uncommitted::load(workspace, repository, file.path(), stamp).map(Some).ok_or_else(|| {
                 format!(

@@ -20,6 +20,10 @@ pub struct FilesSince {
 }
 
 impl FilesSince {
+    pub fn count(&self) -> usize {
+        self.differing.len()
+    }
+
     pub fn differs(&self, path: &str) -> bool {
         self.differing.contains_key(path)
     }

@@ -45,12 +45,19 @@ impl Subject<'_> {
                 _ => None,
             };
             let differs_from_start = |blobs: &[Option<String>]| blobs.get(index) != at_start.get(index);
-            let is_ignored_now = at_head.get(index) == Some(&None) && self.repository.root().join(path).exists();
+            let (root, full) = (self.repository.root(), self.repository.root().join(path));
+            let is_ignored_now = full.is_dir()
+                || (at_head.get(index) == Some(&None)
+                    && full.exists()
+                    && self.workspace.ignored_part(root, &full).is_some());
+            let has_gone_on_in_submodule =
+                path.match_indices('/').any(|(end, _)| path.get(..end).is_some_and(|folder| files.differs(folder)));
             let was_committed = blob.is_some_and(|blob| committed.contains(blob));
             let is_stashed =
                 blob.is_some() && stashes.iter().any(|stash| stash.get(index).and_then(Option::as_ref) == blob);
             // A later commit to the file may hold the work and more. That cannot be told from a hash.
-            let may_have_gone_on = differs_from_start(&on_own_branch)
+            let may_have_gone_on = has_gone_on_in_submodule
+                || differs_from_start(&on_own_branch)
                 || (!is_on_another_line && touched.contains(path) && differs_from_start(&at_head));
             if !is_ignored_now && !was_committed && (is_stashed || !may_have_gone_on) {
                 lost.push((*path).to_owned());

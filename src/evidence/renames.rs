@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::Repository;
 use crate::external::Answer;
 use crate::external::git::ChangeKind;
+use crate::text::locked;
 
 /// How far back renames are looked for.
 const MAX_COMMITS: usize = 1000;
@@ -16,11 +17,13 @@ impl Repository {
     /// For those of `paths` that git has seen moved to a file that exists, its path.
     pub fn follow_renames(&self, paths: &[String]) -> Answer<HashMap<String, String>> {
         let paths = paths.get(..MAX_PATHS).unwrap_or(paths);
+        // Held while git runs, since drift and the rules ask this at the same time.
+        let mut known = locked(&self.new_paths);
         let mut trails: Vec<(&String, String)> =
-            paths.iter().filter(|path| self.new_paths.get(path).is_none()).map(|path| (path, path.clone())).collect();
+            paths.iter().filter(|path| !known.contains_key(*path)).map(|path| (path, path.clone())).collect();
         if !trails.is_empty() && self.head()?.id.is_some() {
             let commits = self.git.newest_commits(MAX_COMMITS)?;
-            trails.iter().for_each(|(path, _)| self.new_paths.insert((*path).clone(), None));
+            known.extend(trails.iter().map(|(path, _)| ((*path).clone(), None)));
             for _ in 0..MAX_MOVES {
                 if trails.is_empty() {
                     break;
@@ -30,9 +33,7 @@ impl Repository {
                 let mut further = Vec::new();
                 for (path, now) in trails {
                     match moves.get(&now) {
-                        Some(to) if self.root().join(to).exists() => {
-                            self.new_paths.insert(path.clone(), Some(to.clone()))
-                        }
+                        Some(to) if self.root().join(to).exists() => _ = known.insert(path.clone(), Some(to.clone())),
                         Some(to) => further.push((path, to.clone())),
                         None => {}
                     }
@@ -40,7 +41,7 @@ impl Repository {
                 trails = further;
             }
         }
-        Ok(paths.iter().filter_map(|path| Some((path.clone(), self.new_paths.get(path)??))).collect())
+        Ok(paths.iter().filter_map(|path| Some((path.clone(), known.get(path)?.clone()?))).collect())
     }
 
     /// Where each path went when it last disappeared, be that staged or in one of `commits`.

@@ -8,7 +8,9 @@ use std::sync::{Arc, Mutex, OnceLock};
 use crate::external::Answer;
 use crate::external::git::{Commit, FileChange, Git, Head, TreeChange};
 use crate::text::locked;
-use crate::workspace::{real_path, relative, shallow_commits};
+use crate::workspace::{real_path, relative, shallow_commits, submodules};
+
+const MAX_SUBMODULES: usize = 20;
 
 /// Answers by their question.
 pub(super) struct Remembered<K, V>(Mutex<HashMap<K, V>>);
@@ -52,11 +54,11 @@ pub struct Repository {
     reflog: OnceLock<Answer<Vec<(i64, Commit)>>>,
     shallow: OnceLock<HashSet<String>>,
     commits: Remembered<String, Option<String>>,
-    diffs: Remembered<Option<String>, Arc<Vec<TreeChange>>>,
+    diffs: Mutex<HashMap<Option<String>, Arc<Vec<TreeChange>>>>,
     /// By a file's path and the fingerprint of its text.
     pub(super) text_commits: Remembered<(String, u64), Option<TextCommit>>,
     /// Where each path that was asked about has gone.
-    pub(super) new_paths: Remembered<String, Option<String>>,
+    pub(super) new_paths: Mutex<HashMap<String, Option<String>>>,
 }
 
 fn once<T>(cell: &OnceLock<Answer<T>>, ask: impl FnOnce() -> Answer<T>) -> Answer<&T> {
@@ -73,9 +75,9 @@ impl Repository {
             reflog: OnceLock::new(),
             shallow: OnceLock::new(),
             commits: Remembered::default(),
-            diffs: Remembered::default(),
+            diffs: Mutex::default(),
             text_commits: Remembered::default(),
-            new_paths: Remembered::default(),
+            new_paths: Mutex::default(),
         }
     }
 
@@ -92,8 +94,21 @@ impl Repository {
         once(&self.head, || self.git.head())
     }
 
+    /// With the files of its submodules.
     pub fn status(&self) -> Answer<&Vec<FileChange>> {
-        once(&self.status, || self.git.status())
+        once(&self.status, || {
+            let mut changes = self.git.status()?;
+            for folder in submodules(self.root()).into_iter().take(MAX_SUBMODULES) {
+                let inside = |path: String| format!("{folder}/{path}");
+                let inner = self.git.within(&folder).status()?.into_iter();
+                changes.extend(inner.map(|change| FileChange {
+                    path: inside(change.path),
+                    from: change.from.map(inside),
+                    ..change
+                }));
+            }
+            Ok(changes)
+        })
     }
 
     pub fn worktrees(&self) -> Answer<&Vec<PathBuf>> {
@@ -133,11 +148,15 @@ impl Repository {
 
     /// How `HEAD` differs from a commit, or from nothing.
     pub fn changes_since(&self, commit: Option<&str>) -> Answer<Arc<Vec<TreeChange>>> {
-        match self.head()?.id.as_deref() {
-            Some(head) if commit != Some(head) => {
-                self.diffs.get_or_ask(commit.map(str::to_owned), || self.git.diff(commit, head).map(Arc::new))
-            }
-            _ => Ok(Arc::default()),
+        let Some(head) = self.head()?.id.as_deref().filter(|head| commit != Some(head)) else {
+            return Ok(Arc::default());
+        };
+        // Held while git runs, since drift and the rules ask this at the same time.
+        let mut diffs = locked(&self.diffs);
+        let key = commit.map(str::to_owned);
+        if !diffs.contains_key(&key) {
+            diffs.insert(key.clone(), Arc::new(self.git.diff(commit, head)?));
         }
+        Ok(diffs.get(&key).cloned().unwrap_or_default())
     }
 }

@@ -1,11 +1,12 @@
 //! Which commit last changed a file's text. Moving the file, or changing only its white space, is no such change.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::hash::{DefaultHasher, Hasher};
 
 use super::repository::{Repository, TextCommit};
 use crate::external::Answer;
-use crate::external::git::Commit;
+use crate::external::git::{ChangeKind, Commit};
+use crate::formats::is_checkpoint_name;
 use crate::text::decode;
 
 /// How many moves and reformattings are looked through.
@@ -51,13 +52,52 @@ impl Repository {
         Ok(())
     }
 
+    /// The commit of the file's text in `HEAD`, if over half of the lines of `text` are still from there.
+    pub(super) fn commit_of_most_lines(&self, path: &str, text: &str) -> Answer<Option<String>> {
+        let stored = self.git.read_objects(&[format!("HEAD:{path}")], |_, content| decode(content.to_vec()).ok())?;
+        let Some((stored, _)) = stored.into_iter().flatten().flatten().next() else { return Ok(None) };
+        let old: HashSet<&str> = stored.lines().map(str::trim).collect();
+        let lines = text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
+        if lines.clone().filter(|line| old.contains(line)).count() * 2 < lines.count() {
+            return Ok(None);
+        }
+        let key = (path.to_owned(), fingerprint(&stored));
+        self.find_text_commits(std::slice::from_ref(&key))?;
+        Ok(self.text_commits.get(&key).flatten().map(|found| found.commit.id))
+    }
+
+    /// For each file that has been moved away since `HEAD`, by the fingerprint of its text: its path and its blob.
+    fn moved_away(&self, head: &str) -> Answer<HashMap<u64, (String, String)>> {
+        let gone = self.status()?.iter().filter_map(|change| {
+            if change.kind == ChangeKind::Deleted { Some(&change.path) } else { change.from.as_ref() }
+        });
+        let paths: Vec<&String> = gone.filter(|path| is_checkpoint_name(path)).collect();
+        let names: Vec<String> = paths.iter().map(|path| format!("{head}:{path}")).collect();
+        let stored =
+            self.git.read_objects(&names, |id, content| Some((fingerprint_of_blob(content)?, id.to_owned())))?;
+        Ok(paths
+            .into_iter()
+            .zip(stored)
+            .filter_map(|(path, stored)| stored.flatten().map(|(text, blob)| (text, (path.clone(), blob))))
+            .collect())
+    }
+
     fn unmodified(&self, files: &[&(String, u64)]) -> Answer<Vec<Trail>> {
         let Some(head) = &self.head()?.id else { return Ok(Vec::new()) };
         let names: Vec<String> = files.iter().map(|(path, _)| format!("{head}:{path}")).collect();
         let stored = self.git.read_objects(&names, |id, content| (id.to_owned(), fingerprint_of_blob(content)))?;
+        let mut moved = if stored.iter().any(Option::is_none) { self.moved_away(head)? } else { HashMap::new() };
         let mut trails = Vec::new();
         for (&key, stored) in files.iter().zip(stored) {
-            let Some((blob, text)) = stored else { continue };
+            let Some((blob, text)) = stored else {
+                trails.extend(moved.remove(&key.1).map(|(path, blob)| Trail {
+                    key: key.clone(),
+                    start: head.clone(),
+                    path,
+                    blob,
+                }));
+                continue;
+            };
             // A filter may store it in another form, such as encrypted.
             if text == Some(key.1) || self.status()?.iter().all(|change| change.path != key.0) {
                 trails.push(Trail { key: key.clone(), start: head.clone(), path: key.0.clone(), blob });

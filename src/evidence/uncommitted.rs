@@ -22,6 +22,8 @@ pub enum Content {
     /// The id that git would give it.
     Blob(String),
     Link(String),
+    /// Its commit.
+    Submodule(Option<String>),
     SizeAndTime(u64, Option<std::time::SystemTime>),
 }
 
@@ -34,6 +36,9 @@ impl Content {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Uncommitted {
     pub files: BTreeMap<String, Content>,
+    /// Those that the checkpoint names and git ignores. Only this can show that they existed.
+    #[serde(default)]
+    pub ignored: Vec<String>,
 }
 
 fn record_key(checkpoint: &Path, stamp: &Stamp) -> String {
@@ -46,7 +51,7 @@ impl Uncommitted {
     pub fn now(workspace: &Workspace, repository: &Repository) -> Answer<Self> {
         let paths =
             repository.dirty_paths()?.into_iter().filter(|path| !workspace.is_checkpoint_path(repository.root(), path));
-        Ok(Self { files: repository.contents(paths, &Self::default())? })
+        Ok(Self { files: repository.contents(paths, &Self::default())?, ignored: Vec::new() })
     }
 
     pub fn store(
@@ -97,19 +102,21 @@ impl Repository {
                         Some(Content::Blob(_)) => metadata.len() <= MAX_HASHED_BYTES,
                         _ => is_affordable,
                     };
-                    if is_hashed && !name.contains(['\n', '\r']) && fs::File::open(&path).is_ok() {
+                    if is_hashed && !name.contains(['\n', '\r']) {
                         bytes += metadata.len();
                         to_hash.push(name);
-                        continue;
                     }
                     Content::SizeAndTime(metadata.len(), metadata.modified().ok())
                 }
+                Ok(_) if path.join(".git").exists() => Content::Submodule(self.git.within(name).head()?.id),
                 _ => Content::Absent,
             };
             contents.insert(name.to_owned(), content);
         }
         let hashes = self.git.hash_files(&to_hash)?;
-        contents.extend(to_hash.into_iter().map(str::to_owned).zip(hashes.into_iter().map(Content::Blob)));
+        contents.extend(
+            to_hash.into_iter().zip(hashes).filter_map(|(name, id)| Some((name.to_owned(), Content::Blob(id?)))),
+        );
         Ok(contents)
     }
 }

@@ -47,18 +47,18 @@ impl Subject<'_> {
         let was_committed = |path: &str| self.uncommitted.as_ref().is_none_or(|saved| !saved.files.contains_key(path));
         let mut vanished = Vec::new();
         for kind in [NameKind::Identifier, NameKind::Script, NameKind::Target] {
-            let changed = files.differing.iter().filter(|(path, _)| may_hold(path, kind));
-            let old = changed.clone().filter(|(path, (then, _))| *then != Content::Absent && was_committed(path));
-            let old: Vec<&str> = old.map(|(path, _)| path.as_str()).collect();
-            let new: Vec<&str> =
-                changed.filter(|(_, (_, now))| *now != Content::Absent).map(|(path, _)| path.as_str()).collect();
-
+            let changed = files
+                .differing
+                .iter()
+                .filter(|(path, (then, _))| may_hold(path, kind) && *then != Content::Absent && was_committed(path));
+            let changed: Vec<&str> = changed.map(|(path, _)| path.as_str()).collect();
             let mut left: Vec<&CodeName> = names.iter().filter(|name| name.kind == kind).collect();
-            let held_then = self.held(&left, kind, Some(start), Some(&old))?;
+            let (held_then, holders) = self.held(&left, kind, Some(start), Some(&changed))?;
             left.retain(|name| held_then.contains(name));
-            // Most are still in the files that changed, which spares a search of all the others.
-            for paths in [Some(new.as_slice()), None] {
-                let held_now = self.held(&left, kind, None, paths)?;
+            // Most are still where they were, which spares a search of all other files.
+            let holders: Vec<&str> = holders.iter().map(String::as_str).collect();
+            for paths in [Some(holders.as_slice()), None] {
+                let (held_now, _) = self.held(&left, kind, None, paths)?;
                 left.retain(|name| !held_now.contains(name));
             }
             vanished.extend(left.into_iter().cloned());
@@ -66,18 +66,20 @@ impl Subject<'_> {
         Ok(vanished)
     }
 
+    /// Those of `names` that the code holds, and the files that hold them.
     fn held(
         &self,
         names: &[&CodeName],
         kind: NameKind,
         commit: Option<&str>,
         paths: Option<&[&str]>,
-    ) -> Answer<HashSet<CodeName>> {
+    ) -> Answer<(HashSet<CodeName>, HashSet<String>)> {
         let words: Vec<&str> = names.iter().map(|name| name.text.as_str()).collect();
         let matches =
             self.repository.git.search(&words, Search { commit, paths, wants_lines: kind != NameKind::Identifier })?;
         let in_code = matches.iter().filter(|(path, _)| may_hold(path, kind) && !self.is_checkpoint(path));
-        let texts: HashSet<&String> = in_code.map(|(_, text)| text).collect();
-        Ok(names.iter().filter(|name| texts.iter().any(|text| holds(text, name))).map(|&name| name.clone()).collect())
+        let texts: HashSet<&String> = in_code.clone().map(|(_, text)| text).collect();
+        let held = names.iter().filter(|name| texts.iter().any(|text| holds(text, name)));
+        Ok((held.map(|&name| name.clone()).collect(), in_code.map(|(path, _)| path.clone()).collect()))
     }
 }

@@ -9,13 +9,13 @@ use serde::Serialize;
 
 use super::Project;
 use crate::checkpoint::debt::Keywords;
-use crate::checkpoint::{PathMention, suspicious};
+use crate::checkpoint::{PathMention, is_absolute, suspicious};
 use crate::evidence::{Baseline, CommitsSince, FilesSince, Relation, Source, Subject};
 use crate::external::Answer;
 use crate::external::git::Commit;
 use crate::rules::is_excused;
 use crate::syntax::secrets;
-use crate::text::{printable, shorten};
+use crate::text::{both, count, printable, shorten};
 use crate::workspace::{File, Resolution, Resolver, modified, repository_of};
 
 const MAX_MENTIONS: usize = 5000;
@@ -31,6 +31,10 @@ pub struct Drift {
     pub commits: Option<usize>,
     /// The commits of then that are not in this branch now.
     pub dropped_commits: Option<usize>,
+    /// How many files differ, named or not.
+    pub files: Option<usize>,
+    /// What the measurement may have missed.
+    pub caveats: Vec<String>,
     pub log: Vec<LoggedCommit>,
     /// The branch now and the branch then, if they differ.
     pub branch: Option<String>,
@@ -84,7 +88,7 @@ impl Project<'_> {
         };
         drift.unknown = baseline.unknown.clone().or(drift.unknown);
         if drift.unknown.is_some() {
-            (drift.relation, drift.commits, drift.dropped_commits) = (None, None, None);
+            (drift.relation, drift.commits, drift.dropped_commits, drift.files) = (None, None, None, None);
         }
         (drift.saved_branch, drift.branch) = self.branch_change(file, &baseline).unzip();
         (baseline, drift)
@@ -118,6 +122,10 @@ fn named_files(file: &File, resolver: &Resolver) -> Named {
         paths.chain(plain_names.iter().map(|mention| (mention, false))).filter(|(mention, _)| is_public(mention));
     let mut named = Named::default();
     for (mention, is_surely_path) in mentions.take(MAX_MENTIONS) {
+        // Another project's relative paths are not ours, whatever lies there.
+        if !file.knows_project && !is_absolute(&mention.path) {
+            continue;
+        }
         match resolver.resolve(mention) {
             Resolution::Found(path) if path != file.path() && path.is_file() => _ = named.found.insert(path),
             Resolution::Missing => named.absent.push(Absent {
@@ -129,6 +137,11 @@ fn named_files(file: &File, resolver: &Resolver) -> Named {
         }
     }
     named
+}
+
+/// The files that a checkpoint names and that exist.
+pub(super) fn existing_named_files(file: &File, resolver: &Resolver) -> BTreeSet<PathBuf> {
+    named_files(file, resolver).found
 }
 
 fn was_touched(path: &Path, file: &File, baseline: &Baseline) -> bool {
@@ -159,7 +172,7 @@ fn by_file_times(file: &File, resolver: &Resolver, baseline: &Baseline) -> Drift
 
 fn compare(subject: &Subject, resolver: &Resolver, baseline: &Baseline) -> Answer<Drift> {
     let (repository, named) = (&subject.repository, named_files(subject.file, resolver));
-    let (commits, files) = rayon::join(|| subject.commits_since(), || subject.files_since());
+    let (commits, files) = both(|| subject.commits_since(), || subject.files_since());
     let (commits, files) = (commits?, files?);
     let from_root = |name: &String| repository.root().join(name);
 
@@ -172,7 +185,9 @@ fn compare(subject: &Subject, resolver: &Resolver, baseline: &Baseline) -> Answe
     lost.retain(|name| !renames.contains_key(name));
 
     let mut drift = Drift {
-        unknown: commits.unknown.map(str::to_owned),
+        unknown: commits.unknown.or(unreadable_name(subject)?).map(str::to_owned),
+        files: Some(files.count()),
+        caveats: caveats(subject)?,
         relation: Some(commits.relation),
         commits: Some(commits.new.count()),
         dropped_commits: Some(commits.dropped),
@@ -189,6 +204,28 @@ fn compare(subject: &Subject, resolver: &Resolver, baseline: &Baseline) -> Answe
         (drift.changed, drift.uncommitted) = (Vec::new(), Vec::new());
     }
     Ok(drift)
+}
+
+fn unreadable_name(subject: &Subject) -> Answer<Option<&'static str>> {
+    let recorded = subject.recorded_work().into_iter().flat_map(|work| work.files.keys());
+    let mut names = subject.repository.status()?.iter().map(|change| &change.path).chain(recorded);
+    Ok(names
+        .any(|name| name.contains(char::REPLACEMENT_CHARACTER))
+        .then_some("the name of an uncommitted file is not UTF-8"))
+}
+
+fn caveats(subject: &Subject) -> Answer<Vec<String>> {
+    let mut caveats = Vec::new();
+    if let Some(earlier) = subject.before_its_edit()?
+        && let commits @ 1.. = earlier.commits_since()?.new.count()
+    {
+        caveats
+            .push(format!("it was edited lately, but most of its text was committed {} ago", count(commits, "commit")));
+    }
+    if subject.may_have_stashed_work()? {
+        caveats.push("a stash was made since, which may hold work that it describes".to_owned());
+    }
+    Ok(caveats)
 }
 
 /// Those that have changed, and git's names for all that lie in the repository.
@@ -242,7 +279,11 @@ fn missing_files(
         }
         // A path that never existed is a mistake in the file, and no change.
         let is_beyond_git = || name.is_none() || workspace.ignored_part(repository.root(), &absent.expected).is_some();
-        if absent.is_expected && !baseline.is_committed && (!subject.knows_all_files() || is_beyond_git()) {
+        let was_recorded =
+            subject.recorded_work().zip(name.as_ref()).is_some_and(|(work, name)| work.ignored.contains(name));
+        if was_recorded
+            || (absent.is_expected && !baseline.is_committed && (!subject.knows_all_files() || is_beyond_git()))
+        {
             missing.push(absent.expected.clone());
         }
     }

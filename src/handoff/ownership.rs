@@ -6,7 +6,7 @@ use super::Project;
 use crate::checkpoint::is_absolute;
 use crate::syntax::Parser;
 use crate::workspace::{
-    File, Location, Result, file_name, project_identity, project_name, project_names, repository_of,
+    File, Location, Result, file_name, project_identity, project_name, project_names, real_path, repository_of,
 };
 
 /// The name of the project folder in which a detached file lies.
@@ -72,6 +72,15 @@ impl Project<'_> {
             return self.gstack_names().iter().any(|own| own.eq_ignore_ascii_case(name));
         }
         project_names(&self.root).iter().any(|own| own.eq_ignore_ascii_case(name)) && !self.is_from_a_namesake(file)
+    }
+
+    /// Whether a briefing was written in another worktree that is still there, and so belongs to the work in that.
+    pub(super) fn is_from_a_sibling_worktree(&self, file: &File) -> bool {
+        let Some(worktree) = file.checkpoint.stamp().and_then(|stamp| stamp.worktree).map(PathBuf::from) else {
+            return false;
+        };
+        let real = |folder: &Path| real_path(folder).ok();
+        worktree.join(".git").exists() && real(&worktree) != repository_of(&self.root).and_then(|own| real(&own))
     }
 
     /// Whether a briefing that is filed under this project's name comes from another of that name.

@@ -37,7 +37,10 @@ impl Project<'_> {
         }
         sections.push(ContentSection::of_role(Role::Files, Body::Markdown("None".to_owned())));
         let topic = file.checkpoint.value_of(FieldKind::Slug).unwrap_or_else(|| file.name.slug.clone());
+        let mut inherited = self.inherited_stamping(file);
+        inherited.stamp.time = self.now;
         let writing = Writing {
+            inherited: Some(inherited),
             content: Content { goal: file.checkpoint.goal().map(|(goal, _)| goal), sections, ..Content::default() },
             topic: topic.contains(char::is_alphanumeric).then(|| topic.replace(['/', '\\', '.'], "-")),
             status: Some("RESUMED".to_owned()),

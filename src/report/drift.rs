@@ -30,6 +30,9 @@ pub fn drift_label(drift: &Drift) -> String {
             .collect::<Vec<_>>()
             .join(" · "),
     };
+    if !drift.caveats.is_empty() {
+        label += " · may be older";
+    }
     if !drift.lost.is_empty() {
         label += " · uncommitted work lost";
     }
@@ -55,6 +58,12 @@ pub fn drift_line(drift: &Drift) -> String {
             .filter(|(files, ..)| *files > 0)
             .map(|(files, noun, what)| format!("{} {what}", count(files, noun))),
     );
+    phrases.extend(drift.caveats.iter().cloned());
+    if phrases.is_empty()
+        && let Some(files @ 1..) = drift.files
+    {
+        phrases.push(format!("other content in {}", count(files, "file")));
+    }
     if phrases.is_empty() { "nothing".to_owned() } else { printable(&phrases.join(", ")) }
 }
 
@@ -70,7 +79,7 @@ pub(super) fn drift_lines(drift: &Drift, see_all: &str) -> Vec<String> {
         (!paths.is_empty()).then(|| format!("  - {label}: {shown}{more}"))
     };
     lines.extend(paths("uncommitted work was LOST (see `git stash list`)", drift.lost.clone()));
-    lines.extend(relation_phrase(drift).map(|phrase| format!("  - {phrase}")));
+    lines.extend(relation_phrase(drift).iter().chain(&drift.caveats).map(|phrase| format!("  - {phrase}")));
     if let (Some(then), Some(now)) = (&drift.saved_branch, &drift.branch) {
         lines.push(format!("  - the branch is now {now}; it was {then}"));
     }
@@ -97,7 +106,9 @@ pub(super) fn drift_lines(drift: &Drift, see_all: &str) -> Vec<String> {
     lines.extend(paths("gone", drift.missing.iter().filter(|path| !is_renamed(path)).cloned().collect()));
     lines.extend(paths("uncommitted", drift.uncommitted.clone()));
     match (&drift.unknown, lines.as_slice()) {
-        (None, []) if drift.commits == Some(0) => vec!["Changed since: no commits, and no files".to_owned()],
+        (None, []) if (drift.commits, drift.files) == (Some(0), Some(0)) => {
+            vec!["Changed since: no commits, and no files".to_owned()]
+        }
         (None, []) => vec![format!("Changed since: {}", drift_line(drift))],
         (Some(why), [_]) => vec![format!("Changed since: unknown, since {why}")],
         _ => ["Changed since:".to_owned()].into_iter().chain(lines).collect(),

@@ -45,7 +45,7 @@ pub const FINISHED_PLAN: Rule = Rule {
     id: "finished-plan",
     level: Level::Info,
     levels: "",
-    what: "A plan in a plans section has the status `done`, `completed`, `abandoned` or `archived`.",
+    what: "A plan in a plans section has a status such as `done`, `completed`, `abandoned` or `archived`.",
     why: "The next session may take up work that is over.",
     remedy: "Remove it from the checkpoint, or correct the plan's status.",
     scope: Scope::Workspace,

@@ -17,4 +17,4 @@ pub use lines::{LineIndex, Position, Unit, line_ending, line_spans, next_line_st
 pub use span::{Span, is_blank};
 pub use spelling::nearest;
 
-pub use sync::locked;
+pub use sync::{both, locked};

@@ -196,9 +196,12 @@ impl Workspace {
         Location { path: path.to_owned(), folder_info, candidates, roots, is_usual_place }
     }
 
-    /// Whether the file `name` of a repository is a checkpoint, as far as its path tells.
+    /// Whether the file `name` of a repository is a checkpoint, or one being written, as far as its path tells.
     pub fn is_checkpoint_path(&self, repository: &Path, name: &str) -> bool {
         let own = name.rsplit('/').next().unwrap_or(name);
+        if super::staging::is_temporary(own) {
+            return true;
+        }
         (formats::is_checkpoint_name(own) || self.folder_info(repository).config.has_places())
             && self.locate(&repository.join(name)).may_be_checkpoint()
     }

@@ -46,7 +46,8 @@ pub use path::{absolute, file_name, real_path, relative};
 pub use paths::{Resolution, Resolver};
 pub use plans::{Plan, PlanDetails};
 pub use repository::{
-    git_sources, project_identity, project_name, project_names, repository_of, shallow_commits, superproject,
+    git_sources, project_identity, project_name, project_names, repository_of, shallow_commits, submodules,
+    superproject,
 };
 
 use memo::Memo;

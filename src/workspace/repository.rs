@@ -68,12 +68,28 @@ pub fn shallow_commits(repository: &Path) -> HashSet<String> {
     pointer(&common_git_folder(repository).join("shallow")).unwrap_or_default().lines().map(str::to_owned).collect()
 }
 
+/// The folders of the submodules that are checked out, from the root.
+pub fn submodules(repository: &Path) -> Vec<String> {
+    let listed = pointer(&repository.join(".gitmodules")).unwrap_or_default();
+    let folders = listed.lines().filter_map(|line| line.split_once('=')).filter(|(key, _)| key.trim() == "path");
+    let is_inside = |folder: &&str| {
+        let real = |path: &Path| dunce::canonicalize(path).ok();
+        real(repository)
+            .zip(real(&repository.join(folder)))
+            .and_then(|(root, inner)| super::relative(&root, &inner))
+            .as_deref()
+            == Some(folder)
+    };
+    let folders = folders
+        .map(|(_, folder)| folder.trim())
+        .filter(|folder| !folder.is_empty() && repository.join(folder).join(".git").exists());
+    folders.filter(is_inside).map(str::to_owned).collect()
+}
+
 /// The repository that has this one as a submodule.
 pub fn superproject(repository: &Path) -> Option<PathBuf> {
     let outer = repository_of(repository.parent()?)?;
-    let listed = pointer(&outer.join(".gitmodules"))?;
-    let own = super::relative(&outer, repository)?;
-    listed.lines().any(|line| line.split_once('=').is_some_and(|(_, value)| value.trim() == own)).then_some(outer)
+    submodules(&outer).contains(&super::relative(&outer, repository)?).then_some(outer)
 }
 
 /// What all worktrees of a project have in common, and no other project has.

@@ -20,6 +20,10 @@ pub(super) fn temporary() -> Builder<'static, 'static> {
     builder
 }
 
+pub(super) fn is_temporary(name: &str) -> bool {
+    name.starts_with(TEMPORARY_PREFIX) && name.ends_with(TEMPORARY_SUFFIX)
+}
+
 /// A complete file beside its destination, with the mode and owner of the one it is to replace.
 pub(super) fn staged(folder: &Path, bytes: &[u8], like: Option<&Metadata>) -> io::Result<NamedTempFile> {
     let mut builder = temporary();

@@ -228,3 +228,44 @@ fn a_save_before_the_first_commit_has_a_baseline_too() {
     sandbox.commit();
     assert_has(&drift(&sandbox), json!({ "commits": 1, "changed": [] }));
 }
+
+#[test]
+fn a_small_edit_or_a_move_that_is_not_committed_hides_no_age() {
+    let sandbox = aged(HANDOFF).with("HANDOFF.md", format!("{HANDOFF}- Ship\n"));
+    sandbox.run("resume").says("most of its text was committed 3 commits ago").never_says("no commits");
+    sandbox.git("restore HANDOFF.md");
+    sandbox.git("mv HANDOFF.md CHECKPOINT.md");
+    sandbox.run("resume").says("240d ago").says("3 commits:");
+}
+
+#[test]
+fn recording_a_resumption_hides_no_drift() {
+    let sandbox = Sandbox::repository().with("src/a.rs", "edited");
+    sandbox.run("save --format timestamped --goal Export --next Ship");
+    sandbox.git("restore src");
+    sandbox.run("resume --record").says("Recorded in");
+    assert_has(&drift(&sandbox), json!({ "lost": ["src/a.rs"] }));
+}
+
+#[test]
+fn work_in_a_submodule_and_in_ignored_files_is_seen() {
+    let (library, sandbox) = (Sandbox::repository(), Sandbox::repository().with(".gitignore", ".checkpoint\n.env\n"));
+    sandbox.git(&format!("-c protocol.file.allow=always submodule add -q {} lib", library.root.display()));
+    sandbox.commit();
+    sandbox.write("lib/src/a.rs", "edited");
+    sandbox.write(".env", "");
+    sandbox.run("save --goal Export --next Ship --file .env");
+    sandbox.run("resume").says("no commits, and no files");
+    sandbox.git("-C lib restore .");
+    std::fs::remove_file(sandbox.path(".env")).unwrap();
+    assert_has(&drift(&sandbox), json!({ "lost": ["lib/src/a.rs"], "missing": [".env"] }));
+    sandbox.git("-C lib commit -q --allow-empty -m More");
+    assert_has(&drift(&sandbox), json!({ "uncommitted": ["lib"] }));
+}
+
+#[test]
+fn a_stash_is_mentioned_where_no_record_can_tell_what_it_took() {
+    let sandbox = Sandbox::repository().with("src/a.rs", "edited").with("HANDOFF.md", HANDOFF);
+    sandbox.git("stash -q");
+    sandbox.run("resume").says("a stash was made since");
+}

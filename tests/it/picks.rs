@@ -97,11 +97,13 @@ fn worktrees_of_a_bare_repository_are_one_project_and_each_resumes_its_own() {
     sandbox.run_in("proj/main", "resume").says("Goal: Stored before");
     for name in ["auth", "billing"] {
         sandbox
-            .run_in(&format!("proj/{name}"), &format!("save --format briefing --goal {name} --next Go"))
+            .run_in(&format!("proj/{name}"), &format!("save wip --format briefing --goal {name} --next Go"))
             .says("/handoffs/proj/");
     }
     sandbox.run_in("proj/auth", "resume").says("Goal: auth").says("from another worktree");
     sandbox.run_in("proj/billing", "resume").says("Goal: billing");
+    sandbox.write("proj/.git", "gitdir: ./.bare");
+    sandbox.run_in("proj", "resume").says("unknown, since").never_says(".bare/");
 }
 
 #[test]

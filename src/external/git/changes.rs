@@ -136,7 +136,7 @@ impl Git {
             parse(unread).iter().any(&mut *visit)
         };
         let arguments = &[&options[..], &RAW].concat();
-        self.ask(Question { arguments, input, may_say_no: false, is_enough: Some(&mut is_enough) }).map(|_| ())
+        self.ask(Question { arguments, input, is_enough: Some(&mut is_enough), ..Question::default() }).map(|_| ())
     }
 
     /// The lines that one commit adds and removes against another, without their positions.

@@ -55,6 +55,8 @@ pub(super) struct Question<'a> {
     pub input: String,
     /// Exit code 1 means "no", and is no failure.
     pub may_say_no: bool,
+    /// It gives up at the first input that it cannot handle, and what it printed before holds.
+    pub may_stop_early: bool,
     /// Ends the run early, once it accepts what was printed so far.
     pub is_enough: Option<IsEnough<'a>>,
 }
@@ -62,6 +64,11 @@ pub(super) struct Question<'a> {
 impl Git {
     pub fn new(runner: Arc<Runner>, root: PathBuf) -> Self {
         Self { root, runner, settings: OnceLock::new() }
+    }
+
+    /// For the repository in one of its folders.
+    pub fn within(&self, folder: &str) -> Self {
+        Self::new(Arc::clone(&self.runner), self.root.join(folder))
     }
 
     pub(super) fn fail(&self, cause: &str) -> Unanswered {
@@ -90,7 +97,8 @@ impl Git {
 
     fn settings(&self) -> Answer<&[(String, String)]> {
         let read = || {
-            let arguments = &["config", "--null", "--get-regexp", r"^(filter\.|remote\.origin\.(url|fetch)$)"];
+            let arguments =
+                &["config", "--null", "--get-regexp", r"^(filter\.|core\.bare$|remote\.origin\.(url|fetch)$)"];
             let listed = self.run(self.command(), Question { arguments, may_say_no: true, ..Question::default() })?;
             let listed = String::from_utf8(listed.unwrap_or_default())
                 .map_err(|_| self.fail("its configuration has a filter that is not UTF-8"))?;
@@ -119,7 +127,7 @@ impl Git {
     }
 
     fn run(&self, mut command: Command, question: Question) -> Answer<Option<Vec<u8>>> {
-        let Question { arguments, input, may_say_no, is_enough } = question;
+        let Question { arguments, input, may_say_no, may_stop_early, is_enough } = question;
         let purpose = arguments.first().copied().unwrap_or_default();
         let never = &mut |_: &[u8]| false;
         let output =
@@ -128,6 +136,7 @@ impl Git {
         let complaint = stderr.lines().find(|line| !line.trim().is_empty() && !line.starts_with("warning:"));
         match (output.code, complaint) {
             (Some(0), _) => Ok(Some(output.stdout)),
+            (Some(128), _) if may_stop_early => Ok(Some(output.stdout)),
             (Some(1), None) if may_say_no => Ok(None),
             (_, Some(complaint)) => Err(self.fail(complaint.trim_start_matches("fatal: "))),
             (Some(code), None) => Err(self.fail(&format!("`git {purpose}` failed with exit code {code}"))),
@@ -145,7 +154,7 @@ impl Git {
     }
 
     pub(super) fn text_or_no(&self, arguments: &[&str], input: String) -> Answer<Option<String>> {
-        let output = self.ask(Question { arguments, input, may_say_no: true, is_enough: None })?;
+        let output = self.ask(Question { arguments, input, may_say_no: true, ..Question::default() })?;
         Ok(output.map(|output| String::from_utf8_lossy(&output).trim_end_matches('\n').to_owned()))
     }
 }

@@ -23,6 +23,9 @@ pub struct FileChange {
 impl Git {
     /// What is changed and not yet committed.
     pub fn status(&self) -> Answer<Vec<FileChange>> {
+        if self.is_bare()? {
+            return Err(self.fail("this folder holds a bare repository, and is none of its worktrees"));
+        }
         // Looking into a submodule would run git there, with that repository's own settings.
         let output = self.text(&[
             "status",
@@ -30,7 +33,7 @@ impl Git {
             "-z",
             "--renames",
             "--untracked-files=all",
-            "--ignore-submodules=all",
+            "--ignore-submodules=dirty",
         ])?;
         let mut records = output.split_terminator('\0');
         let mut changes = Vec::new();
@@ -47,6 +50,15 @@ impl Git {
             changes.push(FileChange { path: path.to_owned(), kind, from });
         }
         Ok(changes)
+    }
+
+    /// The worktrees of a bare repository share the setting, but each has a git folder of its own.
+    fn is_bare(&self) -> Answer<bool> {
+        if self.setting("core.bare")?.last() != Some(&"true") {
+            return Ok(false);
+        }
+        let folders = self.text(&["rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir"])?;
+        Ok(folders.lines().next() == folders.lines().nth(1))
     }
 
     pub fn is_tracked(&self, path: &str) -> Answer<bool> {

@@ -52,12 +52,23 @@ impl Git {
         Ok(objects)
     }
 
-    /// The ids that these readable, regular files of the worktree would have if they were committed.
-    pub fn hash_files(&self, paths: &[&str]) -> Answer<Vec<String>> {
-        if paths.is_empty() {
-            return Ok(Vec::new());
+    /// The ids that these regular files of the worktree would have if they were committed; `None` for one that cannot
+    /// be read, or has just been deleted.
+    pub fn hash_files(&self, paths: &[&str]) -> Answer<Vec<Option<String>>> {
+        let mut ids = Vec::new();
+        while let Some(rest @ [_, ..]) = paths.get(ids.len()..) {
+            let input = rest.iter().map(|path| format!("./{path}\n")).collect();
+            let output = self.ask(Question {
+                arguments: &["hash-object", "--stdin-paths"],
+                input,
+                may_stop_early: true,
+                ..Question::default()
+            })?;
+            ids.extend(String::from_utf8_lossy(&output.unwrap_or_default()).lines().map(|id| Some(id.to_owned())));
+            if ids.len() < paths.len() {
+                ids.push(None);
+            }
         }
-        let input = paths.iter().map(|path| format!("./{path}\n")).collect();
-        Ok(self.text_for(&["hash-object", "--stdin-paths"], input)?.lines().map(str::to_owned).collect())
+        Ok(ids)
     }
 }

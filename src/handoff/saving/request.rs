@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
+use super::stamping::Stamping;
 use crate::handoff::Content;
 use crate::workspace::File;
 
@@ -16,6 +17,8 @@ pub struct Writing {
     pub status: Option<String>,
     /// The name that a briefing is filed under.
     pub project: Option<String>,
+    /// The baseline of the file that this is a copy of.
+    pub inherited: Option<Stamping>,
     pub is_draft: bool,
     pub replaces_unknown: bool,
     /// Files that an editor holds with unsaved changes.

@@ -1,12 +1,12 @@
 //! What a save records of the repository.
 
-use std::path::Path;
-
 use crate::checkpoint::{Stamp, UncommittedCount};
 use crate::evidence::Uncommitted;
 use crate::handoff::Project;
-use crate::workspace::project_identity;
+use crate::handoff::drift::existing_named_files;
+use crate::workspace::{File, Resolver, project_identity};
 
+#[derive(Clone)]
 pub struct Stamping {
     pub stamp: Stamp,
     uncommitted: Uncommitted,
@@ -33,13 +33,43 @@ impl Project<'_> {
         Stamping { stamp, uncommitted }
     }
 
+    /// For a copy of `file`, which is no newer than that and must not hide what has changed since.
+    pub fn inherited_stamping(&self, file: &File) -> Stamping {
+        let (baseline, subject) = self.evidence.baseline(self.workspace, file, self.now);
+        let stamp = file.checkpoint.stamp().unwrap_or_else(|| Stamp {
+            time: baseline.time.unwrap_or(self.now),
+            branch: baseline.commit.as_ref().and(file.checkpoint.branch_and_commit().0),
+            commit: baseline.commit.as_ref().map(|commit| commit.chars().take(12).collect()),
+            uncommitted: match (&baseline.unknown, &subject) {
+                (Some(_), _) if self.repository().is_some() => UncommittedCount::Unknown,
+                (None, Some(_)) if baseline.is_committed && baseline.commit.is_some() => UncommittedCount::Files(0),
+                _ => UncommittedCount::NotCounted,
+            },
+            ..Stamp::default()
+        });
+        Stamping {
+            stamp,
+            uncommitted: subject.and_then(|subject| subject.recorded_work().cloned()).unwrap_or_default(),
+        }
+    }
+
     /// Gives a warning if it cannot; the checkpoint is worth saving without it.
-    pub(super) fn record_uncommitted(&self, stamping: &Stamping, checkpoint: &Path) -> Option<String> {
-        if stamping.uncommitted.files.is_empty() {
+    pub(super) fn record_uncommitted(&self, stamping: &Stamping, file: &File) -> Option<String> {
+        let (repository, mut work) = (self.repository()?, stamping.uncommitted.clone());
+        // An inherited count may be one of which there is no record here.
+        if stamping.stamp.uncommitted != UncommittedCount::Files(work.files.len()) {
             return None;
         }
-        let error =
-            stamping.uncommitted.store(self.workspace, &*self.repository()?, checkpoint, &stamping.stamp).err()?;
+        let named = existing_named_files(file, &Resolver::new(self.workspace, file)).into_iter();
+        work.ignored.extend(
+            named
+                .filter(|path| self.workspace.ignored_part(repository.root(), path).is_some())
+                .filter_map(|path| repository.name_of(&path)),
+        );
+        if work.files.is_empty() && work.ignored.is_empty() {
+            return None;
+        }
+        let error = work.store(self.workspace, &repository, file.path(), &stamping.stamp).err()?;
         Some(format!("{error}; a resume will not be able to tell what has changed"))
     }
 }

@@ -121,16 +121,16 @@ impl Project<'_> {
             let stored_goal = stored.as_ref().as_ref().and_then(|stored| stored.goal());
             stored_goal.is_some_and(|(other, _)| !name_key(goal).starts_with(&name_key(&other)))
         };
-        let is_a_namesakes = |path: &PathBuf| {
+        let is_from_elsewhere = |path: &PathBuf| {
             let stored = if is_filed_as_own && path.exists() {
                 self.workspace.open(&self.workspace.locate(path), &mut Parser::default()).ok().flatten()
             } else {
                 None
             };
-            stored.is_some_and(|stored| self.is_from_a_namesake(&stored))
+            stored.is_some_and(|stored| self.is_from_a_namesake(&stored) || self.is_from_a_sibling_worktree(&stored))
         };
         let mut paths = numbered(slug).map(|slug| self.file_named(format, storage, folder, &slug));
-        paths.find(|path| !is_other_work(path) && !is_a_namesakes(path)).unwrap_or_default()
+        paths.find(|path| !is_other_work(path) && !is_from_elsewhere(path)).unwrap_or_default()
     }
 
     fn file_named(&self, format: &Format, storage: &Storage, folder: &Path, slug: &str) -> PathBuf {

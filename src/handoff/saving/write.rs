@@ -21,7 +21,7 @@ impl Project<'_> {
         let is_filed_as_own = storage.base == Base::Handoffs
             && writing.project.as_ref().is_none_or(|name| *name == project_name(&self.root));
         // Asked now, so that other saves need not wait for git behind our lock.
-        let stamping = self.stamping(is_filed_as_own);
+        let stamping = writing.inherited.clone().unwrap_or_else(|| self.stamping(is_filed_as_own));
         let stamp = &stamping.stamp;
         let subject = parts.field("feature").or(parts.goal.as_deref());
         let slug = target::slug(writing.topic.as_deref(), subject, stamp.branch.as_deref())?;
@@ -51,7 +51,7 @@ impl Project<'_> {
         }
         let mut written = self.store(&location, &bound, checkpoint.stamped(stamp).text, encoding)?;
         written.warnings = drafter.warnings;
-        written.warnings.extend(self.record_uncommitted(&stamping, &path));
+        written.warnings.extend(self.record_uncommitted(&stamping, &written.file));
 
         let pointed = match (storage.pointer, &history) {
             (Pointer::Terminal, _) => self.point_terminal_to(&path).map(|()| None),
@@ -76,7 +76,7 @@ impl Project<'_> {
         let text = compose::dated(checkpoint, stamp).stamped(stamp).text;
         let encoding = self.workspace.read(&file.location).map(|(_, encoding)| encoding).unwrap_or_default();
         let mut written = self.store(&file.location, file.location.bound(), text, encoding)?;
-        written.warnings.extend(self.record_uncommitted(&stamping, file.path()));
+        written.warnings.extend(self.record_uncommitted(&stamping, &written.file));
         if file.location.is_detached()
             && let Err(error) = self.point_terminal_to(file.path())
         {
