@@ -1,5 +1,6 @@
 //! `check`.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -14,8 +15,8 @@ use crate::formats::{self, Format};
 use crate::handoff::Project;
 use crate::rules::{self, FixAction, Linter, Safety, Trigger};
 use crate::syntax::Parser;
-use crate::text::Encoding;
-use crate::workspace::{Error, File, Location, Result, file_name};
+use crate::text::{Encoding, printable};
+use crate::workspace::{Error, File, Location, Replaced, Result, file_name, real_path};
 
 /// Each file may have questions of its own for git.
 const TIME_PER_FILE: Duration = Duration::from_millis(50);
@@ -39,11 +40,13 @@ pub struct CheckRequest {
     pub is_preview: bool,
     /// Pass over named files that are excluded or no checkpoint.
     pub skip_unknown: bool,
+    /// Only files that git has seen change since this commit, branch or tag.
+    pub since: Option<String>,
 }
 
 impl CheckRequest {
     pub fn of(target: CheckTarget) -> Self {
-        Self { target, format: None, fixes: None, is_preview: false, skip_unknown: false }
+        Self { target, format: None, fixes: None, is_preview: false, skip_unknown: false, since: None }
     }
 }
 
@@ -53,6 +56,7 @@ pub enum Repair {
         path: String,
         fixes: usize,
         backup: Option<PathBuf>,
+        warning: Option<String>,
     },
     Diff(String),
     /// The fixed bytes of a text that was given.
@@ -92,7 +96,14 @@ pub fn check(project: &Project, request: &CheckRequest, on_file: &(dyn Fn(usize)
     let mut result = CheckResult::default();
     let verdicts = match &request.target {
         CheckTarget::Text { path, read } => vec![checker.text(path, read.clone())],
-        CheckTarget::Paths(paths) => checker.files(&checker.targets(paths, &mut result.problems), on_file),
+        CheckTarget::Paths(paths) => {
+            let mut targets = checker.targets(paths, &mut result.problems);
+            if let Some(revision) = &request.since {
+                let changed = changed_since(project, first, revision)?;
+                targets.retain(|(location, _)| real_path(&location.path).is_ok_and(|real| changed.contains(&real)));
+            }
+            checker.files(&targets, on_file)
+        }
         CheckTarget::Current => {
             let mut current = current(project, &CurrentRequest { name: None, format: request.format.clone() })?;
             let file = if current.status == CurrentStatus::Found { current.file.take() } else { None };
@@ -103,6 +114,11 @@ pub fn check(project: &Project, request: &CheckRequest, on_file: &(dyn Fn(usize)
     };
     for verdict in verdicts {
         result.files.extend(verdict.checked);
+        result.warnings.extend(
+            verdict.repairs.iter().filter_map(|repair| {
+                if let Repair::Rewritten { warning, .. } = repair { warning.clone() } else { None }
+            }),
+        );
         result.repairs.extend(verdict.repairs);
         result.problems.extend(verdict.problem.filter(|problem| !result.problems.contains(problem)));
     }
@@ -111,6 +127,17 @@ pub fn check(project: &Project, request: &CheckRequest, on_file: &(dyn Fn(usize)
     result.warnings.extend(warnings(project, &[]));
     result.warnings.dedup();
     Ok(result)
+}
+
+/// Committed or not. Of another branch, what counts is where this one left it.
+fn changed_since(project: &Project, folder: &Path, revision: &str) -> Result<HashSet<PathBuf>> {
+    let refused =
+        |cause: &str| Error::Refused(format!("cannot tell what has changed since `{}`: {cause}", printable(revision)));
+    let repository =
+        project.evidence.repository(folder).ok_or_else(|| refused("this folder is in no git repository"))?;
+    let paths = repository.paths_changed_since(revision).map_err(|failure| refused(&failure.to_string()))?;
+    let paths = paths.ok_or_else(|| refused("there is no such commit here; fetch it first"))?;
+    Ok(paths.iter().filter_map(|path| real_path(&repository.root().join(path)).ok()).collect())
 }
 
 struct Checker<'a> {
@@ -233,8 +260,8 @@ impl Checker<'_> {
                 *file = fixed;
             }
             Some((fixed, fixes)) => {
-                let backup = workspace.rewrite(file, &fixed.checkpoint.text)?.backup;
-                repairs.push(Repair::Rewritten { path: path.clone(), fixes, backup });
+                let Replaced { backup, warning } = workspace.rewrite(file, &fixed.checkpoint.text)?;
+                repairs.push(Repair::Rewritten { path: path.clone(), fixes, backup, warning });
                 *file = fixed;
             }
             None => {}

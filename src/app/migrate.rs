@@ -65,7 +65,9 @@ pub fn migrate(project: &Project, request: &MigrateRequest) -> Result<Migrated> 
     let file = open(project, &path)?;
     let (mut migrated, edit) = migrate_text(project, request, &file)?;
     if let Some(edit) = edit {
-        migrated.backup = project.workspace.rewrite(&file, &apply_edits(&file.checkpoint.text, &[edit]))?.backup;
+        let replaced = project.workspace.rewrite(&file, &apply_edits(&file.checkpoint.text, &[edit]))?;
+        migrated.backup = replaced.backup;
+        migrated.warnings.extend(replaced.warning);
     }
     Ok(migrated)
 }

@@ -3,6 +3,8 @@
 //! A result serialises to the operation's JSON, whose keys are only ever added to. Its `warnings` are for the user.
 
 mod check;
+mod close;
+mod convert;
 mod current;
 mod diff;
 mod findings;
@@ -10,14 +12,18 @@ mod fix;
 mod migrate;
 mod queries;
 mod request;
+mod restore;
 mod resume;
 mod save;
 
 pub use check::{CheckRequest, CheckResult, CheckTarget, Repair, check};
+pub use close::{CloseRequest, close};
+pub use convert::{ConvertRequest, convert};
 pub use current::{Current, CurrentRequest, CurrentStatus, current};
 pub use findings::{Checked, Placed, Totals};
 pub use fix::fix;
 pub use migrate::{MigrateRequest, migrate, migrate_text};
 pub use queries::{ListRequest, SearchRequest, debt, list, search};
+pub use restore::{ListedVersion, RestoreRequest, restore};
 pub use resume::{Decision, ResumeRequest, Resumption, Status, describe, resume};
 pub use save::{SaveOutcome, SaveRequest, Saved, save};

@@ -15,6 +15,7 @@ pub struct ListRequest {
     pub limit: Option<usize>,
     #[serde(alias = "allprojects")]
     pub all_projects: bool,
+    pub worktrees: bool,
 }
 
 #[derive(Serialize)]
@@ -24,7 +25,11 @@ pub struct ListResult {
 }
 
 pub fn list(project: &Project, request: &ListRequest) -> Result<ListResult> {
-    let (mut checkpoints, problems) = project.list(request.all_projects)?;
+    let (mut checkpoints, problems) = if request.worktrees {
+        project.list_worktrees(request.all_projects)?
+    } else {
+        project.list(request.all_projects)?
+    };
     checkpoints.retain(|entry| request.words.iter().all(|word| entry.mentions(word)));
     checkpoints.truncate(request.limit.unwrap_or(usize::MAX));
     Ok(ListResult { checkpoints, warnings: warnings(project, &problems) })

@@ -125,6 +125,11 @@ pub fn resume(
         None => Resumption::default(),
     };
     result.reason = result.reason.or(found.reason);
+    if let (Some(reason), Some(file)) = (&mut result.reason, &found.file)
+        && file.checkpoint.closing_comment().is_some()
+    {
+        *reason += "; it is closed";
+    }
     result.candidates = found.candidates;
     result.message = request.message.clone().filter(|message| !message.trim().is_empty());
     if let Some(file) = &found.file

@@ -2,16 +2,17 @@
 
 use std::collections::HashSet;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::request::{ports, texts, warnings};
-use super::{Checked, Placed};
-use crate::checkpoint::{Schema, is_marked_done};
-use crate::formats::Role;
+use super::{Checked, CurrentRequest, Placed, current};
+use crate::checkpoint::Schema;
+use crate::formats::{Format, Role};
 use crate::handoff::{Content, Dialogue, Ports, Project, ServerReport, Writing, Written};
-use crate::syntax::{Parser, secrets};
-use crate::text::{is_blank, printable, shorten};
+use crate::syntax::Parser;
+use crate::text::is_blank;
 use crate::workspace::{Error, File, Result, serialize};
 
 #[derive(Default, Deserialize)]
@@ -22,6 +23,9 @@ pub struct SaveRequest {
     pub agent: Option<String>,
     pub status: Option<String>,
     pub project: Option<String>,
+    pub duration: Option<String>,
+    /// Continue the current checkpoint, and replace none of it.
+    pub add: bool,
     pub draft: bool,
     pub force: bool,
     #[serde(alias = "stopservers", deserialize_with = "ports")]
@@ -85,10 +89,17 @@ impl SaveRequest {
 
     fn warnings(&self) -> Vec<String> {
         let mut warnings = Vec::new();
-        for value in [&self.next, &self.blocked, &self.debt].into_iter().flatten().filter(|value| is_marked_done(value))
+
+        if self
+            .markdown
+            .as_ref()
+            .is_some_and(|text| text.trim_start().starts_with("# Session checkpoint") && text.contains("## Notes"))
+            && self.format.as_ref().is_some_and(|id| id != "session")
         {
-            let quoted = printable(&shorten(&secrets::mask(value), 60));
-            warnings.push(format!("\"{quoted}\" reads as done; if it is open, put its mark in backticks"));
+            warnings.push(
+                "the private Notes of a .checkpoint were copied too; converting it leaves them out, and keeps its age"
+                    .to_owned(),
+            );
         }
         if !self.resolve.iter().all(|part| has_text(part)) {
             warnings.push("a blank text names no debt item, so it resolved none".to_owned());
@@ -106,6 +117,8 @@ pub enum SaveOutcome {
     #[default]
     NothingToSave,
     Written,
+    /// Without content, dev servers were recorded and stopped.
+    OnlyServers,
     /// The active checkpoint was only stamped, and now has this text.
     Restamped(String),
 }
@@ -152,7 +165,9 @@ pub fn save(project: &Project, request: &SaveRequest, dialogue: &dyn Dialogue) -
             written
         }
         _ => {
-            let Some(written) = write(project, request, active)? else { return Ok(saved) };
+            let Some(written) = write(project, request, active)? else {
+                return only_stop_servers(project, request, dialogue);
+            };
             saved.outcome = SaveOutcome::Written;
             written
         }
@@ -160,7 +175,8 @@ pub fn save(project: &Project, request: &SaveRequest, dialogue: &dyn Dialogue) -
     let file = &written.file;
     saved.findings = Checked::new(file, &project.findings(file), &project.workspace.environment).findings;
     if let Some(ports) = &request.stop_servers {
-        match project.stop_servers(file, ports, dialogue) {
+        let is_recorded = file.format().section_for(Role::Servers).is_some();
+        match if is_recorded { project.stop_servers(true, ports, dialogue) } else { Err(Error::ServersNotRecorded) } {
             Ok(report) => saved.servers = report,
             Err(error) => saved.failure = Some(error),
         }
@@ -173,6 +189,45 @@ pub fn save(project: &Project, request: &SaveRequest, dialogue: &dyn Dialogue) -
 
         ..saved
     })
+}
+
+fn only_stop_servers(project: &Project, request: &SaveRequest, dialogue: &dyn Dialogue) -> Result<Saved> {
+    let mut saved = Saved::default();
+    let Some(ports) = &request.stop_servers else { return Ok(saved) };
+    let mut problems = Vec::new();
+    saved.path = project.record_servers(&mut problems)?;
+    saved.servers = project.stop_servers(saved.path.is_some(), ports, dialogue)?;
+    saved.outcome = SaveOutcome::OnlyServers;
+    saved.warn([problems, warnings(project, &[])].concat());
+    Ok(saved)
+}
+
+/// With `add`, that of the current checkpoint. Otherwise also a hint, if the project uses another than the default.
+fn format_of(project: &Project, request: &SaveRequest, active: Option<&File>) -> Result<(Arc<Format>, Option<String>)> {
+    if let Some(id) = request.format.as_deref().or(active.map(|file| &*file.format().id)) {
+        return Ok((project.format_to_save(Some(id))?, None));
+    }
+    if request.add {
+        let named = request
+            .topic
+            .as_ref()
+            .and_then(|topic| current(project, &CurrentRequest { name: Some(topic.clone()), format: None }).ok()?.file);
+        let file = match named {
+            Some(file) => Some(file),
+            None => current(project, &CurrentRequest::default())?.file,
+        };
+        if let Some(file) = file.filter(|file| file.knows_project) {
+            return Ok((Arc::clone(file.format()), None));
+        }
+    }
+    let format = project.format_to_save(None)?;
+    let is_first = format.is_personal
+        && !project.root.join(".checkpoint").exists()
+        && project.workspace.config(&project.root)?.default_format().is_none();
+    let used =
+        if is_first { project.newest_format().filter(|used| !used.is_native && used.storage.is_some()) } else { None };
+    let hint = used.map(|used| format!("this project has checkpoints in the format {}, which can be written too: set the format, or `default-format`, to {0}", used.id));
+    Ok((format, hint))
 }
 
 fn is_restamp(request: &SaveRequest, active: &File) -> bool {
@@ -192,7 +247,7 @@ fn restamp(project: &Project, request: &SaveRequest, active: &File) -> Result<Wr
 }
 
 fn write(project: &Project, request: &SaveRequest, active: Option<&File>) -> Result<Option<Written>> {
-    let format = project.format_to_save(request.format.as_deref().or(active.map(|file| &*file.format().id)))?;
+    let (format, hint) = format_of(project, request, active)?;
     let mut content = request.markdown.as_deref().map(|text| Content::from_markdown(text, &format)).unwrap_or_default();
     for (role, values) in request.values() {
         content.add_values(role, values);
@@ -205,10 +260,16 @@ fn write(project: &Project, request: &SaveRequest, active: Option<&File>) -> Res
         agent: request.agent.clone(),
         status: request.status.clone(),
         project: request.project.clone(),
-        inherited: None,
+        duration: request.duration.clone(),
+        adds: request.add,
         is_draft: request.draft,
         replaces_unknown: request.force,
         unsaved: request.unsaved.clone(),
+        ..Writing::default()
     };
-    project.write(&format, &writing)
+    let mut written = project.write(&format, &writing)?;
+    if let Some(written) = &mut written {
+        written.warnings.extend(hint);
+    }
+    Ok(written)
 }

@@ -5,29 +5,45 @@ use std::collections::{HashMap, HashSet};
 use rust_stemmers::{Algorithm, Stemmer};
 
 use super::entries::TICKS;
-use super::{Checkpoint, Entry};
+use super::{Checkpoint, Entry, OPEN_COMMENT};
 use crate::formats::Role;
 use crate::lexicon::Concept;
 use crate::syntax::LineKind;
 use crate::text::{Edit, Span};
 
-/// An item's text without `TODO:` and the marks that resolve it.
+/// An entry's text without `TODO:`, and without the marks that resolve it if they do.
+pub fn plain_text(entry: &Entry) -> String {
+    if entry.is_resolved { bare_text(&entry.text) } else { without_prefixes(&entry.text).to_owned() }
+}
+
+fn without_prefixes(text: &str) -> &str {
+    ["**TODO:**", "**TODO**:", "TODO:"]
+        .into_iter()
+        .fold(text.trim(), |rest, mark| rest.strip_prefix(mark).unwrap_or(rest).trim_start())
+}
+
+/// An item's text without `TODO:` and any mark that could resolve it.
 pub fn bare_text(text: &str) -> String {
+    let text = text.trim();
+    let text = text
+        .strip_prefix("~~")
+        .and_then(|rest| rest.strip_suffix("~~"))
+        .filter(|inside| inside.matches("~~").count() % 2 == 1)
+        .unwrap_or(text);
+    let is_paired = text.matches("~~").count().is_multiple_of(2);
     let without_marks = |(index, part): (usize, &str)| match index % 2 {
-        0 => part.replace("~~", "").replace(TICKS, ""),
+        0 if is_paired => part.replace("~~", "").replace(TICKS, ""),
+        0 => part.replace(TICKS, ""),
         _ => part.to_owned(),
     };
     let unmarked = text.split('`').enumerate().map(without_marks).collect::<Vec<_>>().join("`");
-    let mut rest = unmarked.trim();
-    for mark in ["**TODO:**", "**TODO**:", "TODO:", "DONE:", "TODO:"] {
-        rest = rest.strip_prefix(mark).unwrap_or(rest).trim_start();
-    }
-    rest.to_owned()
+    let rest = without_prefixes(&unmarked);
+    without_prefixes(rest.strip_prefix("DONE:").unwrap_or(rest)).to_owned()
 }
 
 /// What two items have in common if they are the very same one, open or resolved.
 pub fn key(text: &str) -> String {
-    let plain = bare_text(text).to_lowercase().replace(['*', '`'], "");
+    let plain = bare_text(&text.replace(OPEN_COMMENT, "")).to_lowercase().replace(['*', '`'], "");
     let words = plain.trim_end_matches('.').split(|c: char| c.is_whitespace() || c == '-');
     words.filter(|word| !word.is_empty() && !Concept::DefiniteArticle.has(word)).collect::<Vec<_>>().join(" ")
 }

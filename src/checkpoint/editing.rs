@@ -4,7 +4,7 @@ use super::says_none;
 use super::{Checkpoint, Section, Stamp, Style};
 use crate::formats::{Layout, Requirement, StampPlace};
 use crate::syntax::date::rfc3339;
-use crate::syntax::{Field, Line, LineKind, link_definition, name_key, yaml_scalar};
+use crate::syntax::{Field, Line, LineKind, escape, link_definition, list_marker, name_key, yaml_scalar};
 use crate::text::{Edit, Span, apply_edits, is_blank, line_spans, next_line_start, whole_lines, with_line_ending};
 
 impl Checkpoint {
@@ -67,7 +67,7 @@ impl Checkpoint {
     }
 
     /// Where a section that belongs nowhere in particular goes: last, but before notes, a quotation and a closing stamp.
-    fn end_of_sections(&self) -> usize {
+    pub fn end_of_sections(&self) -> usize {
         let stays_last =
             |section: &&Section| self.spec(section).is_some_and(|spec| spec.is_private || spec.is_quotation);
         let closing_stamp = self.stamp_comment().map(|(span, _)| span).filter(|span| {
@@ -104,12 +104,13 @@ impl Checkpoint {
 
     /// A section's text without the blank lines, rules and stamp that end it.
     pub fn written_body(&self, section: &Section) -> Span {
-        let stamp = self.stamp_comment().map(|(span, _)| span);
         let lines = self.document.lines_in(section.body);
         let says_something = |line: &&Line| {
             !line.span.trim(&self.text).is_empty()
                 && line.kind != LineKind::Rule
-                && stamp.is_none_or(|stamp| stamp != line.content)
+                && !["<!-- checkpoint-lsp: saved ", "<!-- checkpoint-lsp: closed "]
+                    .iter()
+                    .any(|own| self.raw(line.content).starts_with(own) && line.kind == LineKind::Comment)
         };
         match (lines.iter().find(says_something), lines.iter().rev().find(says_something)) {
             (Some(first), Some(last)) => {
@@ -141,6 +142,12 @@ impl Checkpoint {
     }
 
     pub fn replace_body(&self, section: &Section, body: &str) -> Edit {
+        // Its headings must stay below the section's own.
+        let body = &if let Style::Heading(level) = section.style {
+            escape::demoted(body, level.saturating_sub(2))
+        } else {
+            body.to_owned()
+        };
         // New text may bring a footer of its own.
         let (all, own) = (self.written_body(section), self.own_body(section));
         let footer = with_line_ending(self.raw(all.from(own.end)).trim(), "\n");
@@ -156,9 +163,35 @@ impl Checkpoint {
                 Edit::replace(section.body, if body.is_empty() { "\n".to_owned() } else { format!("\n{body}\n") })
             }
             Style::Tag { .. } => Edit::replace(Span::new(section.body.start, written.end), format!("\n{body}")),
+            Style::Label if section.head.end == section.body.start || self.raw(section.head).contains(':') => {
+                self.replace_labelled(section, written, body)
+            }
             _ if written.is_empty() => self.insert_block(section.body.start, body),
             _ => Edit::replace(written, body),
         }
+    }
+
+    /// One line stays behind its label. More go below it, and within it if it is an item.
+    fn replace_labelled(&self, section: &Section, written: Span, body: &str) -> Edit {
+        let label = section.head.trim(&self.text);
+        let span = Span::new(label.end, written.end.max(label.end));
+        let is_inline = !written.is_empty() && !self.raw(span.until(written.start)).contains(['\n', '\r']);
+        if is_inline && !body.contains('\n') && list_marker(body).is_none() {
+            return Edit::replace(span, format!(" {body}"));
+        }
+        let line = self.document.line_at(section.name.start).filter(|line| line.kind == LineKind::Item);
+        let indent = " ".repeat(line.map_or(0, |line| line.content.start - line.span.start));
+        let lines: String = body
+            .lines()
+            .map(|line| if line.is_empty() { "\n".to_owned() } else { format!("\n{indent}{line}") })
+            .collect();
+        Edit::replace(span, lines)
+    }
+
+    /// Without its stamp and its mark as closed, which a copy gets anew.
+    pub fn with_markers_removed(&self) -> Self {
+        let comments = self.stamp_comment().map(|(span, _)| span).into_iter().chain(self.closing_comment());
+        self.edited(&comments.map(Edit::delete).collect::<Vec<_>>())
     }
 
     /// Adds `block` below what a section says, or in place of a "None".

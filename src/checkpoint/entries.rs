@@ -23,6 +23,14 @@ pub struct Entry {
 
 pub(super) const TICKS: [char; 3] = ['✓', '✔', '✅'];
 
+/// Behind an item whose own words would read as a mark that it is done, such as "Show a ✓ when sent".
+pub const OPEN_COMMENT: &str = "<!-- open -->";
+
+pub fn begins_with_done_mark(text: &str) -> bool {
+    let text = text.trim_start().trim_start_matches("TODO:").trim_start();
+    text.starts_with("~~") || text.starts_with(TICKS) || Concept::DoneMark.words().any(|mark| text.starts_with(mark))
+}
+
 pub fn is_marked_done(text: &str) -> bool {
     let mut words = text.split(|c: char| is_blank(c) || "*_:()[].,".contains(c)).filter(|word| !word.is_empty());
     let (first, last) = (words.next(), words.next_back());
@@ -63,7 +71,11 @@ impl Checkpoint {
         let is_row = self.document.lines.get(item.lines.start).is_some_and(|line| line.kind == LineKind::TableRow);
         let last_cell = if is_row { table_cells(&self.text, item.content).pop() } else { None };
         let is_ticked = last_cell.is_some_and(|cell| self.raw(cell).starts_with(TICKS));
-        let is_resolved = item.checked == Some(true) || is_ticked || is_marked_done(&text);
+        let is_said_open = || {
+            self.document.own_lines(item).any(|line| self.raw(line.content).ends_with(OPEN_COMMENT))
+                && !self.raw(item.content).starts_with("~~")
+        };
+        let is_resolved = item.checked == Some(true) || is_ticked || (is_marked_done(&text) && !is_said_open());
         Entry { text, content: item.content, span: item.span, is_resolved, is_item: true }
     }
 

@@ -2,6 +2,7 @@
 
 mod absence;
 mod claims;
+mod closing;
 mod conflicts;
 pub mod debt;
 mod dev_server;
@@ -28,7 +29,7 @@ use std::sync::{Arc, OnceLock};
 pub use claims::{CodeName, NameKind};
 pub use conflicts::Conflict;
 pub use dev_server::DevServer;
-pub use entries::{Entry, is_marked_done};
+pub use entries::{Entry, OPEN_COMMENT, begins_with_done_mark, is_marked_done};
 pub use fields::{FileName, previous_name};
 pub use mentions::{Mentions, PathMention, plan_number};
 pub use nothing::says_none;

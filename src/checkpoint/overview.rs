@@ -52,6 +52,17 @@ fn describes_itself(statement: &str) -> bool {
 impl Checkpoint {
     /// What is still to do, the most pressing first.
     pub fn next_steps(&self) -> Vec<Entry> {
+        let mut steps = self.next_steps_with_repeats();
+        if self.format.storage.as_ref().is_some_and(|storage| storage.repeats_first_step.is_some())
+            && let Some(first) = steps.first().cloned()
+        {
+            steps.retain(|step| step.span == first.span || step.text != first.text);
+        }
+        steps
+    }
+
+    /// Some formats say the first step twice.
+    pub fn next_steps_with_repeats(&self) -> Vec<Entry> {
         if !self.format.is_lenient {
             return self.open_entries(Role::Next);
         }

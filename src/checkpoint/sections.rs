@@ -165,14 +165,27 @@ impl Finder<'_> {
             .collect();
         let mut kept = Vec::new();
         let mut promoted_level = None;
+        let mut goal: Option<(usize, usize)> = None;
         let mut outer: Option<(Option<SectionMatch>, Span, bool)> = None;
         for (mark, is_nested) in marks.into_iter().zip(outer_of.iter().map(Option::is_some)) {
             let (true, Some((outer_found, outer_name, is_sealed))) = (is_nested, outer) else {
                 outer = Some((mark.found, mark.name, self.spec(&mark).is_some_and(|spec| spec.is_private)));
                 promoted_level = None;
+                let holds_sections = self.format.storage.as_ref().is_some_and(|storage| storage.nests_extras)
+                    && self.spec(&mark).is_some_and(|spec| spec.role == Some(Role::Goal));
+                goal = holds_sections.then_some((mark.level, mark.body_start));
                 kept.push(mark);
                 continue;
             };
+            // A heading that opens the goal is a part of it.
+            if let Some((level, body_start)) = goal
+                && mark.level == level + 1
+                && self.spec(&mark).is_none_or(|spec| spec.requirement == Requirement::Extra)
+                && !Span::new(body_start, mark.head.start).trim(self.text).is_empty()
+            {
+                kept.push(mark);
+                continue;
+            }
             let names_new_section = mark.found.is_some_and(|(index, _)| {
                 // Where names are only conventions, one under an unknown heading counts even a second time.
                 let is_repeatable = self.format.is_lenient

@@ -69,6 +69,12 @@ pub enum Command {
     Save(Box<Save>),
     /// Summarise the checkpoint to go on from, and what has changed since
     Resume(Resume),
+    /// Mark a checkpoint's work as finished, so that it is no longer picked
+    Close(Close),
+    /// Write a checkpoint in another format, and leave the original
+    Convert(Convert),
+    /// Bring back an earlier version of a checkpoint
+    Restore(Restore),
     /// List this project's checkpoints, newest first
     List(List),
     /// Find text in this project's checkpoints
@@ -141,6 +147,9 @@ pub struct Check {
     /// Pass over named files that are excluded or no checkpoint
     #[arg(long)]
     pub skip_unknown: bool,
+    /// Check only files that have changed since this commit, branch or tag
+    #[arg(long, value_name = "REF", conflicts_with_all = ["current", "stdin_filename"])]
+    pub since: Option<String>,
 }
 
 impl Check {
@@ -168,7 +177,7 @@ pub struct Migrate {
 pub struct Save {
     /// Names the file [default: from the goal, else the branch]
     pub topic: Option<String>,
-    /// session, briefing, timestamped or context [default: that of the newest checkpoint]
+    /// session, briefing, timestamped, context, handoff, gsd, humanlayer, softaworks or your own [default: that of the newest checkpoint if it is one of the first four, else session]
     #[arg(long, value_name = "ID")]
     pub format: Option<String>,
     /// Who wrote a timestamped checkpoint [default: unknown]
@@ -177,6 +186,12 @@ pub struct Save {
     /// A timestamped checkpoint's status [default: IN_PROGRESS]
     #[arg(long)]
     pub status: Option<String>,
+    /// How long the session of a timestamped checkpoint took
+    #[arg(long, value_name = "TEXT")]
+    pub duration: Option<String>,
+    /// Continue the current checkpoint: keep all of it, add what is new, and close the steps that --done names
+    #[arg(long, conflicts_with = "draft")]
+    pub add: bool,
     /// The project that a briefing is filed under [default: the repository's folder name]
     #[arg(long, value_name = "NAME")]
     pub project: Option<String>,
@@ -279,6 +294,54 @@ pub struct Resume {
 }
 
 #[derive(Args)]
+pub struct Close {
+    /// A path, a slug or a part of a name [default: the current checkpoint]
+    pub name: Option<String>,
+    /// Consider only this format
+    #[arg(long, value_name = "ID")]
+    pub format: Option<String>,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct Convert {
+    /// A checkpoint in any format
+    pub path: PathBuf,
+    /// Any format that `save` writes
+    #[arg(long, value_name = "FORMAT")]
+    pub to: String,
+    /// Print the new file, and write nothing
+    #[arg(long)]
+    pub diff: bool,
+    /// Copy the private Notes of a .checkpoint too
+    #[arg(long)]
+    pub notes: bool,
+    /// Replace the file of a format that has only one, such as HANDOFF.md
+    #[arg(long)]
+    pub force: bool,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct Restore {
+    /// A checkpoint, also one that is gone [default: the one that was last written for this project]
+    pub path: Option<PathBuf>,
+    /// The version's number [default: the newest that differs from the file]
+    #[arg(long, value_name = "N")]
+    pub to: Option<u64>,
+    /// List the versions, and write nothing
+    #[arg(long, conflicts_with = "to")]
+    pub list: bool,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
 pub struct List {
     /// Only checkpoints with all of these in their name, goal, status or agent
     #[arg(value_name = "WORD")]
@@ -289,6 +352,9 @@ pub struct List {
     /// Include every project's briefings
     #[arg(long)]
     pub all_projects: bool,
+    /// Include the checkpoints of every worktree
+    #[arg(long)]
+    pub worktrees: bool,
     /// Print JSON
     #[arg(long)]
     pub json: bool,
@@ -313,7 +379,10 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::app::{ListRequest, MigrateRequest, ResumeRequest, SaveRequest, SearchRequest};
+    use crate::app::{
+        CloseRequest, ConvertRequest, ListRequest, MigrateRequest, RestoreRequest, ResumeRequest, SaveRequest,
+        SearchRequest,
+    };
 
     /// The flags of a command that its request has no key for.
     fn unknown_to<Request: DeserializeOwned>(name: &str) -> Vec<String> {
@@ -323,6 +392,7 @@ mod tests {
             let value = match (flag.get_id().as_str(), flag.get_action()) {
                 (_, ArgAction::SetTrue) => json!(true),
                 ("limit", _) => json!(1),
+                ("to", _) if name == "restore" => json!(1),
                 _ => json!("1"),
             };
             let _: Request = serde_ignored::deserialize(json!({ flag.get_id().as_str(): value }), |key| {
@@ -337,6 +407,9 @@ mod tests {
     fn each_flag_is_a_key_of_the_request_that_editors_send() {
         assert_eq!(unknown_to::<SaveRequest>("save"), ["json", "from"]);
         assert_eq!(unknown_to::<ResumeRequest>("resume"), ["words", "json"]);
+        assert_eq!(unknown_to::<CloseRequest>("close"), ["json"]);
+        assert_eq!(unknown_to::<ConvertRequest>("convert"), ["json"]);
+        assert_eq!(unknown_to::<RestoreRequest>("restore"), ["json"]);
         assert_eq!(unknown_to::<ListRequest>("list"), ["json"]);
         assert_eq!(unknown_to::<SearchRequest>("search"), ["json"]);
         assert_eq!(unknown_to::<MigrateRequest>("migrate"), ["json"]);

@@ -63,7 +63,7 @@ fn request(project: &Project, arguments: &Check) -> Result<CheckRequest> {
         None
     };
     let (format, is_preview, skip_unknown) = (arguments.format.clone(), arguments.diff, arguments.skip_unknown);
-    Ok(CheckRequest { target, format, fixes, is_preview, skip_unknown })
+    Ok(CheckRequest { target, format, fixes, is_preview, skip_unknown, since: arguments.since.clone() })
 }
 
 fn check_with_progress(project: &Project, request: &CheckRequest) -> Result<CheckResult> {
@@ -108,7 +108,7 @@ fn explain_current(project: &Project, current: &Current) -> bool {
 
 fn inform_of_repair(repair: &Repair, is_preview: bool) {
     match repair {
-        Repair::Rewritten { path, fixes, backup } => {
+        Repair::Rewritten { path, fixes, backup, .. } => {
             inform(&format!("Fixed {} in {path}", count(*fixes, "finding")));
             inform_of_backup(backup.as_deref());
         }

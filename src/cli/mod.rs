@@ -9,6 +9,7 @@ mod queries;
 mod resume;
 mod save;
 mod terminal;
+mod upkeep;
 
 use std::io::{self, IsTerminal, Read};
 use std::process::ExitCode;
@@ -65,6 +66,9 @@ fn execute(command: Command, environment: Environment) -> Result<Outcome> {
         Command::Migrate(arguments) => in_project(true, &|project| migrate::run(project, &arguments)),
         Command::Save(arguments) => in_project(true, &|project| save::run(project, &arguments)),
         Command::Resume(arguments) => in_project(false, &|project| resume::run(project, &arguments)),
+        Command::Close(arguments) => in_project(true, &|project| upkeep::close(project, &arguments)),
+        Command::Convert(arguments) => in_project(true, &|project| upkeep::convert(project, &arguments)),
+        Command::Restore(arguments) => in_project(true, &|project| upkeep::restore(project, &arguments)),
         Command::List(arguments) => in_project(false, &|project| queries::list(project, &arguments)),
         Command::Search(arguments) => in_project(false, &|project| queries::search(project, &arguments)),
         Command::Debt { json } => in_project(false, &|project| queries::debt(project, json)),

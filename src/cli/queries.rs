@@ -9,8 +9,12 @@ use crate::report;
 use crate::workspace::Result;
 
 pub fn list(project: &Project, arguments: &List) -> Result<Outcome> {
-    let request =
-        ListRequest { words: arguments.words.clone(), limit: arguments.limit, all_projects: arguments.all_projects };
+    let request = ListRequest {
+        words: arguments.words.clone(),
+        limit: arguments.limit,
+        all_projects: arguments.all_projects,
+        worktrees: arguments.worktrees,
+    };
     let result = app::list(project, &request)?;
     warn(&result.warnings);
     if arguments.json {

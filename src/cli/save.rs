@@ -6,7 +6,7 @@ use std::path::Path;
 use super::arguments::{Save, refuse_loose_ports};
 use super::outcome::Outcome;
 use super::terminal::{Terminal, inform, inform_of_backup, print, print_json, warn};
-use crate::app::{self, SaveRequest};
+use crate::app::{self, SaveOutcome, SaveRequest};
 use crate::formats::Level;
 use crate::handoff::Project;
 use crate::report;
@@ -31,6 +31,8 @@ fn request(project: &Project, arguments: &Save) -> Result<SaveRequest> {
         agent: arguments.agent.clone(),
         status: arguments.status.clone(),
         project: arguments.project.clone(),
+        duration: arguments.duration.clone(),
+        add: arguments.add,
         draft: arguments.draft,
         force: arguments.force,
         stop_servers: arguments.stop_servers.clone(),
@@ -58,14 +60,16 @@ pub fn run(project: &Project, arguments: &Save) -> Result<Outcome> {
     if arguments.json {
         print_json(&report::json::of(&saved))?;
     }
-    let Some(path) = &saved.path else {
+    if let SaveOutcome::NothingToSave = saved.outcome {
         inform("nothing to save; give --goal, --next or other content, --from FILE, or --draft");
         return Ok(Outcome::Attention);
-    };
+    }
     if !arguments.json {
-        let findings = report::finding_lines(&project.workspace.environment.display(path), &saved.findings);
-        let servers: String = saved.servers.lines.iter().map(|line| printable(line) + "\n").collect();
-        print(&format!("{}\n{findings}{servers}", printable(&path.display().to_string())))?;
+        if let Some(path) = &saved.path {
+            let findings = report::finding_lines(&project.workspace.environment.display(path), &saved.findings);
+            print(&format!("{}\n{findings}", printable(&path.display().to_string())))?;
+        }
+        print(&saved.servers.lines.iter().map(|line| printable(line) + "\n").collect::<String>())?;
         inform_of_backup(saved.backup.as_deref());
         warn(&saved.warnings);
     }

@@ -13,6 +13,7 @@ pub const REMEDIES: Remedies = Remedies {
     migrate: "run `checkpoint-lsp migrate`",
     migrate_unknown: "run `checkpoint-lsp migrate --force` to move its text into Notes",
     replace_unknown: "pass --force to replace it, or run `checkpoint-lsp migrate --force` to keep its text",
+    replace_existing: "pass --force to replace it, with a backup",
     impose_format: "pass --format ID to read it as one",
     save_as_briefing: "save with --format briefing",
     accept_stale: "pass --yes",
@@ -116,6 +117,12 @@ impl Dialogue for Terminal {
             {
                 return Some(number - 1);
             }
+            // What other tools take as an answer to the question whether to resume.
+            let answer = match answer.as_str() {
+                "y" | "yes" if options.iter().any(|option| option == "Resume") => "resume".to_owned(),
+                "n" | "new" | "discard" if options.iter().any(|option| option == "Start new") => "start new".to_owned(),
+                _ => answer,
+            };
             let mut by_word =
                 options.iter().enumerate().filter(|(_, option)| option.to_lowercase().starts_with(&answer));
             if let (Some((index, _)), None) = (by_word.next(), by_word.next()) {

@@ -146,6 +146,23 @@ impl Repository {
         self.commits.get_or_ask(hash.to_owned(), || self.git.find_commit(hash))
     }
 
+    /// Since `HEAD` and a revision parted, committed or not. `None` if there is no such revision.
+    pub fn paths_changed_since(&self, revision: &str) -> Answer<Option<Vec<String>>> {
+        let Some(commit) = self.git.object_ids(&[format!("{revision}^{{commit}}")])?.pop().flatten() else {
+            return Ok(None);
+        };
+        let fork = self.git.merge_base(&commit, "HEAD")?.unwrap_or(commit);
+        let committed = self.changes_since(Some(&fork))?;
+        Ok(Some(
+            committed
+                .iter()
+                .map(|change| &change.path)
+                .chain(self.status()?.iter().map(|change| &change.path))
+                .cloned()
+                .collect(),
+        ))
+    }
+
     /// How `HEAD` differs from a commit, or from nothing.
     pub fn changes_since(&self, commit: Option<&str>) -> Answer<Arc<Vec<TreeChange>>> {
         let Some(head) = self.head()?.id.as_deref().filter(|head| commit != Some(head)) else {

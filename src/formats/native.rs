@@ -3,6 +3,7 @@
 use super::Level::{Error, Warning};
 use super::Requirement::{Expected, Extra, Optional};
 use super::place::DOCS;
+use super::storage::{fields, folders};
 use super::{
     Base, FieldKind, FieldSpec, Format, Layout, Place, Pointer, Recognition, Role, SectionSpec, SizeLimit, StampPlace,
     Storage, Update,
@@ -11,7 +12,7 @@ use super::{
 const STATUSES: &[&str] = &["IN_PROGRESS", "COMPLETED", "DONE", "BLOCKED", "RESUMED", "MIGRATED"];
 
 /// Adds a section for each role that the format lacks, so that `save` loses nothing it is given.
-fn with_extras(layout: Layout, mut sections: Vec<SectionSpec>) -> Vec<SectionSpec> {
+pub(super) fn with_extras(layout: Layout, mut sections: Vec<SectionSpec>) -> Vec<SectionSpec> {
     let extras = [
         (Role::State, "Current state", "state"),
         (Role::Done, "Completed", "completed"),
@@ -47,7 +48,12 @@ pub fn session() -> Format {
     ];
     Format {
         id: "session".into(),
-        storage: Some(Storage { name: ".checkpoint", title: "# Session checkpoint", ..Storage::default() }),
+        storage: Some(Storage {
+            name: ".checkpoint".into(),
+            title: "# Session checkpoint",
+            nests_extras: true,
+            ..Storage::default()
+        }),
         is_native: true,
         is_personal: true,
         has_old_schema: true,
@@ -103,7 +109,7 @@ pub fn briefing() -> Format {
         id: "briefing".into(),
         storage: Some(Storage {
             base: Base::Handoffs,
-            name: "{date}-{topic}/briefing.md",
+            name: "{date}-{topic}/briefing.md".into(),
             pointer: Pointer::Terminal,
             stamp: StampPlace::End,
             numbers_steps: true,
@@ -140,22 +146,24 @@ pub fn timestamped() -> Format {
     Format {
         id: "timestamped".into(),
         storage: Some(Storage {
-            folder: &[".ai", "checkpoints"],
-            name: "{date}_{minute}_{topic}.md",
+            folder: folders(&[".ai", "checkpoints"]),
+            name: "{date}_{hour}-{minute}_{topic}.md".into(),
             update: Update::Successor,
             pointer: Pointer::Latest,
             title: "# Checkpoint: {title}",
-            fields: &[
+            fields: fields(&[
                 ("date", ""),
                 ("time", ""),
                 ("agent", "{agent}"),
                 ("feature", "{topic}"),
                 ("status", "{status}"),
+                ("duration", "{duration}"),
                 ("checkpoint", "{file}"),
                 ("previous", "{previous}"),
-            ],
+            ]),
             stamp: StampPlace::FrontMatter,
             numbers_steps: true,
+            statuses: ["IN_PROGRESS", "BLOCKED", "COMPLETED"],
             debt_prefix: "TODO: ",
             lists_changed_files: true,
             ..Storage::default()
@@ -194,18 +202,19 @@ pub fn context() -> Format {
     Format {
         id: "context".into(),
         storage: Some(Storage {
-            folder: &[DOCS, "context", "checkpoints"],
-            name: "{date}-{topic}.md",
+            folder: folders(&[DOCS, "context", "checkpoints"]),
+            name: "{date}-{topic}.md".into(),
+            base: Base::MainWorktree,
             update: Update::SameTopic,
             title: "# Checkpoint: {title}",
-            fields: &[
+            fields: fields(&[
                 ("title", "{title}"),
                 ("slug", "{stem}"),
                 ("topic", "{slug}"),
                 ("created", "{date}"),
                 ("updated", ""),
                 ("type", "checkpoint"),
-            ],
+            ]),
             stamp: StampPlace::FrontMatter,
             ..Storage::default()
         }),

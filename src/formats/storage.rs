@@ -8,6 +8,8 @@ pub const LATEST: &str = "LATEST.md";
 pub enum Base {
     #[default]
     Project,
+    /// The project, or its main worktree where the convention that owns the format is set up there.
+    MainWorktree,
     /// The project's folder under `$HANDOFFS`.
     Handoffs,
 }
@@ -20,7 +22,9 @@ pub enum Update {
     SameName,
     /// The one about the same topic, whatever its date.
     SameTopic,
-    /// Always a new one, which supersedes the newest and takes over its open debt.
+    /// The one that `resume` would pick, wherever it lies.
+    Current,
+    /// Always a new one, which supersedes the newest.
     Successor,
 }
 
@@ -45,20 +49,30 @@ pub enum StampPlace {
     FrontMatter,
 }
 
-/// In `name`, `title` and `fields`, a save fills in `{date}`, `{minute}` and `{topic}`. In the last two it also fills in
-/// `{title}`, `{agent}`, `{status}`, `{previous}`, and the parts of the file's name: `{file}`, `{stem}` and `{slug}`.
+/// In `name`, a save fills in `{date}`, `{hour}`, `{minute}`, `{second}` and `{topic}`. The slots of `title` and `fields`
+/// are those of `Drafter::values`.
 #[derive(Clone, Debug, Default)]
 pub struct Storage {
     pub base: Base,
-    pub folder: &'static [&'static str],
+    pub folder: Vec<String>,
     /// The path of a new file within the folder.
-    pub name: &'static str,
+    pub name: String,
     pub update: Update,
     pub pointer: Pointer,
     /// The first line of a new file.
     pub title: &'static str,
     /// The fields of a new file, in order. An empty value only keeps the place of one that every save sets.
-    pub fields: &'static [(&'static str, &'static str)],
+    pub fields: Vec<(String, &'static str)>,
+    /// What a new file has between its title and its sections.
+    pub opening: &'static str,
+    /// The sections that a new file has besides the expected ones.
+    pub more_sections: &'static [&'static str],
+    /// Its words for work that is underway, blocked and finished.
+    pub statuses: [&'static str; 3],
+    /// A section that names the first step again.
+    pub repeats_first_step: Option<&'static str>,
+    /// Its other readers load only its own sections, so any others are written below the goal.
+    pub nests_extras: bool,
     pub stamp: StampPlace,
     pub numbers_steps: bool,
     /// What each debt item begins with.
@@ -69,7 +83,7 @@ pub struct Storage {
 
 impl Storage {
     pub fn uses(&self, slot: &str) -> bool {
-        [self.name, self.title]
+        [self.name.as_str(), self.title]
             .into_iter()
             .chain(self.fields.iter().map(|(_, value)| *value))
             .any(|text| text.contains(slot))
@@ -85,4 +99,12 @@ pub fn fill_in(pattern: &str, values: &[(&str, &str)]) -> String {
         text.push_str(rest);
     }
     text
+}
+
+pub(super) fn folders(names: &[&str]) -> Vec<String> {
+    names.iter().map(|name| (*name).to_owned()).collect()
+}
+
+pub(super) fn fields(fields: &[(&str, &'static str)]) -> Vec<(String, &'static str)> {
+    fields.iter().map(|(name, value)| ((*name).to_owned(), *value)).collect()
 }

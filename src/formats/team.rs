@@ -2,13 +2,20 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use super::native::with_extras;
 use super::vocabulary::common_fields;
-use super::{FieldKind, FieldSpec, Format, Layout, Level, Requirement, Role, SectionSpec};
+use super::{FieldKind, FieldSpec, Format, Layout, Level, Requirement, Role, SectionSpec, Storage, Update};
 use crate::syntax::{Document, Parser, heading_keys, is_html_element, link_definition, name_key};
 use crate::text::Span;
 
-/// The template is the schema: its keys and sections are expected, and its slots must not survive.
-pub fn from_template(id: &str, text: &str, roles: &BTreeMap<String, Role>) -> Result<Format, String> {
+/// The template is the schema: its keys and sections are expected, and its slots must not survive. `place` is
+/// the folder in which it is saved and the pattern of a name, with one `*` or none.
+pub fn from_template(
+    id: &str,
+    text: &str,
+    place: Option<(Vec<String>, String)>,
+    roles: &BTreeMap<String, Role>,
+) -> Result<Format, String> {
     // Any name turns the scan on; tags that are closed are found whatever they are called.
     let document = Document::parse(text, &[""], &mut Parser::default());
     let slots = slots(text, &document);
@@ -38,14 +45,49 @@ pub fn from_template(id: &str, text: &str, roles: &BTreeMap<String, Role>) -> Re
         let kind = if field.key == "time" { FieldKind::Time } else { common.map_or(FieldKind::Text, |spec| spec.kind) };
         FieldSpec::new(field.name.of(text), kind, Level::Error)
     });
+    let fields: Vec<FieldSpec> = fields.collect();
+    let storage = place.map(|(folder, name)| storage(folder, &name, &fields));
     Ok(Format {
         id: id.to_owned(),
         layout,
-        fields: fields.collect(),
-        sections,
+        storage,
+        fields,
+        sections: with_extras(layout, with_core_sections(layout, sections)),
         template: Some((text.to_owned(), slots)),
         ..Format::default()
     })
+}
+
+fn storage(folder: Vec<String>, name: &str, fields: &[FieldSpec]) -> Storage {
+    let slot = |spec: &FieldSpec| match spec.kind {
+        FieldKind::Status(_) => Some("{status}"),
+        FieldKind::Agent => Some("{agent}"),
+        FieldKind::Branch => Some("{branch}"),
+        _ if ["title", "topic"].contains(&name_key(&spec.name).as_str()) => Some("{title}"),
+        _ => None,
+    };
+    Storage {
+        folder,
+        name: name.replace('*', "{date}-{topic}"),
+        update: if name.contains('*') { Update::SameName } else { Update::Current },
+        fields: fields.iter().filter_map(|spec| Some((spec.name.clone(), slot(spec)?))).collect(),
+        statuses: ["in progress", "blocked", "complete"],
+        ..Storage::default()
+    }
+}
+
+/// So that a goal and steps have a place, even where the template has none for them.
+fn with_core_sections(layout: Layout, mut sections: Vec<SectionSpec>) -> Vec<SectionSpec> {
+    for (role, heading, tag) in [(Role::Goal, "Goal", "goal"), (Role::Next, "Next steps", "next-steps")] {
+        if sections.iter().all(|spec| spec.role != Some(role)) {
+            sections.push(SectionSpec::new(
+                if layout == Layout::Tags { tag } else { heading },
+                role,
+                Requirement::Extra,
+            ));
+        }
+    }
+    sections
 }
 
 fn section_names<'a>(text: &'a str, document: &Document) -> (Layout, Vec<&'a str>) {
@@ -114,8 +156,11 @@ mod tests {
     fn markdown_is_no_slot_and_a_title_no_section() {
         let text = "## Shift\n\n### Tasks (done)\n\n> [!NOTE]\n> Ask <ops@example.com>, see [runbook] and name [who].\n\n\
             ### Tasks (open)\n\n[runbook]: https://example.com\n";
-        let format = from_template("shift", text, &BTreeMap::new()).unwrap();
-        assert_eq!(format.sections.iter().map(|spec| &spec.name).collect::<Vec<_>>(), ["Tasks (done)", "Tasks (open)"]);
+        let format = from_template("shift", text, None, &BTreeMap::new()).unwrap();
+        assert_eq!(
+            format.sections.iter().filter(|spec| spec.absence().is_some()).map(|spec| &spec.name).collect::<Vec<_>>(),
+            ["Tasks (done)", "Tasks (open)"]
+        );
         assert_eq!(format.template.unwrap().1, ["[who]"]);
     }
 }

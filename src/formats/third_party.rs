@@ -1,10 +1,11 @@
-//! Formats in wide use that others own. They are read, never written.
+//! Formats in wide use that others own. They are written as their own readers expect them.
 
 use super::Level::Warning;
-use super::Requirement::{Expected, Optional};
+use super::Requirement::{Expected, Extra, Optional};
 use super::place::DOCS;
+use super::storage::{self, folders};
 use super::vocabulary::{common_fields, common_sections, fallback_sections, next_step_names};
-use super::{FieldKind, FieldSpec, Format, Layout, Place, Recognition, Role, SectionSpec};
+use super::{FieldKind, FieldSpec, Format, Layout, Place, Recognition, Role, SectionSpec, Storage, Update};
 
 /// Real files drift from their templates, so the common names are understood beside the declared ones.
 fn lenient(id: &str, fields: Vec<FieldSpec>, sections: Vec<SectionSpec>) -> Format {
@@ -37,8 +38,22 @@ pub fn gsd() -> Format {
         SectionSpec::new("blockers", Role::Blocked, Expected(Warning)),
         SectionSpec::new("context", Role::Notes, Expected(Warning)),
         SectionSpec { is_prose: true, ..SectionSpec::new("next_action", Role::Next, Expected(Warning)) },
+        SectionSpec::new("state", Role::State, Extra),
+        SectionSpec::new("debt", Role::Debt, Extra),
+        SectionSpec::new("files", Role::Files, Extra),
+        SectionSpec::new("plans", Role::Plans, Extra),
+        SectionSpec::new("tests", Role::Tests, Extra),
     ];
     Format {
+        storage: Some(Storage {
+            folder: folders(&[".planning"]),
+            name: ".continue-here.md".into(),
+            update: Update::Current,
+            fields: storage::fields(&[("phase", "{topic}"), ("status", "{status}"), ("last_updated", "{time}")]),
+            statuses: ["in_progress", "blocked", "complete"],
+            repeats_first_step: Some("next_action"),
+            ..Storage::default()
+        }),
         places: vec![Place::anywhere(".continue-here.md")],
         layout: Layout::Tags,
         slot_words: "[timestamp] [name] [reason]",
@@ -66,6 +81,34 @@ pub fn humanlayer() -> Format {
         SectionSpec::new("Other Notes", Role::Notes, Optional),
     ];
     Format {
+        storage: Some(Storage {
+            folder: folders(&["thoughts", "shared", "handoffs", "general"]),
+            name: "{date}_{hour}-{minute}-{second}_{topic}.md".into(),
+            update: Update::Successor,
+            title: "# Handoff: {title}",
+            fields: storage::fields(&[
+                ("date", "{time}"),
+                ("researcher", "{agent}"),
+                ("git_commit", "{commit}"),
+                ("branch", "{branch}"),
+                ("repository", "{project}"),
+                ("topic", "{title}"),
+                ("status", "complete"),
+                ("last_updated", "{date}"),
+                ("last_updated_by", "{agent}"),
+                ("type", "implementation_strategy"),
+            ]),
+            more_sections: &[
+                "Task(s)",
+                "Critical References",
+                "Recent changes",
+                "Learnings",
+                "Artifacts",
+                "Other Notes",
+            ],
+            numbers_steps: true,
+            ..Storage::default()
+        }),
         places: handoff_folders(),
         recognition: &[Recognition::Fields(&["date", "git commit"])],
         is_series: true,
@@ -82,6 +125,22 @@ pub fn softaworks() -> Format {
         SectionSpec::new("Immediate Next Steps", Role::Next, Expected(Warning)),
     ];
     Format {
+        storage: Some(Storage {
+            folder: folders(&[".claude", "handoffs"]),
+            name: "{date}-{hour}{minute}{second}-{topic}.md".into(),
+            update: Update::Successor,
+            title: "# Handoff: {title}",
+            // Its own scripts look for these labels without emphasis.
+            opening: "## Session Metadata\n\n- Created: now\n- Project: here\n- Branch: none\n\n## Handoff Chain\n\n- **Continues from**: None",
+            fields: storage::fields(&[
+                ("Created", "{date} {clock}"),
+                ("Project", "{root}"),
+                ("Branch", "{branch}"),
+                ("Continues from", "{link}"),
+            ]),
+            numbers_steps: true,
+            ..Storage::default()
+        }),
         places: vec![Place::inside(&[".claude", "handoffs"], "*.md")],
         recognition: &[Recognition::Section("session metadata")],
         labelled_fields: true,
@@ -129,5 +188,21 @@ pub fn handoff() -> Format {
         .map(Place::in_any_case)
         .chain(handoff_folders())
         .collect();
-    Format { places, labelled_fields: true, is_free_form: true, ..lenient("handoff", Vec::new(), Vec::new()) }
+    let storage = Storage {
+        name: "HANDOFF.md".into(),
+        update: Update::Current,
+        title: "# Handoff: {title}",
+        fields: storage::fields(&[("Status", "{status}"), ("Agent", "{agent}")]),
+        more_sections: &["Goal", "Next steps"],
+        statuses: ["", "Blocked", "Complete"],
+        numbers_steps: true,
+        ..Storage::default()
+    };
+    Format {
+        storage: Some(storage),
+        places,
+        labelled_fields: true,
+        is_free_form: true,
+        ..lenient("handoff", Vec::new(), Vec::new())
+    }
 }

@@ -1,12 +1,12 @@
 //! The life of each debt item across a history.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use serde::Serialize;
 
 use super::Project;
-use crate::checkpoint::debt::{Keywords, Statements, bare_text};
+use crate::checkpoint::debt::{Keywords, Statements, bare_text, plain_text};
 use crate::checkpoint::{Checkpoint, Entry};
 use crate::formats::Role;
 use crate::syntax::date::DateTime;
@@ -59,47 +59,53 @@ fn is_same(one: &Keywords, other: &Keywords) -> bool {
 }
 
 impl Ledger {
-    fn enter(&mut self, file: &File) {
-        let checkpoint = &file.checkpoint;
-        let debt = checkpoint.debt();
-        let mut listed: Vec<usize> =
-            debt.iter().filter_map(|entry| self.by_text.get(&bare_text(&entry.text)).copied()).collect();
-        for entry in debt {
-            let text = bare_text(&entry.text);
-            let index = self.by_text.get(&text).copied().unwrap_or_else(|| {
-                let keywords = Keywords::of(&text);
-                let is_reworded = |(index, item): &(usize, &DebtItem)| {
-                    item.state == DebtState::Open
-                        && (is_same(&item.keywords, &keywords)
-                            || entry.is_resolved && item.keywords.is_covered_by(&keywords))
-                        && !listed.contains(index)
-                };
-                let index =
-                    self.items.iter().enumerate().find(is_reworded).map_or(self.items.len(), |(index, _)| index);
-                if index == self.items.len() {
-                    self.items.push(DebtItem {
-                        text: text.clone(),
-                        state: DebtState::Open,
-                        since: file.updated(),
-                        path: file.path().to_owned(),
-                        entry: entry.clone(),
-                        keywords,
-                    });
-                }
-                self.by_text.insert(text, index);
-                index
-            });
-            listed.push(index);
-            if let Some(item) = self.items.get_mut(index) {
-                item.state = if entry.is_resolved { DebtState::Resolved } else { DebtState::Open };
+    /// Gives each open item that is not `listed` as it was the first of `entries` that says the same in other words.
+    fn match_reworded(&mut self, entries: &[&Entry], listed: &HashSet<usize>) {
+        let is_unlisted = |(index, item): &(usize, &DebtItem)| item.state == DebtState::Open && !listed.contains(index);
+        let unlisted: Vec<_> = self.items.iter().enumerate().filter(is_unlisted).collect();
+        if unlisted.is_empty() {
+            return;
+        }
+        let texts: Vec<String> = entries.iter().map(|entry| bare_text(&entry.text)).collect();
+        let statements = Statements::new(texts.iter());
+        for (index, item) in unlisted {
+            let says_the_same = |(position, keywords): &(usize, &Keywords)| {
+                entries.get(*position).is_some_and(|entry| entry.is_resolved) || keywords.is_covered_by(&item.keywords)
+            };
+            let candidates = statements
+                .covering(&item.keywords)
+                .filter(says_the_same)
+                .filter_map(|(position, _)| Some((position, texts.get(position)?)));
+            if let Some((_, text)) = candidates.filter(|(_, text)| !self.by_text.contains_key(*text)).min() {
+                self.by_text.insert(text.clone(), index);
             }
         }
-        listed.sort_unstable();
+    }
+
+    fn enter(&mut self, file: &File) {
+        let checkpoint = &file.checkpoint;
+        let (debt, since) = (checkpoint.debt(), file.updated());
+        let known = |entry: &Entry| self.by_text.get(&bare_text(&entry.text)).copied();
+        let mut listed: HashSet<usize> = debt.iter().filter_map(known).collect();
+        let unknown: Vec<&Entry> = debt.iter().filter(|entry| known(entry).is_none()).collect();
+        self.match_reworded(&unknown, &listed);
+        for entry in debt {
+            let index = *self.by_text.entry(bare_text(&entry.text)).or_insert(self.items.len());
+            let state = if entry.is_resolved { DebtState::Resolved } else { DebtState::Open };
+            listed.insert(index);
+            match self.items.get_mut(index) {
+                Some(item) => item.state = state,
+                None => {
+                    let (text, keywords) = (plain_text(&entry), Keywords::of(&bare_text(&entry.text)));
+                    self.items.push(DebtItem { text, state, since, path: file.path().to_owned(), entry, keywords });
+                }
+            }
+        }
         let unlisted = self
             .items
             .iter_mut()
             .enumerate()
-            .filter(|(index, item)| item.state == DebtState::Open && listed.binary_search(index).is_err());
+            .filter(|(index, item)| item.state == DebtState::Open && !listed.contains(index));
         settle(unlisted.map(|(_, item)| item).collect(), checkpoint);
     }
 }
@@ -110,11 +116,15 @@ fn settle(items: Vec<&mut DebtItem>, checkpoint: &Checkpoint) {
         return;
     }
     let done = Statements::new(checkpoint.entries(Role::Done).iter().map(|entry| &entry.text));
-    let dropped = checkpoint.unmentioned(items.iter().map(|item| item.entry.clone()).collect());
+    let dropped: HashSet<String> = checkpoint
+        .unmentioned(items.iter().map(|item| item.entry.clone()).collect())
+        .into_iter()
+        .map(|entry| entry.text)
+        .collect();
     for item in items {
         if done.covering(&item.keywords).next().is_some() {
             item.state = DebtState::Resolved;
-        } else if dropped.iter().any(|entry| entry.text == item.entry.text) {
+        } else if dropped.contains(&item.entry.text) {
             item.state = DebtState::Dropped;
         }
     }

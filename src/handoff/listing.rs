@@ -1,6 +1,7 @@
 //! `list` and `search`.
 
-use std::path::PathBuf;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use serde::Serialize;
@@ -13,7 +14,7 @@ use crate::formats::{FieldKind, Format};
 use crate::syntax::Parser;
 use crate::syntax::date::{DateTime, age};
 use crate::text::{Span, line_spans, printable, shorten};
-use crate::workspace::{Error, File, Location, Result, file_name, modified, serialize};
+use crate::workspace::{Error, File, Location, Result, absolute, file_name, modified, serialize};
 
 const MAX_MATCH_CHARS: usize = 300;
 
@@ -50,6 +51,10 @@ pub struct Listed {
     pub status: Option<String>,
     pub agent: Option<String>,
     pub goal: Option<String>,
+    pub closed: bool,
+    /// Only in a list of all worktrees, and for a file that lies in one.
+    #[serde(serialize_with = "serialize::optional_path")]
+    pub worktree: Option<PathBuf>,
 }
 
 impl Listed {
@@ -64,10 +69,14 @@ impl Listed {
             updated: file.updated(),
             status: if checkpoint.schema == Schema::Old {
                 Some("old schema".to_owned())
+            } else if checkpoint.closing_comment().is_some() {
+                Some("closed".to_owned())
             } else {
                 checkpoint.value_of(FieldKind::Status(&[]))
             },
             agent: checkpoint.value_of(FieldKind::Agent),
+            closed: checkpoint.closing_comment().is_some(),
+            worktree: None,
             goal: if is_current {
                 checkpoint.without_conflicts().as_ref().unwrap_or(checkpoint).goal().map(|(goal, _)| goal)
             } else {
@@ -165,6 +174,30 @@ impl Project<'_> {
         Ok(self.listed(&self.all_checkpoints(of_all_projects)?, |file| {
             of_all_projects || file.knows_project || !file.location.is_detached()
         }))
+    }
+
+    /// The same for each worktree of the repository, together.
+    pub fn list_worktrees(&self, of_all_projects: bool) -> Result<(Vec<Listed>, Vec<Error>)> {
+        let Some(repository) = self.repository() else { return self.list(of_all_projects) };
+        let Ok(worktrees) = repository.worktrees() else { return self.list(of_all_projects) };
+        let within = self.root.strip_prefix(repository.root()).unwrap_or(Path::new(""));
+        let (mut all, mut problems, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
+        for worktree in worktrees.iter().rev().filter(|worktree| worktree.join(".git").exists()) {
+            self.evidence.runner.allow_more_time(std::time::Duration::from_millis(200));
+            let root = absolute(worktree, within);
+            match (Project { folder: root.clone(), root, ..self.clone() }).list(of_all_projects) {
+                Ok((listed, unread)) => {
+                    all.extend(listed.into_iter().filter(|entry| seen.insert(entry.path.clone())));
+                    problems.extend(unread);
+                }
+                Err(error) => problems.push(error),
+            }
+        }
+        for entry in &mut all {
+            entry.worktree = worktrees.iter().filter(|worktree| entry.path.starts_with(worktree)).max().cloned();
+        }
+        all.sort_by_key(|entry| std::cmp::Reverse(entry.updated));
+        Ok((all, problems))
     }
 
     /// Literal, ignoring case; the newest file first.

@@ -65,7 +65,7 @@ impl Project<'_> {
         .map(|(name, value)| (name, value.to_owned()));
         let head = saving::with_parts(
             saving::with_fields(
-                saving::blank(&format, "# Checkpoint: migrated memory", false),
+                saving::blank(&format, &[("title", "migrated memory")], false),
                 times.into_iter().chain(others),
             ),
             &parts,
@@ -83,7 +83,13 @@ impl Project<'_> {
             let file = self.workspace.parse(&location, text, &mut Parser::default());
             return Ok(file.map(|file| Written { file, backup: None, warnings: Vec::new() }));
         }
-        let mut written = self.store(&location, &self.root, text, Encoding::default())?;
+        let mut written = self.store(
+            &location,
+            &self.root,
+            &self.workspace.stored(&self.root, &location.path)?,
+            text,
+            Encoding::default(),
+        )?;
         let history = self.workspace.history(&self.root, &folder, &format);
         if history.members.len() == 1 {
             written.backup = self.workspace.point_latest(&history, location.file_name())?;

@@ -20,11 +20,37 @@ impl Project<'_> {
         let mut found = self.workspace.checkpoints_within(&self.root);
         // A `.checkpoint` or a history further down is another project's, such as an example.
         found.retain(|location| location.fixed_root().is_none_or(|fixed| fixed == self.root));
+        self.add_shared_topics(&mut found);
         found.extend(self.own_briefings());
         found.extend(self.gstack_names().iter().flat_map(|name| self.workspace.gstack_checkpoints(name)));
         found.sort_by(|a, b| a.path.cmp(&b.path));
         found.dedup_by(|a, b| a.path == b.path);
         found
+    }
+
+    /// The `context` files of the main worktree, and of a documentation folder outside the project. Of two copies of
+    /// one file, the newer counts.
+    fn add_shared_topics(&self, found: &mut Vec<Location>) {
+        let Ok(config) = self.workspace.config(&self.root) else { return };
+        let main = self.workspace.in_main_worktree(&self.root);
+        let main_docs = (main != self.root).then(|| main.join(config.docs().join("/")));
+        for docs in main_docs.iter().chain(&config.outer_docs) {
+            for shared in self.workspace.checkpoints_in(&docs.join("context/checkpoints")) {
+                let written = |location: &Location| {
+                    let file = self.workspace.open(location, &mut Parser::default()).ok()??;
+                    file.checkpoint.updated(&file.name)
+                };
+                let is_copy = |own: &&mut Location| {
+                    own.file_name() == shared.file_name()
+                        && own.path.parent().is_some_and(|folder| folder.ends_with("context/checkpoints"))
+                };
+                match found.iter_mut().find(is_copy) {
+                    Some(own) if written(&shared) > written(own) => *own = shared,
+                    Some(_) => {}
+                    None => found.push(shared),
+                }
+            }
+        }
     }
 
     pub(super) fn own_briefings(&self) -> Vec<Location> {
@@ -57,7 +83,15 @@ impl Project<'_> {
     pub fn open(&self, location: &Location, parser: &mut Parser) -> Result<Option<File>> {
         let Some(file) = self.workspace.open(location, parser)? else { return Ok(None) };
         if !location.is_detached() {
-            return Ok(Some(file));
+            // A topic that all worktrees share is about the one in which it is read.
+            let is_in_outer_docs = || {
+                self.workspace
+                    .config(&self.root)
+                    .is_ok_and(|config| config.outer_docs.as_ref().is_some_and(|docs| file.path().starts_with(docs)))
+            };
+            let is_shared = file.format().has_one_file_a_topic()
+                && (file.root == self.workspace.in_main_worktree(&self.root) || is_in_outer_docs());
+            return Ok(Some(if is_shared { File { root: self.root.clone(), ..file } } else { file }));
         }
         let knows_project = self.is_own(&file);
         if !knows_project {

@@ -8,7 +8,8 @@ use crate::formats::{FieldKind, Role};
 use crate::syntax::name_key;
 use crate::workspace::{Error, File, Result};
 
-const REPEATED: [Role; 4] = [Role::Goal, Role::Plans, Role::Blocked, Role::Next];
+const REPEATED: [Role; 7] =
+    [Role::Goal, Role::State, Role::Plans, Role::Blocked, Role::Decisions, Role::Files, Role::Next];
 
 fn repeated(checkpoint: &Checkpoint) -> Vec<ContentSection> {
     let sections = extract(checkpoint).sections;
@@ -35,7 +36,9 @@ impl Project<'_> {
         {
             return Ok(None);
         }
-        sections.push(ContentSection::of_role(Role::Files, Body::Markdown("None".to_owned())));
+        if sections.iter().all(|section| section.role != Some(Role::Files)) {
+            sections.push(ContentSection::of_role(Role::Files, Body::Markdown("None".to_owned())));
+        }
         let topic = file.checkpoint.value_of(FieldKind::Slug).unwrap_or_else(|| file.name.slug.clone());
         let mut inherited = self.inherited_stamping(file);
         inherited.stamp.time = self.now;

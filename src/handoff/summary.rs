@@ -114,7 +114,7 @@ impl Project<'_> {
             plans,
             next: texts(&next),
             done_in_plan: texts(&done_in_plan),
-            debt: open_debt.iter().map(|entry| marked(&debt::bare_text(&entry.text), entry.span)).collect(),
+            debt: open_debt.iter().map(|entry| marked(&debt::plain_text(entry), entry.span)).collect(),
             files: texts(&checkpoint.statements(Role::Files)),
             tests: texts(&checkpoint.statements(Role::Tests)),
             status: checkpoint.value_of(FieldKind::Status(&[])),

@@ -19,6 +19,7 @@ pub enum Concept {
     PlansHeading,
     TestsHeading,
     NotesHeading,
+    QuestionsHeading,
     /// Will do for next steps where a file has none.
     NextHint,
     /// Will do for the state where a file has none.

@@ -172,7 +172,7 @@ impl Command<'_> {
         if let Some(from) = from {
             request.markdown = Some(workspace.read_within(root, &absolute(root, &from))?.0);
         }
-        request.draft |= !request.has_content();
+        request.draft |= !request.has_content() && !request.add && request.stop_servers.is_none();
         request.unsaved = locked(&self.state.documents).unsaved(workspace);
         request.active = self.file.take();
 

@@ -23,6 +23,7 @@ pub const REMEDIES: Remedies = Remedies {
     migrate: "migrate it first, with the Migrate command",
     migrate_unknown: "open it and take the quick fix, which keeps its text",
     replace_unknown: "move it away, or open it and take the quick fix, which keeps its text",
+    replace_existing: "move it away first",
     impose_format: "name its format in .checkpoint-lsp.toml",
     save_as_briefing: "save it as a briefing",
     accept_stale: "resume again and confirm",

@@ -2,10 +2,11 @@
 
 use chrono::Local;
 
+use crate::app::ListedVersion;
 use crate::handoff::{DebtItem, Listed, Match};
 use crate::syntax::date::DateTime;
 use crate::text::{printable, shorten};
-use crate::workspace::Environment;
+use crate::workspace::{Environment, file_name};
 
 /// Columns that no row fills are left out.
 fn table<const N: usize>(header: [&str; N], rows: impl Iterator<Item = [String; N]>) -> String {
@@ -35,11 +36,12 @@ pub fn list_table(entries: &[Listed]) -> String {
             entry.format.clone(),
             short(&entry.status),
             short(&entry.agent),
+            entry.worktree.as_deref().map(file_name).unwrap_or_default().to_owned(),
             entry.name.clone(),
             entry.goal.clone().unwrap_or_default(),
         ]
     };
-    table(["UPDATED", "FORMAT", "STATUS", "AGENT", "NAME", "GOAL"], entries.iter().map(row))
+    table(["UPDATED", "FORMAT", "STATUS", "AGENT", "WORKTREE", "NAME", "GOAL"], entries.iter().map(row))
 }
 
 pub fn debt_table(items: &[DebtItem]) -> String {
@@ -55,4 +57,16 @@ pub fn match_lines(matches: &[Match], environment: &Environment) -> String {
         printable(&format!("{}:{}: {section}{}", environment.display(&found.path), found.line, found.text)) + "\n"
     };
     matches.iter().map(line).collect()
+}
+
+pub fn version_table(versions: &[ListedVersion]) -> String {
+    let row = |version: &ListedVersion| {
+        [
+            version.number.to_string(),
+            local(version.time, "%Y-%m-%d %H:%M:%S"),
+            if version.current { "yes" } else { "" }.to_owned(),
+            version.goal.clone().unwrap_or_default(),
+        ]
+    };
+    table(["VERSION", "KEPT", "CURRENT", "GOAL"], versions.iter().map(row))
 }

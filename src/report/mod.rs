@@ -11,7 +11,7 @@ mod text;
 
 pub use ci::{defused, github, sarif};
 pub use drift::{drift_label, drift_line};
-pub use lists::{debt_table, list_table, match_lines};
+pub use lists::{debt_table, list_table, match_lines, version_table};
 pub use remedies::Remedies;
 pub use resumption::{View, decision_text, resumption_text};
 pub use rule_docs::{rule_list, rule_page, rules_manual};

@@ -31,18 +31,26 @@ fn dropped_debt(context: &Context, report: &mut Report) {
     let dropped = outermost(checkpoint.unmentioned(previous.open_debt().into_iter().filter(is_listed).collect()));
     let section = checkpoint.sections_of(Role::Debt).first().copied();
     let lines = LineIndex::new(if dropped.is_empty() { "" } else { &previous.text });
+    // More than are reported are carried by one fix, or each round of fixes would read the whole file again.
+    let mut all = (dropped.len() > Report::LIMIT)
+        .then(|| dropped.iter().map(|item| previous.as_item(item)).collect::<Vec<_>>().join("\n"));
     for item in dropped.iter().take(Report::LIMIT + 1) {
         let text = printable(&shorten(&bare_text(&item.text), 80));
         let message =
             format!("The previous checkpoint's debt \"{text}\" is not mentioned; carry it forward or mark it resolved");
-        let carried = previous.as_item(item);
+        let (title, carried) = match all.take() {
+            Some(all) => (Some(format!("Carry all {} items forward", dropped.len())), all),
+            None => {
+                ((dropped.len() <= Report::LIMIT).then(|| format!("Carry \"{text}\" forward")), previous.as_item(item))
+            }
+        };
         let (finding, edit) = match section {
             Some(section) => {
                 (report.add(section.head.trim(&checkpoint.text), message), checkpoint.append_to(section, &carried))
             }
             None => (report.add_for_file(message), checkpoint.insert_section(Some(index), &spec.name, &carried)),
         };
-        finding.with_fix(Fix::safe(format!("Carry \"{text}\" forward"), edit)).see(
+        finding.with_fix(title.map(|title| Fix::safe(title, edit))).see(
             Some(path.clone()),
             lines.line_of(item.content.start),
             "still open here",

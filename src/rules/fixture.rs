@@ -79,6 +79,7 @@ impl Project {
             state_home: Some(base.join("home/.state")),
             global_ignore_file: || None,
             terminal: None,
+            terminal_for_others: None,
         };
         let workspace = Workspace::new(environment, rule_ids());
         workspace.set_folders(vec![root.clone()]);

@@ -180,7 +180,9 @@ pub const LEGACY_SECTION: Rule = Rule {
 static OLD: LazyLock<Arc<Format>> = LazyLock::new(|| Arc::new(formats::old_session()));
 
 fn old_spec(checkpoint: &Checkpoint, section: &Section) -> Option<&'static SectionSpec> {
-    if section.spec.is_some() || section.style == Style::Continued {
+    let is_nested =
+        matches!((section.style, checkpoint.section_level()), (Style::Heading(own), Some(usual)) if own > usual);
+    if section.spec.is_some() || section.style == Style::Continued || is_nested {
         return None;
     }
     let (index, _) = OLD.section_by_heading(checkpoint.raw(section.name))?;

@@ -13,6 +13,7 @@ fn opens_block(text: &str) -> bool {
         && (is_rule
             || is_escaped
             || text.starts_with(['<', '>', '|'])
+            || ["[ ]", "[x]", "[X]", "~~"].iter().any(|mark| text.starts_with(mark))
             || atx_heading(text).is_some()
             || fence(text).is_some()
             || list_marker(text).is_some()
@@ -128,6 +129,19 @@ pub fn without_tags(markdown: &str) -> String {
     });
     let result = apply_edits(&text, &guards.collect::<Vec<_>>());
     Span::all(&result).from(3).of(&result).to_owned()
+}
+
+/// With each heading so many levels deeper.
+pub fn demoted(markdown: &str, levels: usize) -> String {
+    if levels == 0 || !markdown.contains('#') {
+        return markdown.to_owned();
+    }
+    let document = Document::plain(markdown);
+    let headings = document.headings.iter().filter(|heading| !heading.contained && !heading.underlined);
+    let edits = headings.map(|heading| {
+        Edit::insert(heading.span.trim(markdown).start, "#".repeat(levels.min(6_usize.saturating_sub(heading.level))))
+    });
+    apply_edits(markdown, &edits.collect::<Vec<_>>())
 }
 
 /// Markdown made fit to stand inside a section: its headings below level two, its fences closed.

@@ -16,4 +16,5 @@ pub use document::{Document, Heading, Item, Line, LineKind};
 pub use front_matter::{Field, yaml_scalar};
 pub use inline::{InlineKind, table_cells, word_around};
 pub use names::{bold_line, heading_keys, label, link_definition, name_key};
+pub use skeleton::list_marker;
 pub use tags::is_html_element;

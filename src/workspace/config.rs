@@ -75,6 +75,8 @@ pub struct Config {
     pub(super) project: PathBuf,
     /// What `.coding-friend/config.json` says, if anything.
     pub(super) conventional_docs: Option<Vec<String>>,
+    /// The same, where it lies outside the project. It is only read.
+    pub outer_docs: Option<PathBuf>,
 }
 
 impl Config {
@@ -230,7 +232,11 @@ impl Loader<'_> {
         }
         Ok(ConfigFile {
             base: (!self.is_users_own).then(|| self.folder.to_owned()),
-            default_format: written.default_format.as_ref().map(|id| self.writable_format(id)).transpose()?,
+            default_format: written
+                .default_format
+                .as_ref()
+                .map(|id| self.writable_format(id, &placements))
+                .transpose()?,
             exclude: exclude
                 .build()
                 .map_err(|error| self.error(written.exclude.first().map(Spanned::span).unwrap_or_default(), error))?,
@@ -259,13 +265,12 @@ impl Loader<'_> {
         }
     }
 
-    fn writable_format(&self, id: &Spanned<String>) -> Result<Arc<Format>> {
-        let found = formats::built_in().iter().find(|format| format.id == *id.get_ref() && format.storage.is_some());
-        found.cloned().ok_or_else(|| {
-            self.error(
-                id.span(),
-                format!("`default-format` must be session, briefing, timestamped or context, not `{}`", id.get_ref()),
-            )
+    fn writable_format(&self, id: &Spanned<String>, placements: &[Placement]) -> Result<Arc<Format>> {
+        let own = placements.iter().filter(|placement| placement.template.is_some()).map(|placement| &placement.format);
+        let mut writable = formats::built_in().iter().chain(own).filter(|format| format.storage.is_some());
+        let ids: Vec<&str> = writable.clone().map(|format| format.id.as_str()).collect();
+        writable.find(|format| format.id == *id.get_ref()).cloned().ok_or_else(|| {
+            self.error(id.span(), format!("`default-format` must be one of {}, not `{}`", ids.join(", "), id.get_ref()))
         })
     }
 
@@ -281,6 +286,19 @@ impl Loader<'_> {
             Setting::Error => Some(Level::Error),
         };
         Ok((name.clone(), level))
+    }
+
+    /// From the first of its patterns that tells a new file's folder and name.
+    fn place_to_save(&self, written: &WrittenFormat) -> Option<(Vec<String>, String)> {
+        written.files.iter().find_map(|pattern| {
+            let mut parts = inward_parts(pattern.get_ref())?;
+            let name = parts.pop()?;
+            parts.retain(|part| part != "**");
+            let is_fixed = |part: &str| !part.contains(['*', '?', '[', '{']);
+            let base = if self.is_users_own { None } else { self.folder.to_str().map(str::to_owned) };
+            (parts.iter().all(|part| is_fixed(part)) && is_fixed(&name.replacen('*', "", 1)))
+                .then(|| (base.into_iter().chain(parts).collect(), name))
+        })
     }
 
     fn placement(&self, written: &WrittenFormat, sources: &mut Sources) -> Result<Placement> {
@@ -312,7 +330,13 @@ impl Loader<'_> {
                 let unusable = |cause| {
                     self.error(template.span(), format!("the template {} cannot be used: {cause}", template.get_ref()))
                 };
-                (Arc::new(formats::from_template(id, &text, &written.roles).map_err(unusable)?), Some(path))
+                (
+                    Arc::new(
+                        formats::from_template(id, &text, self.place_to_save(written), &written.roles)
+                            .map_err(unusable)?,
+                    ),
+                    Some(path),
+                )
             }
         };
         let mut globs = GlobSet::builder();

@@ -103,6 +103,11 @@ impl Workspace {
         self.search(root, true).0
     }
 
+    /// The candidates directly in a folder.
+    pub fn checkpoints_in(&self, folder: &Path) -> Vec<Location> {
+        children(folder).map(|path| self.locate(&path)).filter(Location::may_be_checkpoint).collect()
+    }
+
     pub fn gstack_projects(&self) -> Vec<String> {
         let folders = self.environment.gstack_home.iter().flat_map(|home| disk::list(&home.join("projects")));
         folders.map(|(name, _)| name).collect()
@@ -114,8 +119,7 @@ impl Workspace {
         let folders = folder
             .flat_map(|projects| children(&projects))
             .filter(|folder| super::file_name(folder).eq_ignore_ascii_case(project));
-        let paths = folders.flat_map(|folder| children(&folder.join("checkpoints")));
-        paths.map(|path| self.locate(&path)).filter(Location::may_be_checkpoint).collect()
+        folders.flat_map(|folder| self.checkpoints_in(&folder.join("checkpoints"))).collect()
     }
 
     /// The briefings under `$HANDOFFS`, of one project or of all.

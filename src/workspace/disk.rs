@@ -57,9 +57,16 @@ pub(super) fn list(folder: &Path) -> Vec<(String, fs::FileType)> {
 }
 
 impl Workspace {
-    /// Whether `real`, a path without symbolic links, lies in `root` or `$HANDOFFS`, and not in git's own files.
+    /// Whether `real`, a path without symbolic links, lies in `root` or among its own briefings, and not in git's own files.
     pub(super) fn holds(&self, root: &Path, real: &Path) -> bool {
-        let bounds = [Some(root), self.environment.handoffs.as_deref()].into_iter().flatten();
+        let briefings = self.environment.handoffs.as_ref().map(|handoffs| {
+            if self.environment.is_in_handoffs(root) {
+                handoffs.clone()
+            } else {
+                handoffs.join(super::project_name(root))
+            }
+        });
+        let bounds = [Some(root), briefings.as_deref()].into_iter().flatten();
         let mut rests = bounds.filter_map(|bound| real.strip_prefix(super::real_path(bound).ok()?).ok());
         rests.any(|rest| rest.components().all(|part| !part.as_os_str().eq_ignore_ascii_case(".git")))
     }

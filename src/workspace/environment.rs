@@ -20,6 +20,8 @@ pub struct Environment {
     pub global_ignore_file: fn() -> Option<PathBuf>,
     /// What tells this terminal from others, if anything does.
     pub terminal: Option<String>,
+    /// The same, as far as other tools that write briefings can tell.
+    pub terminal_for_others: Option<String>,
 }
 
 impl Environment {
@@ -29,14 +31,17 @@ impl Environment {
         let home = env::home_dir().filter(|home| home.is_absolute());
         let under_home = |path: &str| home.as_ref().map(|home| home.join(path));
         let xdg = Xdg::new().ok();
-        let terminals = ["CMUX_SURFACE_ID", "TERM_SESSION_ID", "TMUX_PANE", "WT_SESSION"];
+        let first_set =
+            |names: &[&str]| names.iter().find_map(|name| env::var(name).ok().filter(|value| !value.is_empty()));
+        let terminal_for_others = first_set(&["CMUX_SURFACE_ID", "TERM_SESSION_ID"]);
         let mut environment = Self {
             handoffs: under_home(".claude/handoffs"),
             gstack_home: under_home(".gstack"),
             config_home: xdg.as_ref().map(Xdg::config_dir).filter(|folder| folder.is_absolute()),
             state_home: xdg.as_ref().and_then(Xdg::state_dir).filter(|folder| folder.is_absolute()),
             global_ignore_file: ignore::gitignore::gitconfig_excludes_path,
-            terminal: terminals.into_iter().find_map(|name| env::var(name).ok().filter(|value| !value.is_empty())),
+            terminal: terminal_for_others.clone().or_else(|| first_set(&["TMUX_PANE", "WT_SESSION"])),
+            terminal_for_others,
             current_folder: real,
             home,
         };

@@ -19,9 +19,13 @@ pub enum Error {
     Config { path: PathBuf, line: usize, cause: String },
     #[error("cannot replace {}: it is not a session checkpoint, and may be another program's", .0.display())]
     WouldReplaceUnknown(PathBuf),
+    #[error("cannot write {}: it exists already", .0.display())]
+    WouldReplace(PathBuf),
+    #[error("cannot write {}: another program changed it in the meantime; that change is in the file, and nothing was written", .0.display())]
+    Changed(PathBuf),
     #[error("cannot migrate {}: it is in no known schema, and may be another program's", .0.display())]
     UnknownSchema(PathBuf),
-    #[error("cannot save {}: it is in the old schema", .0.display())]
+    #[error("cannot use {}: it is in the old schema", .0.display())]
     OldSchema(PathBuf),
     #[error("cannot check {}: it is not a checkpoint by its name and place", .0.display())]
     NotACheckpoint(PathBuf),
@@ -45,6 +49,8 @@ impl Error {
             Self::NotText(..) => "not-text",
             Self::Config { .. } => "configuration",
             Self::WouldReplaceUnknown(_) | Self::UnknownSchema(_) => "unknown-schema",
+            Self::WouldReplace(_) => "exists",
+            Self::Changed(_) => "changed",
             Self::OldSchema(_) => "old-schema",
             Self::NotACheckpoint(_) => "not-a-checkpoint",
             Self::UnsavedEdits(_) => "unsaved-edits",

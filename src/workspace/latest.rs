@@ -1,5 +1,6 @@
 //! `LATEST.md`: a link to the newest file of a history, or a copy of it, or its name on one line.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -25,6 +26,27 @@ impl Latest {
     }
 }
 
+/// The lines of a text with a merge conflict in it, without the markers.
+fn conflicted_lines(text: &str) -> Option<Vec<&str>> {
+    let is_marker =
+        |line: &&str| ["<<<<<<<", "=======", "|||||||", ">>>>>>>"].iter().any(|marker| line.starts_with(marker));
+    text.lines()
+        .any(|line| line.starts_with("<<<<<<<"))
+        .then(|| text.lines().filter(|line| !is_marker(line) && !line.trim().is_empty()).collect())
+}
+
+/// What a `LATEST.md` that is a name on one line is to hold for another name, in the same manner.
+fn as_one_line(path: &Path, name: &str) -> Option<String> {
+    if path.is_symlink() {
+        return None;
+    }
+    let (text, _) = disk::read_text(path).ok()?;
+    let old = conflicted_lines(&text).and_then(|lines| lines.first().copied()).unwrap_or(&text);
+    let folder = old.trim().rfind('/').and_then(|end| old.trim().get(..=end)).unwrap_or_default();
+    let ending = text.get(text.trim_end().len()..).unwrap_or_default();
+    Latest::is_name(old).then(|| format!("{folder}{name}{ending}"))
+}
+
 impl Workspace {
     pub fn latest(&self, history: &History) -> Latest {
         let path = history.folder.join(LATEST);
@@ -44,6 +66,21 @@ impl Workspace {
         let Some(text) = plain(&path) else { return Latest::OwnText };
         if text.is_empty() || Latest::is_name(&text) {
             return named(previous_name(text.trim()));
+        }
+        if let Some(sides) = conflicted_lines(&text) {
+            // A merge has left two names or two copies, all of whose lines are in the history.
+            let known: String = history
+                .members
+                .iter()
+                .filter_map(|member| plain(&history.folder.join(&member.name)))
+                .collect::<Vec<_>>()
+                .join("\n");
+            let known: HashSet<&str> = known.lines().collect();
+            return if sides.iter().all(|line| Latest::is_name(line) || known.contains(line)) {
+                Latest::Dangling
+            } else {
+                Latest::OwnText
+            };
         }
         let original = history
             .members
@@ -80,8 +117,14 @@ impl Workspace {
     pub fn point_latest(&self, history: &History, name: &str) -> Result<Option<PathBuf>> {
         let folder = self.writable(&history.bound, &history.folder)?;
         let path = folder.join(LATEST);
-        let backup = (self.latest(history) == Latest::OwnText).then(|| self.back_up(&path)).transpose()?;
         let failed = |error| Error::io("write", &path, &error);
+        let mut backup = None;
+        if self.latest(history) == Latest::OwnText {
+            disk::open_regular(&path)?;
+            backup = Some(self.keep_version(&path, &fs::read(&path).map_err(failed)?)?);
+        } else if let Some(line) = as_one_line(&path, name) {
+            return self.write_pointer(&history.bound, &path, line.as_bytes()).map(|()| None);
+        }
         #[cfg(unix)]
         if let Ok(link) =
             super::staging::temporary().make_in(&folder, |temporary| std::os::unix::fs::symlink(name, temporary))
@@ -89,7 +132,7 @@ impl Workspace {
             return link.persist(&path).map(|()| backup).map_err(|error| failed(error.error));
         }
         let copy = fs::read(folder.join(name))
-            .and_then(|bytes| super::staging::staged(&folder, &bytes, None))
+            .and_then(|bytes| super::staging::staged(&folder, &bytes, super::staging::Mode::New))
             .map_err(failed)?;
         copy.persist(&path).map(|_| backup).map_err(|error| failed(error.error))
     }

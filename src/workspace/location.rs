@@ -164,7 +164,14 @@ impl Workspace {
             } else {
                 inside
             };
-            let docs = folder_info.config.docs();
+            let outer_docs = folder.ancestors().nth(2).filter(|docs| {
+                folder.ends_with("context/checkpoints")
+                    && self
+                        .folders()
+                        .iter()
+                        .any(|open| self.folder_info(open).config.outer_docs.as_deref() == Some(docs))
+            });
+            let docs = outer_docs.map_or_else(|| folder_info.config.docs(), |docs| vec![file_name(docs)]);
             for format in formats::built_in() {
                 let Some((place, depth)) =
                     format.places.iter().find_map(|place| Some((place, place.holds(&folders, inside, name, &docs)?)))
@@ -263,9 +270,28 @@ impl Workspace {
         }
     }
 
+    /// A cloned repository may link a checkpoint's name to a source file, which a save would then write into.
+    pub fn refuse_misleading_link(&self, location: &Location) -> Result<()> {
+        if !location.path.is_symlink() {
+            return Ok(());
+        }
+        let Ok(real) = super::real_path(&location.path) else { return Ok(()) };
+        let name = file_name(&real);
+        // Such a file shows by its first line whether it is ours.
+        let proves_itself = location.formats().all(|format| format.has_old_schema);
+        if proves_itself
+            || name == location.file_name()
+            || (formats::is_checkpoint_name(name) && !formats::is_skipped_name(name))
+        {
+            return Ok(());
+        }
+        Err(Error::file("use", &location.path, format!("it is a link to {}, which is no checkpoint", real.display())))
+    }
+
     pub fn read(&self, location: &Location) -> Result<(String, Encoding)> {
         // The folders on the way were named by the user, or vetted by the walk.
         if location.path.is_symlink() {
+            self.refuse_misleading_link(location)?;
             self.read_within(location.bound(), &location.path)
         } else {
             disk::read_text(&location.path)

@@ -42,7 +42,7 @@ impl Workspace {
         })?;
         // Whoever held the lock before may have added a file.
         self.forget_histories();
-        remove_abandoned(&real);
+        remove_abandoned(&real, true);
         Ok(lock)
     }
 }

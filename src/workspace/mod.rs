@@ -1,12 +1,14 @@
 //! Everything on disk: roots, configuration, discovery, plans, paths, history and safe writes.
 
 mod adrs;
-mod backup;
 mod config;
 mod discovery;
 mod disk;
 mod environment;
 mod error;
+mod late_writers;
+mod state;
+mod versions;
 
 mod history;
 mod ignores;
@@ -49,6 +51,9 @@ pub use repository::{
     git_sources, project_identity, project_name, project_names, repository_of, shallow_commits, submodules,
     superproject,
 };
+pub use state::fingerprint;
+pub use versions::Version;
+pub use write::{Replaced, Stored};
 
 use memo::Memo;
 

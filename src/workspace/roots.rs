@@ -41,9 +41,10 @@ impl Workspace {
                     Ok(files) => (files, None),
                     Err(error) => (Vec::new(), Some(error)),
                 };
-            let conventional_docs = conventional_docs(folder, repository.as_deref(), sources);
+            let (conventional_docs, outer_docs) =
+                conventional_docs(folder, repository.as_deref(), sources).unwrap_or_default();
             FolderInfo {
-                config: Arc::new(Config { files, project: project.clone(), conventional_docs }),
+                config: Arc::new(Config { files, project: project.clone(), conventional_docs, outer_docs }),
                 repository,
                 project,
                 config_error,
@@ -65,6 +66,21 @@ impl Workspace {
             .chain(configured)
             .chain(open.map(PathBuf::as_path));
         candidates.find(is_project).unwrap_or(folder).to_owned()
+    }
+
+    /// The same project in the main worktree; itself, if this is that.
+    pub fn in_main_worktree(&self, root: &Path) -> PathBuf {
+        let repository = self.folder_info(root).repository.clone();
+        let within = repository.and_then(|repository| {
+            Some(super::absolute(&main_worktree(&repository), root.strip_prefix(&repository).ok()?))
+        });
+        within.unwrap_or_else(|| root.to_owned())
+    }
+
+    /// Where new `context` files go. Without the convention's own settings they may be meant to be committed here.
+    pub fn shared_docs_root(&self, root: &Path) -> PathBuf {
+        let main = self.in_main_worktree(root);
+        if main.join(".coding-friend").is_dir() { main } else { root.to_owned() }
     }
 
     /// The configuration in force in `folder`.
@@ -103,8 +119,12 @@ impl Workspace {
     }
 }
 
-/// `docsDir` of the convention that owns the `context` format.
-fn conventional_docs(folder: &Path, repository: Option<&Path>, sources: &mut Sources) -> Option<Vec<String>> {
+/// `docsDir` of the convention that owns the `context` format: its parts within the project, or a folder outside.
+fn conventional_docs(
+    folder: &Path,
+    repository: Option<&Path>,
+    sources: &mut Sources,
+) -> Option<(Option<Vec<String>>, Option<PathBuf>)> {
     let main = repository.map(main_worktree);
     let around =
         folder.ancestors().take_while(|ancestor| repository.is_none_or(|repository| ancestor.starts_with(repository)));
@@ -115,5 +135,13 @@ fn conventional_docs(folder: &Path, repository: Option<&Path>, sources: &mut Sou
         .map(|root| root.join(".coding-friend/config.json"))
         .find(|path| sources.note(path))?;
     let settings: serde_json::Value = serde_json::from_str(&disk::read_text(&path).ok()?.0).ok()?;
-    inward_parts(settings.get("docsDir")?.as_str()?)
+    let docs = settings.get("docsDir")?.as_str()?;
+    if !Path::new(docs).is_absolute() {
+        return Some((inward_parts(docs), None));
+    }
+    let mut roots = path.ancestors().nth(2).into_iter().chain(repository);
+    Some(match roots.find_map(|root| super::relative(root, Path::new(docs))) {
+        Some(inside) => (inward_parts(&inside), None),
+        None => (None, Some(docs.into())),
+    })
 }

@@ -11,8 +11,17 @@ use super::disk;
 
 const TEMPORARY_PREFIX: &str = ".checkpoint-lsp-";
 const TEMPORARY_SUFFIX: &str = ".tmp";
-/// A temporary file this old was left by a process that was killed.
-const ABANDONED_AFTER: Duration = Duration::from_secs(60);
+/// Its maker locks a temporary file well within this time, and before writing to it.
+const TIME_TO_LOCK: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Copy)]
+pub(super) enum Mode<'a> {
+    /// As any new file.
+    New,
+    Private,
+    /// With the mode and owner of the file that it is to replace.
+    Like(&'a Metadata),
+}
 
 pub(super) fn temporary() -> Builder<'static, 'static> {
     let mut builder = Builder::new();
@@ -24,16 +33,19 @@ pub(super) fn is_temporary(name: &str) -> bool {
     name.starts_with(TEMPORARY_PREFIX) && name.ends_with(TEMPORARY_SUFFIX)
 }
 
-/// A complete file beside its destination, with the mode and owner of the one it is to replace.
-pub(super) fn staged(folder: &Path, bytes: &[u8], like: Option<&Metadata>) -> io::Result<NamedTempFile> {
+/// A complete file beside its destination.
+pub(super) fn staged(folder: &Path, bytes: &[u8], mode: Mode) -> io::Result<NamedTempFile> {
+    remove_abandoned(folder, false);
     let mut builder = temporary();
     #[cfg(unix)]
-    if like.is_none() {
+    if let Mode::New = mode {
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
     }
     let mut file = builder.tempfile_in(folder)?;
+    // Shows that its maker is alive. Not every file system can.
+    _ = file.as_file().lock();
     file.as_file_mut().write_all(bytes)?;
-    if let Some(metadata) = like {
+    if let Mode::Like(metadata) = mode {
         #[cfg(unix)]
         {
             use std::os::unix::fs::MetadataExt;
@@ -46,14 +58,14 @@ pub(super) fn staged(folder: &Path, bytes: &[u8], like: Option<&Metadata>) -> io
     Ok(file)
 }
 
-pub(super) fn remove_abandoned(folder: &Path) {
-    for (name, _) in disk::list(folder) {
-        if !name.starts_with(TEMPORARY_PREFIX) || !name.ends_with(TEMPORARY_SUFFIX) {
-            continue;
-        }
+/// Removes what a killed process has left. Whoever `has_lock` of the folder knows that none is just being made.
+pub(super) fn remove_abandoned(folder: &Path, has_lock: bool) {
+    for (name, kind) in disk::list(folder).into_iter().filter(|(name, _)| is_temporary(name)) {
         let path = folder.join(name);
-        let modified = path.symlink_metadata().and_then(|metadata| metadata.modified());
-        if modified.is_ok_and(|modified| modified.elapsed().is_ok_and(|age| age > ABANDONED_AFTER)) {
+        let Ok(metadata) = path.symlink_metadata() else { continue };
+        let is_old = metadata.modified().is_ok_and(|modified| modified.elapsed().is_ok_and(|age| age > TIME_TO_LOCK));
+        let is_settled = has_lock || is_old || (kind.is_file() && metadata.len() > 0);
+        if is_settled && (!kind.is_file() || fs::File::open(&path).is_ok_and(|file| file.try_lock().is_ok())) {
             _ = fs::remove_file(path);
         }
     }

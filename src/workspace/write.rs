@@ -1,17 +1,54 @@
-//! Writes that are atomic, keep a file's mode, stay inside the workspace and leave a backup.
+//! Writes that are atomic, keep a file's mode, stay inside the workspace, and lose no other program's change.
 
-use std::fs;
+use std::fs::{self, Metadata};
+use std::io::{self, ErrorKind, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
-use super::staging::staged;
-use super::{Error, File, Result, Workspace, real_path};
+use super::late_writers::wait_for_writers;
+use super::staging::{Mode, staged};
+use super::{Error, File, Result, Workspace, disk, real_path};
 
+/// What is replaced is held in memory, to be kept as a version.
+const MAX_REPLACED_BYTES: u64 = 256 * 1024 * 1024;
+
+#[derive(Default)]
 pub struct Replaced {
     pub backup: Option<PathBuf>,
+    /// That another program changed the file at the same moment, and where its text is.
+    pub warning: Option<String>,
+}
+
+/// What a file held when it was read; nothing if there was none. A write is refused once that is no longer so.
+pub struct Stored(Option<Vec<u8>>);
+
+impl Stored {
+    pub fn bytes(&self) -> Option<&[u8]> {
+        self.0.as_deref()
+    }
+
+    pub fn is(&self, bytes: &[u8]) -> bool {
+        self.0.as_deref() == Some(bytes)
+    }
+}
+
+fn read_all(mut file: &fs::File) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    file.rewind()?;
+    file.take(MAX_REPLACED_BYTES).read_to_end(&mut bytes).map(|_| bytes)
+}
+
+#[cfg(unix)]
+fn has_other_names(metadata: &Metadata) -> bool {
+    std::os::unix::fs::MetadataExt::nlink(metadata) > 1
+}
+
+#[cfg(not(unix))]
+fn has_other_names(_: &Metadata) -> bool {
+    false
 }
 
 impl Workspace {
-    /// Where a write to `path` would land, provided that is within `root` or `$HANDOFFS`.
+    /// Where a write to `path` would land, provided that is within `root` or the project's own briefings.
     pub fn writable(&self, root: &Path, path: &Path) -> Result<PathBuf> {
         let real = real_path(path).map_err(|error| Error::io("write", path, &error))?;
         if self.holds(root, &real) {
@@ -21,44 +58,124 @@ impl Workspace {
         }
     }
 
-    /// Writes through a symbolic link to the file it names. What is replaced is backed up first.
-    pub fn write(&self, root: &Path, path: &Path, bytes: &[u8]) -> Result<Replaced> {
-        self.replace(root, path, bytes, true)
+    /// Call before reading the text that a write builds on.
+    pub fn stored(&self, root: &Path, path: &Path) -> Result<Stored> {
+        let real = self.writable(root, path)?;
+        match real.metadata() {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(Stored(None)),
+            Ok(metadata) if !metadata.is_file() => {
+                Err(Error::file("write", path, "it is a folder, pipe or device, not a regular file"))
+            }
+            Ok(metadata) if metadata.len() >= MAX_REPLACED_BYTES => {
+                Err(Error::file("write", path, "it is too large to be backed up; move it away"))
+            }
+            _ => Ok(Stored(Some(
+                read_all(&disk::open_regular(&real)?.0).map_err(|error| Error::io("read", path, &error))?,
+            ))),
+        }
     }
 
-    /// For a file that only points to others.
-    pub fn write_without_backup(&self, root: &Path, path: &Path, bytes: &[u8]) -> Result<()> {
-        self.replace(root, path, bytes, false).map(|_| ())
-    }
-
-    fn replace(&self, root: &Path, path: &Path, bytes: &[u8], keeps_backup: bool) -> Result<Replaced> {
+    /// Writes through a symbolic link to the file it names. Both the old text and the new are kept as versions.
+    pub fn write(&self, root: &Path, path: &Path, stored: &Stored, bytes: &[u8]) -> Result<Replaced> {
         let real = self.writable(root, path)?;
         let folder = real.parent().unwrap_or(&real);
-        let failed = |error| Error::io("write", path, &error);
-        let earlier = fs::metadata(&real).ok();
-        if earlier.as_ref().is_some_and(|metadata| !metadata.is_file()) {
-            return Err(Error::file("write", path, "it is a folder, pipe or device, not a regular file"));
-        }
-        let file = fs::create_dir_all(folder).and_then(|()| staged(folder, bytes, earlier.as_ref())).map_err(failed)?;
-        let backup = if earlier.is_some() && keeps_backup { Some(self.back_up(&real)?) } else { None };
-        file.persist(&real).map_err(|error| failed(error.error))?;
+        fs::create_dir_all(folder).map_err(|error| Error::io("write", path, &error))?;
+        let mut replaced = match &stored.0 {
+            Some(old) => self.replace(path, &real, old, bytes)?,
+            None => {
+                let file = staged(folder, bytes, Mode::New).map_err(|error| Error::io("write", path, &error))?;
+                file.persist_noclobber(&real).map_err(|error| match error.error.kind() {
+                    ErrorKind::AlreadyExists => Error::Changed(path.to_owned()),
+                    _ => Error::io("write", path, &error.error),
+                })?;
+                Replaced::default()
+            }
+        };
         // Makes the rename itself durable, where the system allows it.
         _ = fs::File::open(folder).and_then(|folder| folder.sync_all());
-        Ok(Replaced { backup })
+        if let Err(error) = self.keep_version(&real, bytes) {
+            replaced.warning.get_or_insert(format!("{error}; this version cannot be restored"));
+        }
+        Ok(replaced)
+    }
+
+    fn replace(&self, path: &Path, real: &Path, old: &[u8], new: &[u8]) -> Result<Replaced> {
+        let changed = || Error::Changed(path.to_owned());
+        let failed = |error: io::Error| {
+            if error.kind() == ErrorKind::NotFound { changed() } else { Error::io("write", path, &error) }
+        };
+        let metadata = real.metadata().map_err(failed)?;
+        if metadata.permissions().readonly() {
+            return Err(Error::file("write", path, "it is read-only; make it writable first"));
+        }
+        if has_other_names(&metadata) {
+            // A rename would part it from its hard links.
+            let backup = self.keep_version(real, old)?;
+            let mut file = fs::File::options().read(true).write(true).open(real).map_err(failed)?;
+            if read_all(&file).map_err(failed)? != old {
+                return Err(changed());
+            }
+            let written = file.rewind().and_then(|()| file.write_all(new));
+            written.and_then(|()| file.set_len(new.len() as u64)).and_then(|()| file.sync_all()).map_err(failed)?;
+            return Ok(Replaced { backup: Some(backup), warning: None });
+        }
+
+        let file = staged(real.parent().unwrap_or(real), new, Mode::Like(&metadata)).map_err(failed)?;
+        let backup = self.keep_version(real, old)?;
+        // As late as can be, after all that takes time.
+        let earlier = fs::File::open(real).map_err(failed)?;
+        if read_all(&earlier).map_err(failed)? != old {
+            return Err(changed());
+        }
+        file.persist(real).map_err(|error| failed(error.error))?;
+
+        let is_closed = wait_for_writers(&earlier);
+        let last = read_all(&earlier).unwrap_or_else(|_| old.to_vec());
+        let (backup, warning) = if last != old {
+            let kept = self.keep_version(real, &last)?;
+            let warning = format!(
+                "{} was changed by another program while it was being written; that text is in {}",
+                path.display(),
+                kept.display()
+            );
+            (kept, Some(warning))
+        } else if !is_closed {
+            (
+                backup,
+                Some(format!(
+                    "another program has {} open for writing; what it writes from now on will not reach the file",
+                    path.display()
+                )),
+            )
+        } else {
+            (backup, None)
+        };
+        Ok(Replaced { backup: Some(backup), warning })
+    }
+
+    /// For a file that only points to others, of which no version is kept.
+    pub fn write_pointer(&self, root: &Path, path: &Path, bytes: &[u8]) -> Result<()> {
+        let real = self.writable(root, path)?;
+        let folder = real.parent().unwrap_or(&real);
+        let file = fs::create_dir_all(folder).and_then(|()| staged(folder, bytes, Mode::New));
+        file.and_then(|file| file.persist(&real).map_err(|error| error.error))
+            .map(|_| ())
+            .map_err(|error| Error::io("write", path, &error))
     }
 
     /// Replaces a file's text in its own encoding, unless someone else has changed it since it was read.
     pub fn rewrite(&self, file: &File, text: &str) -> Result<Replaced> {
         let bytes = file.encoding.encode(text).map_err(|cause| Error::file("write", file.path(), cause))?;
         let _lock = self.lock(file.location.bound(), file.folder())?;
+        let stored = self.stored(file.location.bound(), file.path())?;
         if self.read(&file.location)?.0 != file.checkpoint.text {
-            return Err(Error::file("write", file.path(), "it changed in the meantime; try again"));
+            return Err(Error::Changed(file.path().to_owned()));
         }
         // Where the file's time is all that dates it, a repair must not make it look fresh.
         let modified = fs::metadata(file.path()).and_then(|metadata| metadata.modified());
-        let replaced = self.write(file.location.bound(), file.path(), &bytes)?;
+        let replaced = self.write(file.location.bound(), file.path(), &stored, &bytes)?;
         if let (None, Ok(modified)) = (file.checkpoint.updated(&file.name), modified) {
-            _ = fs::File::open(file.path()).and_then(|written| written.set_modified(modified));
+            _ = fs::File::options().write(true).open(file.path()).and_then(|written| written.set_modified(modified));
         }
         Ok(replaced)
     }
@@ -67,12 +184,13 @@ impl Workspace {
     pub fn ignore_in_git(&self, file: &File) -> Result<Replaced> {
         let (root, path) = (file.location.bound(), file.folder().join(".gitignore"));
         let _lock = self.lock(root, file.folder())?;
+        let stored = self.stored(root, &path)?;
         let (text, encoding) = if path.exists() { self.read_within(root, &path)? } else { Default::default() };
         let gap = if text.is_empty() || text.ends_with(['\n', '\r']) { "" } else { "\n" };
         let added = crate::text::Edit::insert(text.len(), format!("{gap}{}\n", file.location.file_name()));
         let bytes = encoding
             .encode(&crate::text::apply_edits(&text, &[added]))
             .map_err(|cause| Error::file("write", &path, cause))?;
-        self.write(root, &path, &bytes)
+        self.write(root, &path, &stored, &bytes)
     }
 }

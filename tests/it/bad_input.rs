@@ -60,7 +60,7 @@ fn a_broken_configuration_is_reported_with_its_line() {
         ("excludes = []", "toml:2: unknown field `excludes`"),
         ("[rules]\ntdb = 'off'", "toml:3: there is no rule `tdb`; did you mean `tbd`?"),
         ("[rules]\ntbd = 'never'", "toml:3"),
-        ("default-format = 'gsd'", "toml:2"),
+        ("default-format = 'gstack'", "toml:2"),
         ("docs-dir = '../docs'", "stays inside the project"),
     ] {
         let sandbox = Sandbox::new().with(".checkpoint-lsp.toml", format!("# ours\n{mistake}"));

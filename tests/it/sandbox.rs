@@ -9,6 +9,8 @@ use serde_json::Value;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_checkpoint-lsp");
 pub const FORMATS: [&str; 4] = ["session", "briefing", "timestamped", "context"];
+pub const WRITTEN_FORMATS: [&str; 8] =
+    ["session", "briefing", "timestamped", "context", "handoff", "gsd", "humanlayer", "softaworks"];
 pub const OLD: &str = "# Checkpoint\n\n- **Activity:** Export invoices\n- **Date:** 2026-02-10\n\n## Context\n\nSee plan-012.\n\n## Progress\n\n- [x] Worker\n- [ ] Retries\n";
 
 pub fn session(focus: &str) -> String {

@@ -168,7 +168,7 @@ fn no_content_is_a_draft_or_nothing() {
 #[test]
 fn topics_become_slugs_and_never_paths() {
     let sandbox = Sandbox::repository();
-    for topic in ["a/b", "a..b", "'a\\b'", "🙂"] {
+    for topic in ["a/b", "a..b", "'a\\b'", "!?"] {
         sandbox.run(&format!("save {topic} --format context --goal a")).exits(2);
     }
     sandbox.run("save --format briefing --project ../x --goal a").exits(2);

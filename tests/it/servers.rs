@@ -117,3 +117,21 @@ fn a_server_that_does_not_come_up_is_reported_and_a_repositorys_is_never_run() {
         .exits(0)
         .says("did not come up");
 }
+
+#[test]
+fn a_server_is_recorded_by_the_users_command_and_stopped_without_new_content() {
+    let sandbox = Sandbox::repository().with(&format!("web/{LISTENER}"), "0");
+    sandbox.run("save --format briefing --goal Export --next Go");
+    let listener = std::env::current_exe().unwrap();
+    sandbox.write(
+        "dev.sh",
+        format!("(cd web && exec '{}' --exact --ignored --nocapture servers::dev_server)\nexit\n", listener.display()),
+    );
+    let mut process = sandbox.program("sh").arg("dev.sh").stdout(Stdio::piped()).spawn().unwrap();
+    assert!(BufReader::new(process.stdout.as_mut().unwrap()).lines().any(|line| line.unwrap() == "listening"));
+    let server = Server { process, port: sandbox.read(&format!("web/{LISTENER}")).parse().unwrap() };
+
+    sandbox.run(&format!("save --stop-servers={}", server.port)).exits(0).says("stopped");
+    assert!(!listens(server.port));
+    sandbox.run("resume --full").says(&format!("{} | {} | sh dev.sh", server.port, sandbox.root.display()));
+}

@@ -204,11 +204,6 @@ fn open_debt_is_carried_however_it_is_written() {
 }
 
 #[test]
-fn a_value_that_reads_as_done_is_pointed_out() {
-    Sandbox::new().run("save --goal G --debt 'Handle the status DONE'").exits(0).says("reads as done");
-}
-
-#[test]
 fn migration_keeps_equal_steps_of_two_groups() {
     let old = "# Checkpoint\n\n## Progress\n\n### Server\n\n- [ ] Add tests\n\n### Web\n\n- [ ] Add tests\n";
     let sandbox = Sandbox::new().with(".checkpoint", old);

@@ -36,7 +36,8 @@ impl Project<'_> {
         };
         let real = dunce::canonicalize(&path).map_err(|error| Error::io("resume", &path, &error))?;
         let is_kept_elsewhere = || self.reachable_checkpoints().iter().any(|location| location.path == real);
-        if workspace.confine(&self.root, &real).is_err() && !is_kept_elsewhere() {
+        let is_briefing = workspace.environment.is_in_handoffs(&path) && workspace.environment.is_in_handoffs(&real);
+        if workspace.confine(&self.root, &real).is_err() && !is_briefing && !is_kept_elsewhere() {
             return Err(Error::file("resume", &path, "it lies outside this workspace and $HANDOFFS"));
         }
         // `.checkpoint` may be a link to a file of any name; a context file may not leave its folder.

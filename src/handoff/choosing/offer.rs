@@ -7,6 +7,7 @@ use crate::checkpoint::{Checkpoint, Schema, placeholders};
 use crate::evidence::Clues;
 use crate::formats::{FieldKind, Format, Role};
 use crate::handoff::ownership::named_folders;
+use crate::handoff::saving::Progress;
 use crate::handoff::{Listed, Project};
 use crate::lexicon::Concept;
 use crate::syntax::name_key;
@@ -79,11 +80,10 @@ fn is_draft(checkpoint: &Checkpoint) -> bool {
 
 fn is_finished(checkpoint: &Checkpoint) -> bool {
     let status = checkpoint.value_of(FieldKind::Status(&[])).unwrap_or_default();
-    let status = name_key(status.split(['(', '—', '#']).next().unwrap_or_default());
     let steps = checkpoint.entries(Role::Next);
     let has_ticked_all =
         !steps.is_empty() && steps.iter().all(|step| step.is_resolved) && checkpoint.next_steps().is_empty();
-    has_ticked_all || (!checkpoint.format.status_is_of_the_document && Concept::FinishedStatus.has(&status))
+    has_ticked_all || (!checkpoint.format.status_is_of_the_document && Progress::of(&status) == Progress::Finished)
 }
 
 impl Project<'_> {
@@ -115,7 +115,12 @@ impl Project<'_> {
             listed: Listed::of(&file),
             dormant: self.dormant(&file, &clues),
             origin: self.origin(&file),
-            distance: if file.location.is_detached() { None } else { Some(self.distance(&file.location)) },
+            distance: if file.location.is_detached() || (file.root == self.root && !file.path().starts_with(&self.root))
+            {
+                None
+            } else {
+                Some(self.distance(&file.location))
+            },
             is_pointed_to: false,
             clues,
             location: file.location,

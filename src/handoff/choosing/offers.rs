@@ -82,6 +82,7 @@ impl Project<'_> {
         }
         if let Some(file) = self.terminal_briefing()
             && only.is_none_or(|only| only.id == file.format().id)
+            && file.checkpoint.closing_comment().is_none()
         {
             all.offers.retain(|offer| offer.location.path != file.path());
             let updated = self.evidence.date(&file, self.now).time;
@@ -105,7 +106,12 @@ impl Project<'_> {
                 tracing::debug!("{} is not offered: it has no goal, steps or progress", file.path().display());
             }
             let is_own = file.knows_project || !file.location.is_detached();
-            (is_wanted(file.format()) && says_something && !is_blank_session && is_own).then(|| self.offer(file))
+            (is_wanted(file.format())
+                && says_something
+                && !is_blank_session
+                && is_own
+                && file.checkpoint.closing_comment().is_none())
+            .then(|| self.offer(file))
         });
 
         let mut result = Offers::default();
@@ -181,7 +187,11 @@ impl Project<'_> {
                 continue;
             }
             offered.push(path);
+            // Closing the end of a chain closes all of it. In another series, the work on other topics goes on.
+            let is_closed = file.checkpoint.closing_comment().is_some();
             match self.dormant(&file, &Clues::of(&file)) {
+                _ if is_closed && file.format().is_chain() => break,
+                _ if is_closed => finished_topics.push(topic),
                 Some(Dormant::Draft | Dormant::Future) => {}
                 Some(Dormant::Finished) if file.checkpoint.next_steps().is_empty() => finished_topics.push(topic),
                 _ => break,

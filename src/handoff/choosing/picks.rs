@@ -13,8 +13,9 @@ use crate::formats::Format;
 use crate::handoff::Project;
 use crate::handoff::listing::Recency;
 use crate::handoff::ownership::filed_under;
+use crate::handoff::saving::of_topic;
 use crate::syntax::Parser;
-use crate::workspace::{Location, Result};
+use crate::workspace::{Error, File, Location, Result, modified};
 
 /// A nearer folder's checkpoint that is this much older than another has been left behind.
 const LEFT_BEHIND_AFTER: TimeDelta = TimeDelta::days(30);
@@ -154,14 +155,82 @@ impl Project<'_> {
             .map(|newest| self.workspace.locate(&newest.path))
     }
 
-    /// The format of this project's newest checkpoint, if `save` can write it.
-    pub(in crate::handoff) fn newest_format(&self) -> Option<Arc<Format>> {
-        let mut locations = self.checkpoints();
-        locations.retain(|location| location.formats().any(|format| !format.is_free_form));
-        let Offers { offers, deprecated, .. } = self.offers(locations, None).ok()?;
-        let old = deprecated.filter(|file| file.checkpoint.schema == Schema::Old).map(|file| self.offer(file));
-        let newest = offers.into_iter().chain(old).filter(|offer| !offer.format.is_free_form).max_by_key(recency)?;
-        Some(newest.format).filter(|format| format.storage.is_some())
+    /// The format of this project's newest checkpoint. A free-form one counts only where there is no other.
+    pub fn newest_format(&self) -> Option<Arc<Format>> {
+        let (named, free_form): (Vec<Location>, _) =
+            self.checkpoints().into_iter().partition(|location| location.formats().any(|format| !format.is_free_form));
+        let newest = |locations: Vec<Location>| {
+            let (mut offers, _) = self.read_all(&self.without_older_members(locations), |file| {
+                let is_foreign = file.location.is_detached() && !file.knows_project;
+                let is_ours = matches!(file.checkpoint.schema, Schema::Current | Schema::Old)
+                    && (!file.format().is_free_form || file.checkpoint.is_about_work());
+                (is_ours && !is_foreign).then(|| {
+                    (
+                        !file.format().is_free_form,
+                        Recency::new(file.updated(), modified(file.path())),
+                        Arc::clone(file.format()),
+                    )
+                })
+            });
+            offers.sort_by_key(|(is_declared, recency, _)| (*is_declared, *recency));
+            offers.pop().map(|(.., format)| format)
+        };
+        newest(named).or_else(|| newest(free_form))
+    }
+
+    fn without_older_members(&self, mut locations: Vec<Location>) -> Vec<Location> {
+        locations.retain(|location| {
+            let histories = location
+                .formats()
+                .filter(|format| format.is_series)
+                .filter_map(|format| Some(self.workspace.history(location.bound(), location.path.parent()?, format)));
+            !histories.into_iter().any(|history| history.is_superseded(location.file_name()))
+        });
+        locations
+    }
+
+    /// The checkpoint in `format` that a save goes on from: the one that `resume` would pick, or that of `topic`.
+    /// If several are equal there is none, which for a save that `must` go on from one is an error.
+    pub(in crate::handoff) fn to_continue(
+        &self,
+        format: &Format,
+        topic: Option<&str>,
+        must: bool,
+    ) -> Result<Option<File>> {
+        let mut offers = match self.all_offers(Some(format)) {
+            Ok(all) => all.offers,
+            Err(error) if must => return Err(error),
+            Err(_) => return Ok(None),
+        };
+        let is_by_topic =
+            !format.is_series && format.storage.as_ref().is_some_and(|storage| storage.name.contains("{topic}"));
+        let is_in_outer_docs = |offer: &Offer| {
+            self.workspace.config(&self.root).is_ok_and(|config| {
+                config.outer_docs.as_ref().is_some_and(|docs| offer.location.path.starts_with(docs))
+            })
+        };
+        offers.retain(|offer| {
+            let has_topic =
+                !is_by_topic || topic.is_none_or(|topic| of_topic(&offer.location.name(format).slug) == topic);
+            let is_elsewhere = offer.origin >= Origin::OtherWorktree
+                || offer.distance == Some(Distance::Beside)
+                || is_in_outer_docs(offer);
+            has_topic && !is_elsewhere && !matches!(offer.dormant, Some(Dormant::Archived | Dormant::Discarded))
+        });
+        let ranked = ranked(offers);
+        let Some((rank, winner)) = ranked.first() else { return Ok(None) };
+        let equals = ranked.iter().filter(|(other, _)| other == rank).count();
+        if format.has_one_file_a_topic() && topic.is_none() && equals > 1 {
+            return if must {
+                Err(Error::Refused(format!(
+                    "there are {equals} {} checkpoints, one a topic; name the one to add to",
+                    format.id
+                )))
+            } else {
+                Ok(None)
+            };
+        }
+        Ok(self.open(&winner.location, &mut Parser::default())?.filter(|file| file.knows_project))
     }
 }
 

@@ -8,6 +8,6 @@ mod values;
 
 pub use extract::extract;
 pub use model::{Body, Content, ContentField, ContentSection};
-pub use parts::{Part, Parts, is_same_name};
+pub use parts::{Part, Parts, name_identity};
 pub use render::render;
 pub use values::code_span;

@@ -3,6 +3,7 @@
 use super::ContentField;
 use crate::formats::{Format, Role};
 use crate::syntax::name_key;
+use std::collections::HashMap;
 
 /// The new text of one section.
 #[derive(Clone, Debug)]
@@ -14,8 +15,16 @@ pub struct Part {
     pub pieces: Vec<(usize, String)>,
 }
 
-#[derive(Default)]
+impl Part {
+    pub fn role(&self, format: &Format) -> Option<Role> {
+        format.sections.get(self.spec?)?.role
+    }
+}
+
+#[derive(Clone, Default)]
 pub struct Parts {
+    /// The index of each section, by its place in the format or else its name.
+    positions: HashMap<(Option<usize>, String), usize>,
     pub sections: Vec<Part>,
     /// Those that `save` does not set itself.
     pub fields: Vec<ContentField>,
@@ -26,24 +35,25 @@ pub struct Parts {
     pub opening: Vec<String>,
 }
 
-/// Whether two headings name one section. `C++` is not `C#`, and a heading may be nothing but an emoji.
-pub fn is_same_name(one: &str, other: &str) -> bool {
-    let identity = |name: &str| {
-        let key = name_key(name);
-        let marks: String = name.chars().filter(|c| key.is_empty() || "+#".contains(*c)).collect();
-        (key, marks)
-    };
-    identity(one) == identity(other)
+/// The same for two headings that name one section. `C++` is not `C#`, and a heading may be nothing but an emoji.
+pub fn name_identity(name: &str) -> String {
+    let key = name_key(name);
+    let marks: String = name.chars().filter(|c| key.is_empty() || "+#".contains(*c)).collect();
+    key + &marks
 }
 
 impl Parts {
+    pub fn has(&self, spec: usize) -> bool {
+        self.positions.contains_key(&(Some(spec), String::new()))
+    }
+
     pub fn of_role(&self, format: &Format, role: Role) -> Option<&Part> {
         let (index, _) = format.section_for(role)?;
         self.sections.iter().find(|part| part.spec == Some(index))
     }
 
     pub fn field(&self, name: &str) -> Option<&str> {
-        self.fields.iter().find(|field| field.name == name).map(|field| field.value.as_str())
+        self.fields.iter().find(|field| name_key(&field.name) == name).map(|field| field.value.as_str())
     }
 
     /// Whether there are headings at most.
@@ -53,8 +63,9 @@ impl Parts {
     }
 
     pub fn add(&mut self, spec: Option<usize>, name: &str, piece: (usize, String), on_top: bool) {
-        let is_same = |part: &&mut Part| part.spec == spec && (spec.is_some() || is_same_name(&part.name, name));
-        match self.sections.iter_mut().find(is_same) {
+        let key = (spec, if spec.is_some() { String::new() } else { name_identity(name) });
+        let position = *self.positions.entry(key).or_insert(self.sections.len());
+        match self.sections.get_mut(position) {
             Some(part) if on_top => part.pieces.insert(0, piece),
             Some(part) => part.pieces.push(piece),
             None => self.sections.push(Part { spec, name: name.to_owned(), pieces: vec![piece] }),

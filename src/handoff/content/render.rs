@@ -8,7 +8,8 @@ use crate::syntax::{escape, is_html_element, name_key};
 
 /// Sorts `content` into the format's sections: by name, else by role, else under its own heading.
 pub fn render(content: &Content, format: &Format, project: &Project) -> Parts {
-    let mut parts = Parts { title: content.title.clone(), goal: content.goal.clone(), ..Parts::default() };
+    let mut parts = Parts::default();
+    (parts.title, parts.goal) = (content.title.clone(), content.goal.clone());
     let block = |text: &String| if format.layout == Layout::Tags { escape::without_tags(text) } else { text.clone() };
     for section in &content.sections {
         if let Body::Markdown(markdown) = &section.body {
@@ -41,13 +42,25 @@ fn has_place_for_title(format: &Format, parts: &Parts) -> bool {
 
 /// The format's section if there is one, which of its names was used, and the name to write.
 fn destination(section: &ContentSection, format: &Format, parts: &Parts) -> (Option<usize>, usize, String) {
-    let by_name = format.section_by_heading(&section.name);
+    // In a format that knows many names for a role, its own first one is the place for it.
+    let is_own_name = |(index, _): &(usize, usize)| {
+        let spec = format.sections.get(*index);
+        !format.is_lenient
+            || spec.is_some_and(|spec| {
+                spec.requirement != Requirement::Extra
+                    || name_key(&spec.name) == name_key(&section.name)
+                        && spec.role.and_then(|role| format.section_for(role)).is_some_and(|(first, _)| first == *index)
+            })
+    };
+    let has_same_role = |(index, _): &(usize, usize)| {
+        section.role.is_none()
+            || format.sections.get(*index).is_some_and(|spec| spec.role.is_none() || spec.role == section.role)
+    };
+    let by_name = format.section_by_heading(&section.name).filter(is_own_name).filter(has_same_role);
     // Notes would swallow the name of "Gotchas", and in a `.checkpoint` hide them too.
     let role = section.role.filter(|role| *role != Role::Notes || section.name.is_empty());
     // A second section of one role keeps its own name, except where the two are halves of one list.
-    let is_free = |index: usize| {
-        section.is_continued || role == Some(Role::Next) || parts.sections.iter().all(|part| part.spec != Some(index))
-    };
+    let is_free = |index: usize| section.is_continued || role == Some(Role::Next) || !parts.has(index);
     let by_role = role.and_then(|role| format.section_for(role)).filter(|(index, _)| is_free(*index));
     if let Some((index, alias)) = by_name.or(by_role.map(|(index, _)| (index, 0)))
         && let Some(spec) = format.sections.get(index)
@@ -67,16 +80,25 @@ fn destination(section: &ContentSection, format: &Format, parts: &Parts) -> (Opt
 fn place_field(field: &ContentField, format: &Format, parts: &mut Parts) {
     let key = name_key(&field.name);
     let kind = format.fields.iter().find(|spec| spec.keys().any(|known| known == key)).map(|spec| spec.kind);
-    let is_supplied = if format.labelled_fields {
-        kind.is_some()
-    } else {
-        matches!(kind, Some(FieldKind::Updated | FieldKind::Created | FieldKind::Time | FieldKind::Previous))
-            || ["saved", "branch", "commit", "checkpoint", "slug"].contains(&key.as_str())
-    };
+    let is_supplied = matches!(
+        kind,
+        Some(
+            FieldKind::Updated
+                | FieldKind::Created
+                | FieldKind::Time
+                | FieldKind::Previous
+                | FieldKind::SessionId
+                | FieldKind::Branch
+                | FieldKind::Commit
+        )
+    ) || (!format.labelled_fields
+        && ["saved", "branch", "commit", "uncommitted", "checkpoint", "slug"].contains(&key.as_str()));
     if is_supplied || (field.value.is_empty() && !format.labelled_fields) {
         return;
     }
-    if format.stamp_place() == StampPlace::FrontMatter {
+    let has_slot = ["agent", "status"].contains(&key.as_str())
+        && format.storage.as_ref().is_some_and(|storage| storage.uses(&format!("{{{key}}}")));
+    if format.stamp_place() == StampPlace::FrontMatter || has_slot || (kind.is_some() && !format.labelled_fields) {
         parts.fields.push(field.clone());
     } else {
         parts.add_role(format, Role::Notes, escape::item("-", &format!("{}: {}", field.name, field.value)), false);

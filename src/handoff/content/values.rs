@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::checkpoint::is_absolute;
+use crate::checkpoint::{OPEN_COMMENT, begins_with_done_mark, is_absolute, is_marked_done};
 use crate::formats::{Format, Role};
 use crate::handoff::Project;
 use crate::syntax::escape;
@@ -12,13 +12,26 @@ use crate::workspace::{absolute, relative};
 pub(super) fn markdown_of(values: &[String], role: Role, format: &Format, project: &Project) -> String {
     let storage = format.storage.clone().unwrap_or_default();
     let as_absolute = format.needs_absolute_paths;
-    let item = |(value, number): (&String, usize)| match role {
+    let line = |value: &String, number: usize| match role {
         Role::Files | Role::Plans => escape::item("-", &with_located_path(project, value, as_absolute, true)),
+        Role::Debt if value.trim_start().starts_with("~~") && is_marked_done(value) => {
+            escape::item("-", value).replacen("\\~~", "~~", 1)
+        }
         Role::Debt if !value.trim_start().starts_with(storage.debt_prefix.trim_end()) => {
             escape::item("-", &format!("{}{}", storage.debt_prefix, value.trim_start()))
         }
         Role::Next if storage.numbers_steps => escape::item(&format!("{number}."), value),
         _ => escape::item("-", value),
+    };
+    let item = |(value, number): (&String, usize)| {
+        // Debt may be given as resolved, by a mark in front.
+        let is_open =
+            matches!(role, Role::Next | Role::Blocked) || (role == Role::Debt && !begins_with_done_mark(value));
+        if is_open && is_marked_done(value) {
+            format!("{} {OPEN_COMMENT}", line(value, number))
+        } else {
+            line(value, number)
+        }
     };
     match (role, values) {
         (Role::Goal, _) => escape::prose(&values.join("\n\n")),

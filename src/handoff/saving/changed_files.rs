@@ -16,13 +16,14 @@ use crate::workspace::relative;
 const MAX_LISTED: usize = 50;
 
 impl Project<'_> {
-    /// The Markdown of a files section. It says "None" only if git said so.
-    pub(super) fn changed_files(&self, previous: Option<&Checkpoint>, history: &Path) -> String {
+    /// The Markdown of a files section. It says "None" only if git said so. To a list that `is_inherited`, only files are added.
+    pub(super) fn changed_files(&self, previous: Option<&Checkpoint>, history: &Path, is_inherited: bool) -> String {
+        let without_files = |why: &str| if is_inherited { "None" } else { why }.to_owned();
         let Some(repository) = self.repository() else {
-            return "Not recorded, since this folder is in no git repository.".to_owned();
+            return without_files("Not recorded, since this folder is in no git repository.");
         };
         let Ok(changes) = changes(&repository, previous) else {
-            return "Unknown, since git could not be asked.".to_owned();
+            return without_files("Unknown, since git could not be asked.");
         };
         let mut items = Vec::new();
         for (name, kind) in changes {

@@ -15,10 +15,18 @@ pub struct Writing {
     pub topic: Option<String>,
     pub agent: Option<String>,
     pub status: Option<String>,
+    pub duration: Option<String>,
     /// The name that a briefing is filed under.
     pub project: Option<String>,
     /// The baseline of the file that this is a copy of.
     pub inherited: Option<Stamping>,
+    /// Continue the current checkpoint, and replace none of it.
+    pub adds: bool,
+    /// The content is another checkpoint's, and goes to a file of its own as it is.
+    pub is_copy: bool,
+    pub is_closed: bool,
+    /// Write nothing.
+    pub is_preview: bool,
     pub is_draft: bool,
     pub replaces_unknown: bool,
     /// Files that an editor holds with unsaved changes.

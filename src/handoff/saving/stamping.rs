@@ -16,13 +16,9 @@ impl Project<'_> {
     /// A file that is filed outside the project, under its name, must also say which one of that name it is about.
     pub(super) fn stamping(&self, names_project: bool) -> Stamping {
         let (mut stamp, mut uncommitted) = (Stamp { time: self.now, ..Stamp::default() }, Uncommitted::default());
-        if names_project {
-            stamp.repository = Some(project_identity(&self.root).display().to_string());
-        }
-        let Some(repository) = self.repository() else { return Stamping { stamp, uncommitted } };
-        if names_project {
-            (stamp.origin, stamp.worktree) = (repository.origin(), Some(repository.root().display().to_string()));
-        }
+        let Some(repository) = self.repository() else {
+            return self.placed(Stamping { stamp, uncommitted }, names_project);
+        };
         stamp.uncommitted = UncommittedCount::Unknown;
         if let Ok(head) = repository.head() {
             (stamp.branch, stamp.commit) = (head.branch.clone(), head.commit.clone());
@@ -30,7 +26,15 @@ impl Project<'_> {
                 (stamp.uncommitted, uncommitted) = (UncommittedCount::Files(files.files.len()), files);
             }
         }
-        Stamping { stamp, uncommitted }
+        self.placed(Stamping { stamp, uncommitted }, names_project)
+    }
+
+    pub(super) fn placed(&self, mut stamping: Stamping, names_project: bool) -> Stamping {
+        let repository = if names_project { self.repository() } else { None };
+        stamping.stamp.repository = names_project.then(|| project_identity(&self.root).display().to_string());
+        stamping.stamp.origin = repository.as_ref().and_then(|repository| repository.origin());
+        stamping.stamp.worktree = repository.map(|repository| repository.root().display().to_string());
+        stamping
     }
 
     /// For a copy of `file`, which is no newer than that and must not hide what has changed since.

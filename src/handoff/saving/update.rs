@@ -2,14 +2,66 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use crate::checkpoint::{Checkpoint, Section, Style, debt, is_marked_done, says_none};
+use crate::checkpoint::{Checkpoint, OPEN_COMMENT, Section, Style, debt, is_marked_done, says_none};
 use crate::formats::Role;
-use crate::handoff::content::{ContentField, Part, Parts, is_same_name};
-use crate::syntax::{Document, Item, Line, LineKind, bold_line};
+use crate::handoff::content::{ContentField, Part, Parts, name_identity};
+use crate::lexicon::Concept;
+use crate::syntax::{Document, Item, Line, LineKind, bold_line, name_key};
 use crate::text::{Edit, Span, with_line_ending};
 
 pub fn with_parts(checkpoint: Checkpoint, parts: &Parts) -> Checkpoint {
-    parts.sections.iter().fold(checkpoint, |checkpoint, part| checkpoint.edited(&edits_for(&checkpoint, part)))
+    let declared = parts.sections.iter().filter(|part| part.spec.is_some());
+    let checkpoint = declared.fold(checkpoint, |checkpoint, part| checkpoint.edited(&edits_for(&checkpoint, part)));
+    // There may be thousands of the caller's own, so the file is parsed once for all of them.
+    let (edits, new) = own_section_edits(&checkpoint, parts);
+    let checkpoint = if edits.is_empty() { checkpoint } else { checkpoint.edited(&edits) };
+    if new.is_empty() {
+        return checkpoint;
+    }
+    let sections: Vec<String> = new.into_iter().map(|(name, body)| checkpoint.section_text(name, &body)).collect();
+    checkpoint.edited(&[checkpoint.insert_block(checkpoint.end_of_sections(), &sections.join("\n\n"))])
+}
+
+/// For the parts that are none of the format's sections: edits to those that the file has, and the others.
+fn own_section_edits<'a>(checkpoint: &Checkpoint, parts: &'a Parts) -> (Vec<Edit>, Vec<(&'a str, String)>) {
+    let own =
+        checkpoint.sections.iter().rev().filter(|section| section.spec.is_none() && section.style != Style::Continued);
+    let by_name: HashMap<String, &Section> =
+        own.map(|section| (name_identity(checkpoint.raw(section.name)), section)).collect();
+    let (mut edits, mut new) = (Vec::new(), Vec::new());
+    for part in parts.sections.iter().filter(|part| part.spec.is_none()) {
+        let body = part.pieces.iter().fold(String::new(), |body, (_, text)| joined(&body, text));
+        match by_name.get(&name_identity(&part.name)) {
+            Some(section) => edits.push(checkpoint.replace_body(section, &body)),
+            None => new.push((part.name.as_str(), body)),
+        }
+    }
+    (edits, new)
+}
+
+/// The section of the file that takes text which came under one of a part's names.
+pub fn section_for<'a>(checkpoint: &'a Checkpoint, part: &Part, alias: usize) -> Option<&'a Section> {
+    let sections = || checkpoint.sections.iter().filter(|section| section.style != Style::Continued);
+    if part.spec.is_none() {
+        let name = name_identity(&part.name);
+        return sections()
+            .find(|section| section.spec.is_none() && name_identity(checkpoint.raw(section.name)) == name);
+    }
+    let own = || sections().filter(|section| section.spec == part.spec);
+    // Questions are not steps, though one section may hold both.
+    let holds_questions = |section: &Section| {
+        section.role == Some(Role::Next) && Concept::QuestionsHeading.has(&name_key(checkpoint.raw(section.name)))
+    };
+    let named = own()
+        .find(|section| section.alias == alias)
+        .or_else(|| own().filter(|section| !holds_questions(section)).min_by_key(|section| section.alias));
+    let by_role = || {
+        let of_role = checkpoint.sections_of(part.role(&checkpoint.format)?).into_iter();
+        of_role
+            .filter(|section| section.style != Style::Continued)
+            .find(|section| checkpoint.spec(section).is_some_and(|spec| !spec.is_fallback && !spec.is_prose))
+    };
+    if checkpoint.format.is_lenient { named.or_else(by_role) } else { named }
 }
 
 pub fn with_given_fields<'a>(checkpoint: Checkpoint, fields: impl IntoIterator<Item = &'a ContentField>) -> Checkpoint {
@@ -39,7 +91,9 @@ pub fn headings_replaced(checkpoint: &Checkpoint, parts: &Parts) -> Option<Strin
         };
         title.map(|title| Span::locate(&checkpoint.text, title))
     };
-    let edits: Vec<Edit> = parts.sections.iter().flat_map(|part| edits_for(checkpoint, part)).collect();
+    let declared = parts.sections.iter().filter(|part| part.spec.is_some());
+    let edits: Vec<Edit> =
+        declared.flat_map(|part| edits_for(checkpoint, part)).chain(own_section_edits(checkpoint, parts).0).collect();
     let lost = edits.iter().flat_map(|edit| {
         let lines =
             checkpoint.document.lines_in(edit.span).iter().filter(|line| edit.span.contains(line.content.start));
@@ -62,21 +116,19 @@ fn joined(first: &str, second: &str) -> String {
 }
 
 fn edits_for(checkpoint: &Checkpoint, part: &Part) -> Vec<Edit> {
-    let is_same = |section: &&Section| {
-        section.spec == part.spec
-            && section.style != Style::Continued
-            && (part.spec.is_some() || is_same_name(checkpoint.raw(section.name), &part.name))
-    };
-    let mut candidates: Vec<&Section> = checkpoint.sections.iter().filter(is_same).collect();
-    candidates.sort_by_key(|section| section.alias);
-    let mut bodies: BTreeMap<usize, String> = BTreeMap::new();
+    let mut bodies: BTreeMap<Option<Span>, (Option<&Section>, String)> = BTreeMap::new();
     for (alias, text) in &part.pieces {
-        let body =
-            bodies.entry(candidates.iter().position(|section| section.alias == *alias).unwrap_or(0)).or_default();
+        let section = section_for(checkpoint, part, *alias);
+        let (_, body) = bodies.entry(section.map(|section| section.head)).or_insert((section, String::new()));
         *body = joined(body, text);
     }
-    let edits = bodies.into_iter().flat_map(|(index, body)| match candidates.get(index) {
-        None => vec![checkpoint.insert_section(part.spec, &part.name, &body)],
+    let edits = bodies.into_values().flat_map(|(section, body)| match section {
+        None => {
+            // Beside its other half, a section goes by the name of its own.
+            let has_other_half = checkpoint.sections.iter().any(|section| section.spec == part.spec);
+            let name = if has_other_half { part.name.rsplit(" / ").next().unwrap_or(&part.name) } else { &part.name };
+            vec![checkpoint.insert_section(part.spec, name, &body)]
+        }
         Some(section) if matches!(section.role, Some(Role::Notes | Role::Debt)) => {
             additions(checkpoint, section, &body)
         }
@@ -118,7 +170,8 @@ fn additions(checkpoint: &Checkpoint, section: &Section, body: &str) -> Vec<Edit
     let mut items: HashMap<String, &Item> = items.map(|item| (key(checkpoint.raw(item.content)), item)).collect();
     let (mut edits, mut news) = (Vec::new(), Vec::new());
     for (line, item) in given.zip(&document.items) {
-        let is_resolved = item.checked == Some(true) || is_marked_done(line.content.of(body));
+        let is_resolved = item.checked == Some(true)
+            || (is_marked_done(line.content.of(body)) && !line.content.of(body).ends_with(OPEN_COMMENT));
         match items.remove(&key(line.content.of(body))).map(|known| checkpoint.item_entry(known)) {
             Some(known) if is_debt && is_resolved && !known.is_resolved => edits.extend(checkpoint.resolve(&known)),
             Some(known) if !is_debt || is_resolved == known.is_resolved => {}

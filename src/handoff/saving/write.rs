@@ -4,57 +4,88 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::drafting::Drafter;
+use super::stamping::Stamping;
 use super::{Writing, Written, compose, target};
 use crate::checkpoint::Checkpoint;
-use crate::formats::{Base, FieldKind, Format, Pointer, Storage};
+use crate::formats::{Base, Format, Pointer, Storage};
 use crate::handoff::Project;
-use crate::handoff::content::render;
-use crate::syntax::{Parser, name_key};
+use crate::handoff::content::{Parts, render};
+use crate::syntax::Parser;
 use crate::text::Encoding;
-use crate::workspace::{Error, File, Location, MAX_FILE_BYTES, Result, project_name};
+use crate::workspace::{Error, File, Location, MAX_FILE_BYTES, Result, Stored, project_identity};
+
+/// How often a save begins anew because another program has changed the file.
+const MAX_ATTEMPTS: usize = 8;
 
 impl Project<'_> {
     /// `None` if there is nothing to save.
     pub fn write(&self, format: &Arc<Format>, writing: &Writing) -> Result<Option<Written>> {
         let storage = target::storage_of(format)?;
         let parts = render(&writing.content, format, self);
-        let is_filed_as_own = storage.base == Base::Handoffs
-            && writing.project.as_ref().is_none_or(|name| *name == project_name(&self.root));
-        // Asked now, so that other saves need not wait for git behind our lock.
-        let stamping = writing.inherited.clone().unwrap_or_else(|| self.stamping(is_filed_as_own));
-        let stamp = &stamping.stamp;
-        let subject = parts.field("feature").or(parts.goal.as_deref());
-        let slug = target::slug(writing.topic.as_deref(), subject, stamp.branch.as_deref())?;
-        let status = status(format, writing.status.as_deref().or(parts.field("status")))?;
-        let (folder, bound) = self.folder_to_save_in(storage, writing.project.as_deref())?;
-        if parts.say_nothing() && writing.resolve.is_empty() && !writing.is_draft {
+        target::validate(format, writing, &parts)?;
+        let sets_a_field = writing.adds && (writing.status.is_some() || writing.duration.is_some());
+        if parts.say_nothing() && writing.resolve.is_empty() && !writing.is_draft && !sets_a_field {
             return Ok(None);
         }
-
-        let _lock = self.workspace.lock(&bound, &folder)?;
-        let goal = if writing.topic.is_none() { parts.goal.as_deref() } else { None };
-        let path = self.file_to_save(format, storage, &folder, &slug, goal, is_filed_as_own);
-        tracing::debug!("saving as {} in {}", format.id, folder.display());
-        self.workspace.writable(&bound, &path)?;
-        if writing.unsaved.contains(&path) {
-            return Err(Error::UnsavedEdits(path));
+        // Asked now, so that other saves need not wait for git behind our lock.
+        let names_project = self.is_filed_as_own(storage, writing);
+        let stamping = match &writing.inherited {
+            Some(inherited) => self.placed(inherited.clone(), names_project),
+            None => self.stamping(names_project),
+        };
+        let mut attempts = 1;
+        loop {
+            match self.write_once(format, writing, parts.clone(), &stamping) {
+                Err(Error::Changed(path)) if attempts < MAX_ATTEMPTS => {
+                    tracing::debug!("{} has changed; beginning anew", path.display())
+                }
+                result => return result.map(Some),
+            }
+            attempts += 1;
         }
-        let location = self.workspace.locate_as(&path, Arc::clone(format));
+    }
+
+    fn write_once(
+        &self,
+        format: &Arc<Format>,
+        writing: &Writing,
+        parts: Parts,
+        stamping: &Stamping,
+    ) -> Result<Written> {
+        let (storage, stamp) = (target::storage_of(format)?, &stamping.stamp);
+        let (folder, bound) = self.folder_for(format, writing, &parts)?;
+        let _lock = if writing.is_preview { None } else { Some(self.workspace.lock(&bound, &folder)?) };
+        let target = self.target(format, writing, &parts, stamp, &folder)?;
+        tracing::debug!("saving as {} in {}", format.id, target.path.display());
+        if writing.unsaved.contains(&target.path) {
+            return Err(Error::UnsavedEdits(target.path));
+        }
+        let location = self.workspace.locate_as(&target.path, Arc::clone(format));
+        self.workspace.refuse_misleading_link(&location)?;
+        let stored = self.workspace.stored(&bound, &target.path)?;
         let history = format.is_series.then(|| self.workspace.history(&bound, &folder, format));
         let warnings = unused_options(writing, storage);
         let mut drafter =
-            Drafter { project: self, writing, format, storage, location: &location, slug, status, stamp, warnings };
+            Drafter { project: self, writing, format, storage, location: &location, target: &target, stamp, warnings };
         let (existing, encoding) = drafter.existing()?;
-        let mut checkpoint = drafter.compose(existing, history.as_deref(), parts);
+        let mut checkpoint = drafter.compose(existing, history.as_deref(), parts)?;
         for part in &writing.resolve {
             checkpoint = compose::with_resolved(checkpoint, part)?;
         }
-        let mut written = self.store(&location, &bound, checkpoint.stamped(stamp).text, encoding)?;
-        written.warnings = drafter.warnings;
-        written.warnings.extend(self.record_uncommitted(&stamping, &written.file));
+        let text = checkpoint.stamped(stamp).text;
+        if writing.is_preview {
+            return Ok(Written {
+                file: self.parse_written(&location, text)?,
+                backup: None,
+                warnings: drafter.warnings,
+            });
+        }
 
+        let mut written = self.store(&location, &bound, &stored, text, encoding)?;
+        written.warnings.splice(..0, drafter.warnings);
+        written.warnings.extend(self.record_uncommitted(stamping, &written.file));
         let pointed = match (storage.pointer, &history) {
-            (Pointer::Terminal, _) => self.point_terminal_to(&path).map(|()| None),
+            (Pointer::Terminal, _) => self.point_terminal_to(&target.path).map(|()| None),
             (Pointer::Latest, Some(history)) => self.workspace.point_latest(history, location.file_name()),
             _ => Ok(None),
         };
@@ -63,19 +94,20 @@ impl Project<'_> {
             Ok(backup) => written.backup = backup.or(written.backup),
             Err(error) => written.warnings.push(error.to_string()),
         }
-        Ok(Some(written))
+        Ok(written)
     }
 
     /// Stamps a checkpoint that is open in an editor, and writes it with any unsaved text.
     pub fn restamp(&self, file: &File) -> Result<Written> {
         let stamping =
             self.stamping(file.location.is_detached() && file.knows_project && !self.is_from_a_namesake(file));
-        let stamp = &stamping.stamp;
         let _lock = self.workspace.lock(file.location.bound(), file.folder())?;
+        self.workspace.refuse_misleading_link(&file.location)?;
+        let stored = self.workspace.stored(file.location.bound(), file.path())?;
         let checkpoint = Checkpoint::read(file.checkpoint.text.as_str(), file.format());
-        let text = compose::dated(checkpoint, stamp).stamped(stamp).text;
+        let text = compose::dated(checkpoint, &stamping.stamp).stamped(&stamping.stamp).text;
         let encoding = self.workspace.read(&file.location).map(|(_, encoding)| encoding).unwrap_or_default();
-        let mut written = self.store(&file.location, file.location.bound(), text, encoding)?;
+        let mut written = self.store(&file.location, file.location.bound(), &stored, text, encoding)?;
         written.warnings.extend(self.record_uncommitted(&stamping, &written.file));
         if file.location.is_detached()
             && let Err(error) = self.point_terminal_to(file.path())
@@ -85,24 +117,32 @@ impl Project<'_> {
         Ok(written)
     }
 
+    fn parse_written(&self, location: &Location, text: String) -> Result<File> {
+        let file = self.workspace.parse(location, text, &mut Parser::default());
+        file.ok_or_else(|| Error::file("write", &location.path, "it would not be a checkpoint"))
+    }
+
     pub(in crate::handoff) fn store(
         &self,
         location: &Location,
         bound: &Path,
+        stored: &Stored,
         text: String,
         encoding: Encoding,
     ) -> Result<Written> {
-        let failed = |cause: &str| Error::file("write", &location.path, cause);
-        let bytes = encoding.encode(&text).map_err(|cause| failed(&cause.to_string()))?;
+        let bytes = encoding.encode(&text).map_err(|cause| Error::file("write", &location.path, cause))?;
         if bytes.len() > MAX_FILE_BYTES {
-            return Err(failed("it would be over the limit of 4 MiB, and could not be read back"));
+            return Err(Error::file(
+                "write",
+                &location.path,
+                "it would be over the limit of 4 MiB, and could not be read back",
+            ));
         }
-        let Some(file) = self.workspace.parse(location, text, &mut Parser::default()) else {
-            return Err(failed("it would not be a checkpoint"));
-        };
-        let backup = self.workspace.write(bound, &location.path, &bytes)?.backup;
+        let file = self.parse_written(location, text)?;
+        let replaced = self.workspace.write(bound, &location.path, stored, &bytes)?;
         self.workspace.unmark_discarded(&location.path);
-        Ok(Written { file, backup, warnings: Vec::new() })
+        self.workspace.note_written(&location.path, project_identity(&self.root));
+        Ok(Written { file, backup: replaced.backup, warnings: Vec::from_iter(replaced.warning) })
     }
 }
 
@@ -112,28 +152,17 @@ fn unused_options(writing: &Writing, storage: &Storage) -> Vec<String> {
         ("topic", &writing.topic, storage.uses("{topic}")),
         ("agent", &writing.agent, storage.uses("{agent}")),
         ("status", &writing.status, storage.uses("{status}")),
+        ("duration", &writing.duration, storage.uses("{duration}")),
         ("project", &writing.project, storage.base == Base::Handoffs),
     ];
     let mut warnings = Vec::new();
     for (name, value, is_used) in options {
-        if !is_used && let Some(value) = value {
+        if !is_used
+            && !writing.is_copy
+            && let Some(value) = value
+        {
             warnings.push(format!("this format has no place for the {name} `{value}`"));
         }
     }
     warnings
-}
-
-/// The format's own spelling of a status; its first if none is given.
-fn status(format: &Format, given: Option<&str>) -> Result<String> {
-    let Some(values) = format
-        .fields
-        .iter()
-        .find_map(|spec| if let FieldKind::Status(values) = spec.kind { Some(values) } else { None })
-    else {
-        return Ok(String::new());
-    };
-    let known = values.iter().find(|known| given.is_none_or(|given| name_key(given) == name_key(known)));
-    known.map(|known| (*known).to_owned()).ok_or_else(|| {
-        Error::Refused(format!("`{}` is not a status; use one of {}", given.unwrap_or_default(), values.join(", ")))
-    })
 }

@@ -2,7 +2,7 @@
 
 mod processes;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use super::{Dialogue, Project};
@@ -107,7 +107,14 @@ impl Project<'_> {
 
     /// Lists the running servers, and keeps the lines of those that are already stopped.
     pub(super) fn with_running_servers(&self, briefing: Checkpoint, warnings: &mut Vec<String>) -> Checkpoint {
-        let running = self.running_servers().map_err(|error| warnings.push(error.to_string())).unwrap_or_default();
+        let mut running: Vec<Running> = Vec::new();
+        // One command that has started several is to be run once.
+        for next in self.running_servers().map_err(|error| warnings.push(error.to_string())).unwrap_or_default() {
+            match running.iter_mut().find(|other| other.launcher == next.launcher) {
+                Some(other) => other.server.ports.extend(next.server.ports),
+                None => running.push(next),
+            }
+        }
         if running.is_empty() {
             return briefing;
         }
@@ -135,11 +142,22 @@ impl Project<'_> {
         briefing.edited(&[edit])
     }
 
-    /// Call once `briefing` is written, so that what is stopped can be started again.
-    pub fn stop_servers(&self, briefing: &File, ports: &Ports, dialogue: &dyn Dialogue) -> Result<ServerReport> {
-        if briefing.format().section_for(Role::Servers).is_none() {
-            return Err(Error::ServersNotRecorded);
+    /// Notes the running servers in the current briefing, if there is one, and changes nothing else in it.
+    pub fn record_servers(&self, warnings: &mut Vec<String>) -> Result<Option<PathBuf>> {
+        let Some(file) = self.to_continue(&*self.workspace.config(&self.root)?.format("briefing")?, None, false)?
+        else {
+            return Ok(None);
+        };
+        let updated =
+            self.with_running_servers(Checkpoint::read(file.checkpoint.text.as_str(), file.format()), warnings);
+        if updated.text != file.checkpoint.text {
+            warnings.extend(self.workspace.rewrite(&file, &updated.text)?.warning);
         }
+        Ok(Some(file.path().to_owned()))
+    }
+
+    /// Call once they are recorded, so that what is stopped can be started again. Of others the command is told.
+    pub fn stop_servers(&self, are_recorded: bool, ports: &Ports, dialogue: &dyn Dialogue) -> Result<ServerReport> {
         let mut running = self.running_servers()?;
         running.retain(|running| ports.include(&running.server));
         let servers: Vec<&DevServer> = running.iter().map(|running| &running.server).collect();
@@ -153,8 +171,13 @@ impl Project<'_> {
         } else if is_agreed("Stop", &servers, ports, are_ours, dialogue, &mut report) {
             let outcomes = running.iter().zip(processes::stop(&running)?);
             report.lines.extend(outcomes.map(|(running, is_gone)| {
+                let command = if are_recorded {
+                    String::new()
+                } else {
+                    format!("; no briefing records it: {}", shown(&running.server))
+                };
                 format!(
-                    "port {}: {}",
+                    "port {}: {}{command}",
                     running.server.port_list(),
                     if is_gone { "stopped" } else { "could not be stopped" }
                 )

@@ -20,6 +20,8 @@ const POLL: Duration = Duration::from_millis(40);
 
 pub struct Running {
     pub server: DevServer,
+    /// The process whose command is recorded. It may have started several servers.
+    pub launcher: u32,
     /// Each process on its ports, with its start time: an id alone may be reused.
     processes: Vec<(Pid, u64)>,
 }
@@ -84,8 +86,7 @@ pub fn running(roots: &[PathBuf]) -> Result<Vec<Running>> {
         let Some(folder) = process.cwd().filter(|folder| roots.iter().any(|root| folder.starts_with(root))) else {
             continue;
         };
-        let command =
-            command_line(&process.cmd().iter().map(|word| word.to_string_lossy().into_owned()).collect::<Vec<_>>());
+        let command = command_line(&arguments_of(process));
         // A project in a folder called `mcp` has ordinary servers too.
         let own_words =
             roots.iter().fold(command.clone(), |command, root| command.replace(&*root.to_string_lossy(), ""));
@@ -93,17 +94,89 @@ pub fn running(roots: &[PathBuf]) -> Result<Vec<Running>> {
             continue;
         }
         let identity = (process.pid(), process.start_time());
+        let own = (id, folder.to_owned(), command);
+        let is_within =
+            |id: Pid, folder: &Path| !lineage.contains(&id) && roots.iter().any(|root| folder.starts_with(root));
+        let (launcher, folder, command) = launcher_of(&mut system, identity.0, is_within).unwrap_or(own);
         // Workers share their parent's socket.
         match found.iter_mut().find(|other| other.server.ports.iter().any(|port| ports.contains(port))) {
             Some(other) => other.processes.push(identity),
             None => found.push(Running {
                 server: DevServer { ports: ports.into_iter().collect(), folder: folder.display().to_string(), command },
+                launcher,
                 processes: vec![identity],
             }),
         }
     }
     found.sort_by(|a, b| a.server.ports.cmp(&b.server.ports));
     Ok(found)
+}
+
+/// The outermost of the programs that only ran the listener for the user, such as `npm run dev`: its id, folder and
+/// command. The listener alone lacks what that sets up. A shell, an editor or an agent is none of them.
+fn launcher_of(
+    system: &mut System,
+    listener: Pid,
+    is_within: impl Fn(Pid, &Path) -> bool,
+) -> Option<(u32, PathBuf, String)> {
+    const LAUNCHERS: &[&str] = &[
+        "npm",
+        "npx",
+        "pnpm",
+        "yarn",
+        "bun",
+        "deno",
+        "make",
+        "just",
+        "task",
+        "cargo",
+        "go",
+        "uv",
+        "poetry",
+        "pipenv",
+        "bundle",
+        "mix",
+        "turbo",
+        "nodemon",
+        "concurrently",
+        "tsx",
+        "watchexec",
+    ];
+    const SHELLS: &[&str] = &["sh", "bash", "dash", "zsh"];
+    let (mut found, mut child) = (None, listener);
+    for _ in 0..8 {
+        let Some(id) = system.process(child).and_then(|process| process.parent()) else { break };
+        refresh(system, &[id]);
+        let Some((process, folder)) = system.process(id).and_then(|process| Some((process, process.cwd()?))) else {
+            break;
+        };
+        let arguments = arguments_of(process);
+        let name = |word: &str| {
+            word.rsplit('/').next().unwrap_or(word).split(['.', '-']).next().unwrap_or_default().to_owned()
+        };
+        let words: Vec<&str> = arguments.iter().flat_map(|argument| argument.split(' ')).take(2).collect();
+        let [program, first] = words.as_slice() else { break };
+        let is_interpreted = SHELLS.contains(&&*name(program)) || name(program) == "node";
+        let is_script = SHELLS.contains(&&*name(program)) && first.ends_with(".sh");
+        let is_launcher =
+            LAUNCHERS.contains(&&*name(program)) || (is_interpreted && LAUNCHERS.contains(&&*name(first))) || is_script;
+        let is_go_between = SHELLS.contains(&&*name(program)) && *first == "-c";
+        if !is_within(id, folder) || !(is_launcher || is_go_between) {
+            break;
+        }
+        if is_launcher {
+            found = Some((id.as_u32(), folder.to_owned(), command_line(&arguments)));
+        }
+        child = id;
+    }
+    found
+}
+
+/// A process that has set its own title leaves empty ones behind it.
+fn arguments_of(process: &sysinfo::Process) -> Vec<String> {
+    let mut arguments: Vec<String> = process.cmd().iter().map(|word| word.to_string_lossy().into_owned()).collect();
+    while arguments.pop_if(|last| last.is_empty()).is_some() {}
+    arguments
 }
 
 /// One line that `sh` reads back as these arguments.

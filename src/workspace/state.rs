@@ -1,4 +1,4 @@
-//! Our own folder under `$XDG_STATE_HOME`: backups, records of uncommitted work, and marks about files.
+//! Our own folder under `$XDG_STATE_HOME`: where each kind of state lies, and the small kinds.
 
 use std::fs::{self, DirBuilder};
 use std::io;
@@ -6,11 +6,10 @@ use std::path::{Path, PathBuf};
 
 use super::{Error, Result, Workspace, disk};
 
-const KEPT_BACKUPS: usize = 20;
 const KEPT_RECORDS: usize = 200;
 
 /// FNV-1a. Names made from it must stay the same across releases, which the standard hasher does not promise.
-fn fingerprint(bytes: &[u8]) -> String {
+pub fn fingerprint(bytes: &[u8]) -> String {
     format!(
         "{:016x}",
         bytes
@@ -19,7 +18,7 @@ fn fingerprint(bytes: &[u8]) -> String {
     )
 }
 
-fn create_private(folder: &Path) -> io::Result<()> {
+pub(super) fn create_private(folder: &Path) -> io::Result<()> {
     let mut builder = DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
@@ -27,7 +26,7 @@ fn create_private(folder: &Path) -> io::Result<()> {
 }
 
 impl Workspace {
-    fn state_name(&self, kind: &str, file: &Path) -> Option<PathBuf> {
+    pub(super) fn state_name(&self, kind: &str, file: &Path) -> Option<PathBuf> {
         let real = super::real_path(file).unwrap_or_else(|_| file.to_owned());
         let name: String = super::file_name(&real).trim_start_matches('.').chars().take(40).collect();
         let key = format!("{name}-{}", fingerprint(real.as_os_str().as_encoded_bytes()));
@@ -41,29 +40,6 @@ impl Workspace {
             .ok_or_else(|| Error::Refused("there is no folder for backups; set HOME or XDG_STATE_HOME".into()))?;
         let folder = path.parent().unwrap_or(&path);
         create_private(folder).map_err(|error| Error::io("create the backup folder", folder, &error))?;
-        Ok(path)
-    }
-
-    /// Copies `file` aside, and drops all but its last backups.
-    pub(super) fn back_up(&self, file: &Path) -> Result<PathBuf> {
-        let folder = self.state_path("backups", file)?;
-        let (mut source, _) = disk::open_regular(file)?;
-        let number = |name: &str| name.split('-').next()?.parse::<u64>().ok();
-        let earlier: Vec<String> =
-            disk::list(&folder).into_iter().map(|(name, _)| name).filter(|name| number(name).is_some()).collect();
-        // Numbered, because a clock that is set back must not make the newest backup look the oldest.
-        let next = earlier.iter().filter_map(|name| number(name)).max().map_or(1, |last| last + 1);
-        let path = folder.join(format!("{next:06}-{}.bak", chrono::Local::now().format("%Y%m%d-%H%M%S")));
-        let copied = create_private(&folder).and_then(|()| {
-            let mut copy = super::staging::temporary().tempfile_in(&folder)?;
-            io::copy(&mut source, copy.as_file_mut())?;
-            copy.as_file().sync_all()?;
-            copy.persist(&path).map_err(|error| error.error)
-        });
-        copied.map_err(|error| Error::io("write the backup", &path, &error))?;
-        for name in earlier.iter().rev().skip(KEPT_BACKUPS - 1) {
-            _ = fs::remove_file(folder.join(name));
-        }
         Ok(path)
     }
 
@@ -81,7 +57,8 @@ impl Workspace {
     pub fn write_record(&self, worktree: &Path, key: &str, record: &str) -> Result<()> {
         let folder = self.state_path("uncommitted", worktree)?;
         let path = folder.join(fingerprint(key.as_bytes()));
-        let staged = create_private(&folder).and_then(|()| super::staging::staged(&folder, record.as_bytes(), None));
+        let staged = create_private(&folder)
+            .and_then(|()| super::staging::staged(&folder, record.as_bytes(), super::staging::Mode::Private));
         staged
             .and_then(|file| file.persist(&path).map_err(|error| error.error))
             .map_err(|error| Error::io("write", &path, &error))?;

@@ -1,0 +1,177 @@
+//! Adds to a checkpoint: nothing is replaced but the goal, nothing is said twice, and what is done is no longer a step.
+
+use std::collections::HashSet;
+
+use super::update;
+use crate::checkpoint::debt::{Keywords, key};
+use crate::checkpoint::{Checkpoint, Entry, Section, says_none, step_title};
+use crate::formats::Role;
+use crate::handoff::content::{Part, Parts};
+use crate::syntax::{Document, LineKind, list_marker, name_key};
+use crate::text::{Edit, Span, printable, shorten, whole_lines};
+
+pub fn with_added(mut checkpoint: Checkpoint, parts: &Parts, warnings: &mut Vec<String>) -> Checkpoint {
+    let format = checkpoint.format.clone();
+    let done = parts.of_role(&format, Role::Done).into_iter().flat_map(|part| &part.pieces);
+    for block in done.flat_map(|(_, text)| blocks(text)) {
+        checkpoint = with_step_closed(checkpoint, &block.text, warnings);
+    }
+    let mut others = Parts::default();
+    for part in &parts.sections {
+        let is_updated_as_ever = matches!(part.role(&format), Some(Role::Goal | Role::Notes | Role::Debt));
+        let edit = update::section_for(&checkpoint, part, 0).map(|section| addition(&checkpoint, section, part));
+        match edit {
+            Some(edit) if !is_updated_as_ever => checkpoint = checkpoint.edited(edit.as_slice()),
+            _ => others.sections.push(part.clone()),
+        }
+    }
+    update::with_parts(checkpoint, &others)
+}
+
+/// A top-level item with all that is nested in it, or a paragraph.
+struct Block<'a> {
+    markdown: &'a str,
+    /// Without its marker, on one line.
+    text: String,
+}
+
+fn blocks(markdown: &str) -> Vec<Block<'_>> {
+    let document = Document::plain(markdown);
+    let mut spans: Vec<(Span, Span)> = Vec::new();
+    let mut is_after_blank = true;
+    for line in &document.lines {
+        let begins_item =
+            line.kind == LineKind::Item && document.item_of(line).is_some_and(|item| item.parent.is_none());
+        let begins_paragraph = is_after_blank && line.item.is_none() && line.kind != LineKind::Code;
+        is_after_blank = line.kind == LineKind::Blank;
+        match spans.last_mut() {
+            _ if is_after_blank => {}
+            Some((whole, _)) if !begins_item && !begins_paragraph => whole.end = line.span.end,
+            _ => spans.push((line.span, line.content)),
+        }
+    }
+    let block = |(whole, first): (Span, Span)| Block {
+        markdown: whole.of(markdown),
+        text: whole.from(first.start).of(markdown).split_whitespace().collect::<Vec<_>>().join(" "),
+    };
+    spans.into_iter().map(block).collect()
+}
+
+/// What of `part` the section does not say yet, in the manner of its list.
+fn addition(checkpoint: &Checkpoint, section: &Section, part: &Part) -> Option<Edit> {
+    let written = checkpoint.written_body(section);
+    let existing = checkpoint.raw(written);
+    let is_open_step = |block: &Block| !block.markdown.contains("[x]") && !block.text.starts_with("~~");
+    // A step that was closed can be needed again.
+    let known = blocks(existing).into_iter().filter(|block| section.role != Some(Role::Next) || is_open_step(block));
+    let mut known: HashSet<String> = known.map(|block| key(&block.text)).collect();
+    let mut news: Vec<Block> = part.pieces.iter().flat_map(|(_, text)| blocks(text)).collect();
+    news.retain(|block| !says_none(&block.text) && known.insert(key(&block.text)));
+    if news.is_empty() {
+        return None;
+    }
+    let last = checkpoint.top_items(section).last().filter(|item| item.span.end >= written.end);
+    let last = last.and_then(|item| Some((item, list_marker(checkpoint.raw(item.span).trim_start())?.0)));
+    let mut text = String::new();
+    let mut number = last.and_then(|(_, marker)| marker.trim_end_matches(['.', ')']).parse::<usize>().ok());
+    let mut is_in_list = last.is_some();
+    for block in news {
+        let item = list_marker(block.markdown);
+        text += if is_in_list && item.is_some() { "\n" } else { "\n\n" };
+        is_in_list = item.is_some();
+        let (Some((own_marker, rest)), Some((last, last_marker))) = (item, last) else {
+            text += block.markdown;
+            continue;
+        };
+        number = number.map(|number| number + 1);
+        let marker = number.map_or_else(
+            || last_marker.to_owned(),
+            |number| format!("{number}{}", if last_marker.ends_with(')') { ')' } else { '.' }),
+        );
+        let indent =
+            checkpoint.raw(whole_lines(&checkpoint.text, last.span)).split(|c| c != ' ').next().unwrap_or_default();
+        let wants_box = last.checked.is_some() && section.role == Some(Role::Next) && !rest.starts_with(" [");
+        let deeper = " ".repeat(indent.len() + marker.len().saturating_sub(own_marker.len()));
+        text += &format!(
+            "{indent}{marker}{}{}",
+            if wants_box { " [ ]" } else { "" },
+            rest.replace('\n', &format!("\n{deeper}"))
+        );
+    }
+    let is_unwritten =
+        checkpoint.section_entries(section).is_empty() && (says_none(existing) || existing.trim().starts_with("[TODO"));
+    Some(match last {
+        _ if is_unwritten => checkpoint.replace_body(section, text.trim_start()),
+        Some(_) => Edit::insert(written.end, text),
+        None => checkpoint.append_to(section, text.trim_start()),
+    })
+}
+
+/// A step is named by its text, by the same words in another tense, or by a part of it that no other step has.
+fn with_step_closed(checkpoint: Checkpoint, done: &str, warnings: &mut Vec<String>) -> Checkpoint {
+    let steps = checkpoint.next_steps_with_repeats();
+    let (exact, keywords, words) = (key(done), Keywords::of(step_title(done)), format!(" {} ", name_key(done)));
+    let matching = |is_match: &dyn Fn(&Entry) -> bool| steps.iter().filter(|step| is_match(step)).collect::<Vec<_>>();
+    let mut named = matching(&|step| key(&step.text) == exact);
+    let is_exact = !named.is_empty();
+    if named.is_empty() {
+        named = matching(&|step| {
+            let own = Keywords::of(step_title(&step.text));
+            own == keywords && own.is_covered_by(&keywords) && has_same_short_words(&step.text, done)
+        });
+    }
+    if named.is_empty() && words.trim().len() > 2 {
+        named = matching(&|step| format!(" {} ", name_key(&step.text)).contains(&words));
+    }
+    let Some(first) = named.first() else { return checkpoint };
+    let quoted = |text: &str| printable(&shorten(text, 60));
+    if named.iter().any(|step| key(&step.text) != key(&first.text)) {
+        warnings.push(format!(
+            "\"{}\" could mean several steps, so it closed none",
+            quoted(&crate::syntax::secrets::mask(done))
+        ));
+        return checkpoint;
+    }
+    if !is_exact {
+        warnings.push(format!("the step \"{}\" was closed as done", quoted(&first.text)));
+    }
+    let edits: Vec<Edit> = named.iter().flat_map(|step| closing(&checkpoint, step, is_exact)).collect();
+    checkpoint.edited(&edits)
+}
+
+/// "Step A" and "step I" differ in a word that is otherwise a filler.
+fn has_same_short_words(one: &str, other: &str) -> bool {
+    let letters = |text: &str| {
+        text.split(' ').filter(|word| word.len() == 1 && word.chars().all(char::is_uppercase)).collect::<String>()
+    };
+    letters(one) == letters(other)
+}
+
+/// A step that says no more than what is now listed as done is removed. Any other keeps its text.
+fn closing(checkpoint: &Checkpoint, step: &Entry, is_exact: bool) -> Vec<Edit> {
+    let is_one_line = step.span.trim(&checkpoint.text).end <= step.content.end;
+    let has_box = checkpoint.raw(step.span.until(step.content.start)).contains("[ ]");
+    let section = checkpoint.section_at(step.content.start).filter(|section| section.body.contains(step.content.start));
+    let (Some(section), true) = (section, is_exact && is_one_line && !has_box) else { return checkpoint.resolve(step) };
+    if checkpoint.written_body(section).trim(&checkpoint.text) == step.span.trim(&checkpoint.text) {
+        return vec![checkpoint.replace_body(section, "None")];
+    }
+    if !step.is_item {
+        return checkpoint.resolve(step);
+    }
+    let mut edits = vec![Edit::delete(whole_lines(&checkpoint.text, step.span))];
+    let number_of = |span: Span| {
+        let digits = list_marker(checkpoint.raw(span).trim_start())?.0.trim_end_matches(['.', ')']);
+        Some((Span::locate(&checkpoint.text, digits), digits.parse::<usize>().ok()?))
+    };
+    if number_of(step.span).is_some() {
+        let later = checkpoint
+            .top_items(section)
+            .filter(|item| item.span.start > step.span.start)
+            .map_while(|item| number_of(item.span));
+        edits.extend(
+            later.filter(|(_, number)| *number > 1).map(|(span, number)| Edit::replace(span, (number - 1).to_string())),
+        );
+    }
+    edits
+}

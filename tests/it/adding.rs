@@ -1,0 +1,127 @@
+//! Saving as the work goes: `--add`, `close`, and what comes back.
+
+use serde_json::json;
+
+use crate::sandbox::*;
+
+#[test]
+fn add_keeps_everything_and_closes_the_step_that_is_done() {
+    for format in WRITTEN_FORMATS {
+        let sandbox = Sandbox::repository();
+        sandbox.run(&format!("save --format {format} --goal Export --state Begun --next 'step A' --next 'step B' --next 'Add retries' --decision 'use X' --debt Cap --plan None")).exits(0);
+        for _ in 0..2 {
+            sandbox.run("save --add --done 'step A' --decision 'use Y' --next 'step B' --next 'step C'").exits(0);
+        }
+        sandbox.run("save --add --done 'Added retries'").says("\"Add retries\" was closed");
+        sandbox.run("save --add --done step").says("several steps");
+        let resumed = sandbox.run("resume --json").json();
+        assert_has(
+            &resumed,
+            json!({ "format": format, "goal": "Export", "state": ["Begun"], "next": ["step B", "step C"], "decisions": ["use X", "use Y"], "debt": ["Cap"] }),
+        );
+        assert_eq!(sandbox.findings(""), NOTHING, "{format}");
+    }
+}
+
+#[test]
+fn a_save_without_a_goal_continues_where_it_would_start_a_successor() {
+    let yesterday = "../handoffs/shop/2026-03-01-export/briefing.md";
+    for sandbox in [
+        Sandbox::new().with_history(&[("2026-03-01_09-00", "- Cap")]),
+        Sandbox::new().with(yesterday, briefing("Export on 2026-03-01.")),
+    ] {
+        sandbox.run("save --done Ship --done Retries --next Test").exits(0).says("export");
+        assert_has(&sandbox.run("resume --json").json(), json!({ "goal": "Export on 2026-03-01.", "next": ["Test"] }));
+        assert_eq!(sandbox.run("list --json").json()["checkpoints"].as_array().unwrap().len(), 2);
+    }
+}
+
+#[test]
+fn parallel_adds_all_arrive() {
+    for format in ["session", "timestamped"] {
+        let sandbox = Sandbox::new();
+        sandbox.run(&format!("save --format {format} --goal Export --next Go"));
+        std::thread::scope(|scope| {
+            (0..6).for_each(|number| {
+                let sandbox = &sandbox;
+                scope.spawn(move || sandbox.run(&format!("save --add --decision 'number {number}'")).exits(0));
+            })
+        });
+        assert_eq!(sandbox.run("resume --json").json()["decisions"].as_array().unwrap().len(), 6, "{format}");
+    }
+}
+
+#[test]
+fn what_was_saved_comes_back() {
+    let values = [
+        "[x] axis labels overlap",
+        "[ ] box",
+        "Show a ✓ when sent",
+        "~~old~~ is shown struck",
+        "Handle the state DONE",
+    ];
+    let steps: String = values.iter().map(|value| format!(" --next '{value}' --blocked '{value}'")).collect();
+    for format in WRITTEN_FORMATS {
+        let sandbox = Sandbox::new();
+        sandbox.run(&format!("save --format {format} --goal Export {steps} --debt 'a ~~ b' --debt 'No ✓ icon yet'"));
+        assert_has(
+            &sandbox.run("resume --json").json(),
+            json!({ "next": values, "blocked": values, "debt": ["a ~~ b", "No ✓ icon yet"] }),
+        );
+        sandbox.run("save --add --resolve icon --done 'Show a ✓ when sent'");
+        let resumed = sandbox.run("resume --json").json();
+        assert_eq!((&resumed["debt"], resumed["next"].as_array().unwrap().len()), (&json!(["a ~~ b"]), 4), "{format}");
+    }
+}
+
+#[test]
+fn a_record_keeps_state_decisions_and_files() {
+    let sandbox = Sandbox::repository();
+    sandbox.run("save --format timestamped --goal Export --state Begun --decision Queue --file src/a.rs --next Go --duration '2h 10m'");
+    assert!(sandbox.read(".ai/checkpoints/LATEST.md").contains("\nduration: 2h 10m\n"));
+    sandbox.run("resume --record").says("Recorded");
+    assert_has(
+        &sandbox.run("resume --json").json(),
+        json!({ "state": ["Begun"], "decisions": ["Queue"], "files": ["`src/a.rs`"] }),
+    );
+}
+
+#[test]
+fn a_closed_checkpoint_is_listed_and_found_but_never_picked() {
+    for format in WRITTEN_FORMATS {
+        let sandbox = Sandbox::repository();
+        let save = format!("save export --format {format} --goal Export --next Go --plan None --json");
+        sandbox.run(&save);
+        let path = sandbox.run(&save).json()["path"].as_str().unwrap().to_owned();
+        sandbox.run("close").exits(0).says("Closed");
+        assert_eq!(sandbox.run("resume --json").json()["status"], "absent", "{format}");
+        assert_eq!(sandbox.pipe(r#"{"hook_event_name": "SessionStart"}"#, "hook").stdout, "");
+        assert_eq!(sandbox.run("list --json").json()["checkpoints"][0]["status"], "closed");
+        sandbox.run(&format!("resume {path}")).says("Goal: Export").says("it is closed");
+        sandbox.run("close").exits(1);
+        sandbox.run(&format!("close {path}")).exits(0).says("already");
+        assert_eq!(sandbox.findings(""), NOTHING, "{format}");
+        sandbox.run(&save);
+        sandbox.run("resume").says("Goal: Export").never_says("finished");
+    }
+}
+
+#[test]
+fn list_covers_all_worktrees_and_check_only_what_has_changed() {
+    let sandbox = Sandbox::repository().with("handoffs/old.md", "# Handoff\n\n- [what to do]\n");
+    sandbox.commit();
+    sandbox.git("worktree add -q ../side");
+    sandbox.run_in("../side", "save --goal Side --next Go");
+    sandbox.run("list").never_says("Side");
+    assert_eq!(
+        sandbox.run("list --worktrees --json Side").json()["checkpoints"][0]["worktree"],
+        json!(sandbox.path("../side"))
+    );
+
+    sandbox.run("check").exits(1);
+    sandbox.write("handoffs/committed.md", "# Handoff\n\nTBD\n");
+    sandbox.commit();
+    sandbox.write("handoffs/new.md", "# Handoff\n\nTBD\n");
+    assert_eq!(sandbox.findings("--since side"), ["handoffs/committed.md: tbd", "handoffs/new.md: tbd"]);
+    sandbox.run("check --since nowhere").exits(2).says("no such commit");
+}
