@@ -48,6 +48,7 @@ pub fn run() -> Result<()> {
         }
         let save = |commit: &str| {
             project.git(&["checkout", "-q", commit])?;
+            _ = fs::remove_file(project.root.join(".checkpoint"));
             run_time(&project, 1, BINARY, &["save", "--format", "session", "--from", "HANDOFF.md"], None)?;
             project.git(&["checkout", "-q", "large"])?;
             // Files that are as young as the index would be read again by every `git status`.

@@ -1,8 +1,9 @@
 //! Runs the release binary beside `rumdl` and `marksman`, which must be on PATH, on the same files.
 //!
-//! `cargo bench` runs every part; `cargo bench -- servers check commands drift limits` names some. Linux only.
+//! `cargo bench` runs every part; `cargo bench -- servers check commands drift growth limits` names some. Linux only.
 
 mod drift;
+mod growth;
 mod limits;
 mod project;
 mod server;
@@ -27,6 +28,7 @@ fn main() -> Result<()> {
         ("check", check),
         ("commands", commands),
         ("drift", drift::run),
+        ("growth", growth::run),
         ("limits", limits::run),
     ];
     for (name, run) in

@@ -12,6 +12,7 @@ use crate::evidence::Baseline;
 use crate::handoff::{Dialogue, Drift, Listed, Ports, Project, ServerReport, Summary};
 use crate::syntax::Parser;
 use crate::syntax::date::{DateTime, age};
+use crate::text::both;
 use crate::workspace::{Error, File, Result, serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -110,7 +111,8 @@ pub fn resume(
         // Only `.checkpoint` can be discarded, so that is what the decision is about.
         format.get_or_insert_with(|| "session".to_owned());
     }
-    let mut found = current(project, &CurrentRequest { name: request.name.clone(), format })?;
+    let choose = || current(project, &CurrentRequest { name: request.name.clone(), format });
+    let mut found = both(|| project.ask_ahead(), choose).1?;
     if matches!(found.status, CurrentStatus::Ambiguous | CurrentStatus::Absent) {
         found.file = ask_which(project, &found.candidates, found.reason.as_deref(), dialogue)?;
         if found.file.is_some() {
@@ -147,7 +149,7 @@ pub fn resume(
 
 /// What resuming `file` would tell. Asks nothing and changes nothing.
 pub fn describe(project: &Project, file: &File) -> Resumption {
-    let ((baseline, drift), findings) = crate::text::both(|| project.drift(file), || project.findings(file));
+    let ((baseline, drift), findings) = both(|| project.drift(file), || project.findings(file));
     let mut result = Resumption {
         status: Status::Resume,
         summary: project.summarise(file),

@@ -75,6 +75,14 @@ struct Absent {
 }
 
 impl Project<'_> {
+    /// Git's slowest answer can be had while the checkpoint is being chosen, if there plainly is one.
+    pub fn ask_ahead(&self) {
+        let has_one = !self.workspace.checkpoints_in(&self.root).is_empty() || !self.own_briefings().is_empty();
+        if has_one && let Some(repository) = self.repository() {
+            _ = repository.status();
+        }
+    }
+
     pub fn drift(&self, file: &File) -> (Baseline, Drift) {
         let (baseline, subject) = self.evidence.baseline(self.workspace, file, self.now);
         let resolver = Resolver::new(self.workspace, file);
