@@ -24,6 +24,9 @@ pub struct Closed {
     pub path: Option<PathBuf>,
     /// False if it was closed already.
     pub changed: bool,
+    /// What `resume` would pick now.
+    #[serde(serialize_with = "serialize::optional_path")]
+    pub current: Option<PathBuf>,
     pub reason: Option<String>,
     pub candidates: Vec<Listed>,
     #[serde(serialize_with = "serialize::optional_path")]
@@ -46,6 +49,7 @@ pub fn close(project: &Project, request: &CloseRequest) -> Result<Closed> {
         let replaced = project.close(&file)?;
         (closed.changed, closed.backup) = (true, replaced.backup);
         closed.warnings.extend(replaced.warning.into_iter().chain(warnings(project, &[])));
+        closed.current = current(project, &CurrentRequest::default()).ok().and_then(|next| next.path);
     }
     Ok(Closed { path: Some(file.path().to_owned()), ..closed })
 }

@@ -219,6 +219,12 @@ fn format_of(project: &Project, request: &SaveRequest, active: Option<&File>) ->
         if let Some(file) = file.filter(|file| file.knows_project) {
             return Ok((Arc::clone(file.format()), None));
         }
+        if request.goal.is_empty()
+            && let Some(closed) =
+                project.list(false)?.0.first().filter(|newest| newest.closed && !newest.path.ends_with(".checkpoint"))
+        {
+            return Err(Error::file("add to", &closed.path, "it is closed; give a goal to begin new work"));
+        }
     }
     let format = project.format_to_save(None)?;
     let is_first = format.is_personal

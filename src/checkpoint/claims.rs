@@ -131,7 +131,7 @@ impl Checkpoint {
             return mention.line;
         }
         let line = self.document.line_at(mention.span.start)?.content;
-        if line.len() > 10 * REACH_BYTES || !self.raw(line).contains(|c: char| c.is_ascii_digit()) {
+        if line.len() > 10 * REACH_BYTES || !Concept::LineWord.is_part_of(&self.raw(line).to_lowercase()) {
             return None;
         }
         let (before, after) = self.words_around(mention.span);

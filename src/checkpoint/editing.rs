@@ -185,7 +185,12 @@ impl Checkpoint {
             .lines()
             .map(|line| if line.is_empty() { "\n".to_owned() } else { format!("\n{indent}{line}") })
             .collect();
-        Edit::replace(span, lines)
+        // The next label would read as more of the last item.
+        let next = self
+            .document
+            .line_at(next_line_start(&self.text, span.end))
+            .filter(|next| next.span.start > span.end && next.kind == LineKind::Text);
+        Edit::replace(span, if next.is_some() { lines + "\n" } else { lines })
     }
 
     /// Without its stamp and its mark as closed, which a copy gets anew.
@@ -234,7 +239,8 @@ impl Checkpoint {
             .fields
             .iter()
             .map(|field| field.span.end)
-            .filter(|&end| end <= first_section && self.format.labelled_fields);
+            // In a format that others own, a line with a colon may be the middle of a sentence.
+            .filter(|&end| end <= first_section && self.format.labelled_fields && !self.format.is_lenient);
         let title = self
             .title()
             .filter(|title| title.end <= first_section)
@@ -262,7 +268,7 @@ impl Checkpoint {
             )
         };
         match &self.document.front_matter {
-            _ if self.format.labelled_fields && self.fields.is_empty() => {
+            _ if self.format.labelled_fields && (self.fields.is_empty() || self.format.is_lenient) => {
                 self.insert_block(self.end_of_header(), &line)
             }
             _ if self.format.labelled_fields => own_line(self.end_of_header()),

@@ -98,6 +98,10 @@ impl Checkpoint {
 
     /// Where a section opens with numbered headings or bold lines, those are its steps, and its items their details.
     fn titled_steps(&self, section: &Section) -> Vec<Entry> {
+        self.titled_steps_with_done(section).into_iter().filter(|step| !step.is_resolved).collect()
+    }
+
+    pub fn titled_steps_with_done(&self, section: &Section) -> Vec<Entry> {
         let titles: Vec<(Span, Span, &str)> = (self.document.lines_in(section.body).iter())
             .filter(|line| line.item.is_none() && line.is_prose() && line.span.start >= section.body.start)
             .filter_map(|line| {
@@ -119,7 +123,7 @@ impl Checkpoint {
             is_resolved: is_marked_done(self.raw(content)) || step.starts_with("~~"),
             is_item: false,
         });
-        steps.filter(|step| !step.is_resolved).collect()
+        steps.collect()
     }
 
     /// A free-form file with none of these only shares a name with a handoff.

@@ -25,6 +25,9 @@ pub fn close(project: &Project, arguments: &Close) -> Result<Outcome> {
             closed.candidates.iter().for_each(|candidate| inform(&format!("  {}", candidate.label(project.now))));
         }
     }
+    if let Some(current) = &closed.current {
+        inform(&format!("The current checkpoint is now {}", project.workspace.environment.display(current)));
+    }
     warn(&closed.warnings);
     Ok(Outcome::attention_if(closed.path.is_none()))
 }

@@ -1,6 +1,7 @@
 //! What a checkpoint says about the repository, and the repository denies.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
 
 use super::{Context, Report, Rule, Scope};
 use crate::checkpoint::NameKind;
@@ -68,18 +69,20 @@ fn line_out_of_range(context: &Context, report: &mut Report) {
     let resolver = Resolver::new(context.workspace, file);
     let with_lines =
         checkpoint.mentions().paths.iter().filter_map(|mention| Some((mention, checkpoint.line_named_with(mention)?)));
+    let mut lengths: HashMap<&str, Option<(PathBuf, usize)>> = HashMap::new();
     for (mention, line) in with_lines.take(Report::LIMIT + 1) {
-        let Resolution::Found(path) = resolver.resolve(mention) else { continue };
+        let length = lengths.entry(&mention.path).or_insert_with(|| {
+            let Resolution::Found(path) = resolver.resolve(mention) else { return None };
+            context.workspace.line_count(&file.root, &path).map(|lines| (path, lines))
+        });
+        let Some((path, lines)) = length else { continue };
         // An empty file is one that is yet to be written or built.
-        let Some(lines) = context.workspace.line_count(&file.root, &path).filter(|lines| (1..line).contains(lines))
-        else {
-            continue;
-        };
-        if resolver.is_only_match(mention, &path) && !checkpoint.calls_removed(mention.span) {
+        if (1..line).contains(lines) && resolver.is_only_match(mention, path) && !checkpoint.calls_removed(mention.span)
+        {
             let message = format!(
                 "`{}` has {}, so there is no line {line}; correct the number",
                 checkpoint.quote(mention.span),
-                count(lines, "line")
+                count(*lines, "line")
             );
             report.add(mention.span, message);
         }

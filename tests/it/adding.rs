@@ -125,3 +125,50 @@ fn list_covers_all_worktrees_and_check_only_what_has_changed() {
     assert_eq!(sandbox.findings("--since side"), ["handoffs/committed.md: tbd", "handoffs/new.md: tbd"]);
     sandbox.run("check --since nowhere").exits(2).says("no such commit");
 }
+
+#[test]
+fn done_closes_no_other_work() {
+    let sandbox = Sandbox::new();
+    let steps = [
+        "Port to C++",
+        "Migrate users to orders",
+        "Do not deploy",
+        "Write docs and run the benchmark",
+        "Step A",
+        "Backend: add the table",
+    ];
+    sandbox.run(&format!("save --goal G{}", steps.map(|step| format!(" --next '{step}'")).concat()));
+    sandbox.run("save --add --done 'Port to C#' --done 'Migrate orders to users' --done 'do deploy' --done 'write docs' --done 'Step I' --done backend");
+    assert_eq!(sandbox.run("resume --json").json()["next"], json!(steps[..5]));
+}
+
+#[test]
+fn an_added_step_hides_no_other_however_they_are_written() {
+    for steps in [
+        "Next: Do this\nStatus: in progress\n",
+        "## Next steps\n\nDo this\n",
+        "## Next steps\n\n### 1. Do this\n\n- a detail\n",
+        "## Next steps\n\n- [ ] Do this\n\n### Skipped\n\nNothing yet\n",
+    ] {
+        let opening = "We are halfway, and the\nblocking issue: the queue drops jobs when it\nis restarted.\n";
+        let sandbox = Sandbox::new().with("HANDOFF.md", format!("# Handoff\n\n{opening}\nGoal: Export\n{steps}"));
+        sandbox.run("save --add --next 'Do that'").exits(0);
+        let text = sandbox.read("HANDOFF.md");
+        assert_eq!(sandbox.run("resume --json").json()["next"], json!(["Do this", "Do that"]), "{text}");
+        assert!(text.contains(opening) && text.find("Do that") < text.find("Skipped").or(Some(usize::MAX)), "{text}");
+    }
+}
+
+#[test]
+fn closed_work_is_not_inherited_and_names_do_not_grow() {
+    let sandbox = Sandbox::new();
+    sandbox.run("save --format handoff --goal Old --next Go --blocked Key");
+    sandbox.run("close");
+    sandbox.run("save --add --next More").exits(2).says("it is closed");
+    sandbox.run("save --format handoff --goal New --state Begun");
+    assert_has(&sandbox.run("resume --json").json(), json!({ "goal": "New", "blocked": [] }));
+
+    sandbox.run("save --format timestamped --goal Export --next Go");
+    (0..3).for_each(|number| _ = sandbox.run(&format!("save --add --decision d{number}")));
+    assert!(sandbox.names(".ai/checkpoints").iter().all(|name| !name.contains("export-2-")));
+}

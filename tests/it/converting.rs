@@ -122,3 +122,30 @@ fn a_conversion_maps_the_status_and_replaces_nothing_unasked() {
     sandbox.run("convert .ai/checkpoints/LATEST.md --to handoff").exits(2).says("--force");
     assert_eq!(sandbox.read("HANDOFF.md"), text);
 }
+
+#[test]
+fn a_line_with_a_colon_is_text_and_an_old_copy_buries_nothing() {
+    let parts = [
+        "Last updated: 2026-01-02 | Audit of billing",
+        "It was checked by hand\n(verified: three assets\nuploaded).",
+        "Never run this on production:\n\n    make reset",
+    ];
+    for format in FORMATS {
+        let sandbox =
+            Sandbox::new().with("HANDOFF.md", format!("# Handoff\n\n{}\n\n## Goal\n\nOld\n", parts.join("\n\n")));
+        sandbox.run("save --format timestamped --goal Live --next Go");
+        let converted = sandbox.run(&format!("convert HANDOFF.md --to {format} --json")).json();
+        let text = std::fs::read_to_string(converted["path"].as_str().unwrap()).unwrap();
+        assert!(parts.iter().all(|part| text.contains(part)), "{text}");
+        sandbox.run("resume").says("Goal: Live");
+    }
+}
+
+#[test]
+fn a_step_that_gsd_says_twice_is_copied_once() {
+    let sandbox = Sandbox::new();
+    sandbox.run("save --format gsd --goal Export --state Begun --next Ship --next Test");
+    sandbox.run("convert .planning/.continue-here.md --to handoff");
+    let text = sandbox.read("HANDOFF.md");
+    assert!(text.matches("Ship").count() == 1 && text.contains("## Current state\n\nBegun"), "{text}");
+}

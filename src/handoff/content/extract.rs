@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::{Body, Content, ContentField, ContentSection};
 use crate::checkpoint::migration::as_body;
 use crate::checkpoint::{Checkpoint, Style};
-use crate::formats::{Format, is_generic_word};
-use crate::syntax::{Field, name_key};
+use crate::formats::{FieldKind, Format, is_generic_word};
+use crate::syntax::{Field, LineKind, name_key};
 use crate::text::{Edit, Span, apply_edits, whole_lines, with_line_ending};
 
 /// Everything that `source` says, but for its stamp.
@@ -26,10 +26,10 @@ pub fn extract(source: &Checkpoint) -> Content {
         loose.push(source.raw(Span::new(section.end, next)).to_owned());
     }
     let stamp = source.stamp_comment().map_or("", |(span, _)| source.raw(span));
-    let loose = loose.iter().map(|text| markdown(text).replace(stamp, "").trim().to_owned());
+    let loose =
+        loose.iter().map(|text| markdown(text).replace(stamp, "").trim_start_matches('\n').trim_end().to_owned());
     let title = source.title().map(|title| source.raw(title).to_owned());
-    let end_of_header = source.end_of_header();
-    let fields = source.fields.iter().filter(|field| field.name.start < end_of_header);
+    let fields = header_fields(source);
     Content {
         title: title.filter(|title| !name_key(title).split(' ').all(is_generic_word)),
         goal: source.goal().map(|(goal, _)| goal),
@@ -37,6 +37,33 @@ pub fn extract(source: &Checkpoint) -> Content {
         loose: loose.filter(|text| text.contains(char::is_alphanumeric)).collect(),
         sections,
     }
+}
+
+/// Front matter, and the labels that are no more than a field. Any other line with a colon in it is text.
+fn header_fields(source: &Checkpoint) -> impl Iterator<Item = &Field> {
+    let end = source.sections.first().map_or(source.text.len(), |first| first.head.start);
+    let is_text = move |offset: usize| {
+        let line = source.document.line_at(offset).filter(|line| line.kind == LineKind::Text);
+        line.is_some_and(|line| source.fields.iter().all(|field| !line.span.contains(field.name.start)))
+    };
+    let is_plain_field = move |field: &&Field| {
+        let Some(line) = source.document.line_at(field.name.start) else { return true };
+        let words = field.value.split_whitespace().count();
+        match source.format.fields.iter().find(|spec| spec.keys().any(|key| key == field.key)).map(|spec| spec.kind) {
+            Some(FieldKind::Updated | FieldKind::Created | FieldKind::Time) => {
+                words <= 3 && !field.value.contains(['(', '|'])
+            }
+            Some(FieldKind::Branch | FieldKind::Commit | FieldKind::SessionId) => words <= 1,
+            Some(_) => (1..=3).contains(&words),
+            None => {
+                words > 0
+                    && !source.format.is_lenient
+                    && !is_text(line.span.start.saturating_sub(1))
+                    && !is_text(line.span.end + 1)
+            }
+        }
+    };
+    source.fields.iter().filter(move |field| field.name.start < end).filter(is_plain_field)
 }
 
 fn content_field(source: &Checkpoint, field: &Field) -> ContentField {
@@ -74,7 +101,7 @@ impl Content {
 fn opening(source: &Checkpoint) -> String {
     let end = source.sections.first().map_or(source.text.len(), |first| first.head.start);
     let title = source.title().and(source.document.headings.first()).map(|heading| heading.span);
-    let fields = source.fields.iter().map(|field| field.name.until(field.span.end));
+    let fields = header_fields(source).map(|field| field.name.until(field.span.end));
     let lines =
         title.into_iter().chain(fields).filter(|span| span.start < end).map(|span| whole_lines(&source.text, span));
     let front_matter = source.document.front_matter.iter();

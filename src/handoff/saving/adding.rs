@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 
-use super::update;
+use super::{slug, update};
 use crate::checkpoint::debt::{Keywords, key};
-use crate::checkpoint::{Checkpoint, Entry, Section, says_none, step_title};
+use crate::checkpoint::{Checkpoint, Entry, Section, Style, says_none, step_title};
 use crate::formats::Role;
 use crate::handoff::content::{Part, Parts};
-use crate::syntax::{Document, LineKind, list_marker, name_key};
+use crate::lexicon::Concept;
+use crate::syntax::{Document, Line, LineKind, bold_line, list_marker};
 use crate::text::{Edit, Span, printable, shorten, whole_lines};
 
 pub fn with_added(mut checkpoint: Checkpoint, parts: &Parts, warnings: &mut Vec<String>) -> Checkpoint {
@@ -70,7 +71,17 @@ fn addition(checkpoint: &Checkpoint, section: &Section, part: &Part) -> Option<E
     if news.is_empty() {
         return None;
     }
-    let last = checkpoint.top_items(section).last().filter(|item| item.span.end >= written.end);
+    let is_unwritten =
+        checkpoint.section_entries(section).is_empty() && (says_none(existing) || existing.trim().starts_with("[TODO"));
+    if !is_unwritten && let Some(edit) = beside_other_than_a_list(checkpoint, section, &news) {
+        return Some(edit);
+    }
+    let written = before_subheadings(checkpoint, written);
+    let last = checkpoint
+        .top_items(section)
+        .take_while(|item| item.span.start < written.end)
+        .last()
+        .filter(|item| item.span.end >= written.end);
     let last = last.and_then(|item| Some((item, list_marker(checkpoint.raw(item.span).trim_start())?.0)));
     let mut text = String::new();
     let mut number = last.and_then(|(_, marker)| marker.trim_end_matches(['.', ')']).parse::<usize>().ok());
@@ -98,30 +109,75 @@ fn addition(checkpoint: &Checkpoint, section: &Section, part: &Part) -> Option<E
             rest.replace('\n', &format!("\n{deeper}"))
         );
     }
-    let is_unwritten =
-        checkpoint.section_entries(section).is_empty() && (says_none(existing) || existing.trim().starts_with("[TODO"));
     Some(match last {
         _ if is_unwritten => checkpoint.replace_body(section, text.trim_start()),
         Some(_) => Edit::insert(written.end, text),
+        None if written != checkpoint.written_body(section) => checkpoint.insert_block(written.end, text.trim_start()),
         None => checkpoint.append_to(section, text.trim_start()),
     })
 }
 
-/// A step is named by its text, by the same words in another tense, or by a part of it that no other step has.
+/// Below a heading such as "Rejected", a new item would mean something else.
+fn before_subheadings(checkpoint: &Checkpoint, written: Span) -> Span {
+    let is_heading = |line: &&Line| {
+        line.item.is_none()
+            && (line.kind == LineKind::Heading
+                || (line.is_prose() && bold_line(checkpoint.raw(line.content)).is_some()))
+    };
+    let Some(first) = checkpoint.document.lines_in(written).iter().find(is_heading) else { return written };
+    let before = written.until(first.span.start);
+    before.until(before.start + checkpoint.raw(before).trim_end().len())
+}
+
+/// Where steps are headings, paragraphs or the rest of a label's line, a list beside them would hide them.
+fn beside_other_than_a_list(checkpoint: &Checkpoint, section: &Section, news: &[Block]) -> Option<Edit> {
+    let written = checkpoint.written_body(section);
+    let titles = if section.role == Some(Role::Next) && checkpoint.format.is_lenient {
+        checkpoint.titled_steps_with_done(section)
+    } else {
+        Vec::new()
+    };
+    if let Some(last) = titles.last() {
+        let marks = checkpoint.raw(last.span).split(|c| c != '#').next().unwrap_or_default();
+        let title = |(block, number): (&Block, usize)| {
+            if marks.is_empty() {
+                format!("**{number}. {}**", block.text)
+            } else {
+                format!("{marks} {number}. {}", block.text)
+            }
+        };
+        return Some(
+            checkpoint
+                .append_to(section, &news.iter().zip(titles.len() + 1..).map(title).collect::<Vec<_>>().join("\n\n")),
+        );
+    }
+    if checkpoint.document.items_in(written).iter().any(|item| item.span.start >= written.start) || written.is_empty() {
+        return None;
+    }
+    if section.style == Style::Label {
+        let old = checkpoint.raw(written).split_whitespace().collect::<Vec<_>>().join(" ");
+        let items: Vec<String> =
+            [&old].into_iter().chain(news.iter().map(|block| &block.text)).map(|text| format!("- {text}")).collect();
+        return Some(checkpoint.replace_body(section, &items.join("\n")));
+    }
+    let is_read_as_a_list = matches!(section.role, Some(Role::Next | Role::Blocked | Role::Done | Role::Plans));
+    let paragraphs: Vec<&str> = news.iter().map(|block| block.text.as_str()).collect();
+    (is_read_as_a_list && !checkpoint.section_entries(section).is_empty())
+        .then(|| checkpoint.append_to(section, &paragraphs.join("\n\n")))
+}
+
+/// A step is named by its text, by the same words in another tense, or by a telling part that no other step has.
 fn with_step_closed(checkpoint: Checkpoint, done: &str, warnings: &mut Vec<String>) -> Checkpoint {
     let steps = checkpoint.next_steps_with_repeats();
-    let (exact, keywords, words) = (key(done), Keywords::of(step_title(done)), format!(" {} ", name_key(done)));
+    let (exact, stems) = (key(done), stems_in_order(done));
     let matching = |is_match: &dyn Fn(&Entry) -> bool| steps.iter().filter(|step| is_match(step)).collect::<Vec<_>>();
     let mut named = matching(&|step| key(&step.text) == exact);
     let is_exact = !named.is_empty();
-    if named.is_empty() {
-        named = matching(&|step| {
-            let own = Keywords::of(step_title(&step.text));
-            own == keywords && own.is_covered_by(&keywords) && has_same_short_words(&step.text, done)
-        });
+    if named.is_empty() && !stems.is_empty() {
+        named = matching(&|step| stems_in_order(&step.text) == stems);
     }
-    if named.is_empty() && words.trim().len() > 2 {
-        named = matching(&|step| format!(" {} ", name_key(&step.text)).contains(&words));
+    if named.is_empty() {
+        named = matching(&|step| is_named_in_part(&step.text, done));
     }
     let Some(first) = named.first() else { return checkpoint };
     let quoted = |text: &str| printable(&shorten(text, 60));
@@ -139,12 +195,25 @@ fn with_step_closed(checkpoint: Checkpoint, done: &str, warnings: &mut Vec<Strin
     checkpoint.edited(&edits)
 }
 
-/// "Step A" and "step I" differ in a word that is otherwise a filler.
-fn has_same_short_words(one: &str, other: &str) -> bool {
-    let letters = |text: &str| {
-        text.split(' ').filter(|word| word.len() == 1 && word.chars().all(char::is_uppercase)).collect::<String>()
+/// The same for "Add the retries" and "Added retries", but not for "Move A to B" and "Move B to A".
+fn stems_in_order(text: &str) -> Vec<Keywords> {
+    // A capital letter is a name, though it may be spelt like an article.
+    let named = step_title(text).split(' ').map(|word| {
+        if word.len() == 1 && word.chars().all(char::is_uppercase) { format!("letter{word}x") } else { word.to_owned() }
+    });
+    let words = slug::words(&named.collect::<Vec<_>>().join(" "));
+    words.iter().map(|word| Keywords::of(word)).filter(|stem| *stem != Keywords::of("")).collect()
+}
+
+/// By what stands before its colon or dash, or by at least half of its words. "Deploy" does not name "Do not deploy".
+fn is_named_in_part(step: &str, done: &str) -> bool {
+    let (all, part) = (slug::words(step), slug::words(done));
+    let head = slug::words(step.split([':', '—', '(']).next().unwrap_or(step));
+    let is_negated = |words: &[String]| {
+        words.iter().any(|word| Concept::Negation.has(word) || Concept::ProhibitionOpening.has(word))
     };
-    letters(one) == letters(other)
+    let is_most = part.len() * 2 >= all.len() && all.windows(part.len().max(1)).any(|run| run == part);
+    !part.is_empty() && (head == part || is_most) && is_negated(&all) == is_negated(&part)
 }
 
 /// A step that says no more than what is now listed as done is removed. Any other keeps its text.

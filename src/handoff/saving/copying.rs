@@ -1,9 +1,9 @@
 //! One checkpoint as the content of another format's, and a checkpoint marked as finished.
 
-use super::Writing;
 use super::status::{self, Progress};
+use super::{Writing, slug};
 use crate::checkpoint::says_none;
-use crate::formats::{FieldKind, Format, Role};
+use crate::formats::{FieldKind, Format, Role, is_generic_word};
 use crate::handoff::{Body, Project, extract};
 use crate::syntax::name_key;
 use crate::workspace::{File, Replaced, Result};
@@ -34,6 +34,19 @@ impl Project<'_> {
             content.add_values(Role::Goal, &goal);
         }
 
+        if let Some(name) = checkpoint.format.storage.as_ref().and_then(|storage| storage.repeats_first_step)
+            && checkpoint.next_steps().len() < checkpoint.next_steps_with_repeats().len()
+        {
+            content.sections.retain(|section| section.name != name);
+        }
+        // A title that `save` made of the goal says nothing more.
+        let goal = slug::words(content.goal.as_deref().unwrap_or_default());
+        content.title.take_if(|title| {
+            slug::words(title)
+                .iter()
+                .all(|word| goal.contains(word) || is_generic_word(word) && !word.contains(char::is_numeric))
+        });
+
         let given = checkpoint.value_of(FieldKind::Status(&[]));
         let progress = match &given {
             Some(given) if !checkpoint.format.status_is_of_the_document => Progress::of(given),
@@ -41,7 +54,11 @@ impl Project<'_> {
         };
         let is_a_word = given.as_ref().is_some_and(|given| given.split([' ', '_', '-']).count() <= 2);
         let status = match &given {
-            Some(given) if format.is_native && !checkpoint.format.status_is_of_the_document => {
+            Some(given)
+                if format.is_native
+                    && Progress::Underway.word_in(format).is_some()
+                    && !checkpoint.format.status_is_of_the_document =>
+            {
                 status::spelt_for(format, given).ok()
             }
             _ => None,

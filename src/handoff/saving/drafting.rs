@@ -72,9 +72,8 @@ impl Drafter<'_> {
         mut parts: Parts,
     ) -> Result<Checkpoint> {
         let format = self.format;
-        if format.is_personal
-            && existing.take_if(|old| old.closing_comment().is_some() && changes_goal(old, &parts)).is_some()
-        {
+        let is_reused = !self.storage.name.contains("{topic}");
+        if is_reused && existing.take_if(|old| old.closing_comment().is_some() && changes_goal(old, &parts)).is_some() {
             self.warnings
                 .push("the checkpoint was closed, so this one starts blank; its text is in the backup".to_owned());
         }

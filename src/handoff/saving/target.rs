@@ -163,7 +163,7 @@ impl Project<'_> {
         }
         let topic = writing.topic.is_some().then_some(slug.as_str());
         let Some(current) = self.to_continue(format, topic, writing.adds)? else { return Ok(target(path, slug)) };
-        let slug = if topic.is_some() { slug } else { current.name.slug.clone() };
+        let slug = if topic.is_some() { slug } else { unnumbered_slug(&current, storage) };
         let path = match storage.update {
             Update::Successor => unused_path(storage, folder, &slug, self.now),
             Update::SameName if storage.base == Base::Handoffs => {
@@ -214,6 +214,19 @@ impl Project<'_> {
             named.time.is_some() && slug.starts_with(|c: char| c.is_ascii_digit()) && !named.slug.is_empty();
         new_path(storage, folder, if begins_with_date { &named.slug } else { slug }, self.now)
     }
+}
+
+/// Without the `-2` that only told it from another file of the same minute.
+fn unnumbered_slug(file: &File, storage: &Storage) -> String {
+    let number = file.name.slug.rsplit_once('-').filter(|(_, number)| number.parse::<u16>().is_ok());
+    let Some((base, number)) = number else { return file.name.slug.clone() };
+    let first = file.name.stem.strip_suffix(&format!("-{number}")).map(|stem| file.folder().join(format!("{stem}.md")));
+    if storage.update == Update::Successor && first.is_some_and(|first| first.exists()) {
+        base
+    } else {
+        &file.name.slug
+    }
+    .to_owned()
 }
 
 fn file_of_topic(format: &Format, folder: &Path, slug: &str) -> Option<String> {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use crate::checkpoint::{Checkpoint, OPEN_COMMENT, Section, Style, debt, is_marked_done, says_none};
-use crate::formats::Role;
+use crate::formats::{FieldKind, Role};
 use crate::handoff::content::{ContentField, Part, Parts, name_identity};
 use crate::lexicon::Concept;
 use crate::syntax::{Document, Item, Line, LineKind, bold_line, name_key};
@@ -41,7 +41,10 @@ fn own_section_edits<'a>(checkpoint: &Checkpoint, parts: &'a Parts) -> (Vec<Edit
 
 /// The section of the file that takes text which came under one of a part's names.
 pub fn section_for<'a>(checkpoint: &'a Checkpoint, part: &Part, alias: usize) -> Option<&'a Section> {
-    let sections = || checkpoint.sections.iter().filter(|section| section.style != Style::Continued);
+    // "Status: blocked" tells the state, but is no place for it.
+    let status = checkpoint.field_of(FieldKind::Status(&[])).map(|field| field.name);
+    let is_place = |section: &&Section| section.style != Style::Continued && Some(section.name) != status;
+    let sections = || checkpoint.sections.iter().filter(is_place);
     if part.spec.is_none() {
         let name = name_identity(&part.name);
         return sections()
@@ -58,7 +61,7 @@ pub fn section_for<'a>(checkpoint: &'a Checkpoint, part: &Part, alias: usize) ->
     let by_role = || {
         let of_role = checkpoint.sections_of(part.role(&checkpoint.format)?).into_iter();
         of_role
-            .filter(|section| section.style != Style::Continued)
+            .filter(is_place)
             .find(|section| checkpoint.spec(section).is_some_and(|spec| !spec.is_fallback && !spec.is_prose))
     };
     if checkpoint.format.is_lenient { named.or_else(by_role) } else { named }

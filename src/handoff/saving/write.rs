@@ -63,8 +63,14 @@ impl Project<'_> {
         let location = self.workspace.locate_as(&target.path, Arc::clone(format));
         self.workspace.refuse_misleading_link(&location)?;
         let stored = self.workspace.stored(&bound, &target.path)?;
-        let history = format.is_series.then(|| self.workspace.history(&bound, &folder, format));
-        let warnings = unused_options(writing, storage);
+        let mut history = format.is_series.then(|| self.workspace.history(&bound, &folder, format));
+        let mut warnings = unused_options(writing, storage);
+        // A copy of something old must not become the end of a series that has gone on since.
+        let newest = history.as_ref().and_then(|history| history.newest()?.time);
+        if writing.is_copy && newest.is_some_and(|newest| newest > stamp.time.naive_local()) {
+            warnings.push("it is older than the newest checkpoint there, which stays the current one".to_owned());
+            history = None;
+        }
         let mut drafter =
             Drafter { project: self, writing, format, storage, location: &location, target: &target, stamp, warnings };
         let (existing, encoding) = drafter.existing()?;
