@@ -147,6 +147,9 @@ fn an_added_step_hides_no_other_however_they_are_written() {
     for steps in [
         "Next: Do this\nStatus: in progress\n",
         "## Next steps\n\nDo this\n",
+        "## Roadmap\n\n- Do this\n",
+        "## Checklist\n\n- [x] Plan\n  - [ ] Do this\n- [x] Ask\n",
+        "## Next steps\n\nNone\n\n## Checklist\n\n1. [ ] Do this\n",
         "## Next steps\n\n### 1. Do this\n\n- a detail\n",
         "## Next steps\n\n- [ ] Do this\n\n### Skipped\n\nNothing yet\n",
     ] {

@@ -42,9 +42,10 @@ pub fn extract(source: &Checkpoint) -> Content {
 /// Front matter, and the labels that are no more than a field. Any other line with a colon in it is text.
 fn header_fields(source: &Checkpoint) -> impl Iterator<Item = &Field> {
     let end = source.sections.first().map_or(source.text.len(), |first| first.head.start);
-    let is_text = move |offset: usize| {
-        let line = source.document.line_at(offset).filter(|line| line.kind == LineKind::Text);
-        line.is_some_and(|line| source.fields.iter().all(|field| !line.span.contains(field.name.start)))
+    let text_line = move |offset: usize| {
+        let line = source.document.line_at(offset).filter(|line| line.kind == LineKind::Text)?;
+        let is_field = source.fields.iter().any(|field| line.span.contains(field.name.start));
+        (!is_field).then(|| source.raw(line.content).trim_end())
     };
     let is_plain_field = move |field: &&Field| {
         let Some(line) = source.document.line_at(field.name.start) else { return true };
@@ -56,10 +57,12 @@ fn header_fields(source: &Checkpoint) -> impl Iterator<Item = &Field> {
             Some(FieldKind::Branch | FieldKind::Commit | FieldKind::SessionId) => words <= 1,
             Some(_) => (1..=3).contains(&words),
             None => {
+                let continues_a_sentence =
+                    text_line(line.span.start.saturating_sub(1)).is_some_and(|text| !text.ends_with(['.', '!', '?']));
                 words > 0
                     && !source.format.is_lenient
-                    && !is_text(line.span.start.saturating_sub(1))
-                    && !is_text(line.span.end + 1)
+                    && !continues_a_sentence
+                    && text_line(line.span.end + 1).is_none()
             }
         }
     };

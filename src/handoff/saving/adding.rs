@@ -8,7 +8,7 @@ use crate::checkpoint::{Checkpoint, Entry, Section, Style, says_none, step_title
 use crate::formats::Role;
 use crate::handoff::content::{Part, Parts};
 use crate::lexicon::Concept;
-use crate::syntax::{Document, Line, LineKind, bold_line, list_marker};
+use crate::syntax::{Document, Item, Line, LineKind, bold_line, list_marker};
 use crate::text::{Edit, Span, printable, shorten, whole_lines};
 
 pub fn with_added(mut checkpoint: Checkpoint, parts: &Parts, warnings: &mut Vec<String>) -> Checkpoint {
@@ -20,13 +20,52 @@ pub fn with_added(mut checkpoint: Checkpoint, parts: &Parts, warnings: &mut Vec<
     let mut others = Parts::default();
     for part in &parts.sections {
         let is_updated_as_ever = matches!(part.role(&format), Some(Role::Goal | Role::Notes | Role::Debt));
-        let edit = update::section_for(&checkpoint, part, 0).map(|section| addition(&checkpoint, section, part));
-        match edit {
-            Some(edit) if !is_updated_as_ever => checkpoint = checkpoint.edited(edit.as_slice()),
+        let edits = if part.role(&format) == Some(Role::Next) && format.is_lenient {
+            beside_other_steps(&checkpoint, part)
+        } else {
+            update::section_for(&checkpoint, part, 0)
+                .map(|section| addition(&checkpoint, section, part))
+                .map(Vec::from_iter)
+        };
+        match edits {
+            Some(edits) if !is_updated_as_ever => checkpoint = checkpoint.edited(&edits),
             _ => others.sections.push(part.clone()),
         }
     }
     update::with_parts(checkpoint, &others)
+}
+
+/// A free-form file's steps are read from the best place that has any, so new ones in a better place would hide them.
+fn beside_other_steps(checkpoint: &Checkpoint, part: &Part) -> Option<Vec<Edit>> {
+    let has_titles = |section: &Section| !checkpoint.titled_steps_with_done(section).is_empty();
+    let first = checkpoint.sections_of(Role::Next).first().copied();
+    let named = update::section_for(checkpoint, part, 0);
+    let section = if first.is_some_and(has_titles) {
+        first
+    } else if checkpoint.open_entries(Role::Next).is_empty() {
+        if let Some(last) = checkpoint.document.items.iter().rfind(|item| item.checked == Some(false)) {
+            return Some(boxes_after(checkpoint, last, part));
+        }
+        named
+    } else {
+        named.filter(|section| !has_titles(section)).or(first)
+    };
+    Some(addition(checkpoint, section?, part).into_iter().collect())
+}
+
+/// Unticked boxes at the end of the list that holds `item`.
+fn boxes_after(checkpoint: &Checkpoint, item: &Item, part: &Part) -> Vec<Edit> {
+    let parent = |item: &&Item| checkpoint.document.items.get(item.parent?);
+    let top = std::iter::successors(Some(item), parent).last().unwrap_or(item);
+    let mut known: HashSet<String> = checkpoint.next_steps().iter().map(|step| key(&step.text)).collect();
+    let mut text = String::new();
+    for block in part.pieces.iter().flat_map(|(_, text)| blocks(text)) {
+        if !says_none(&block.text) && known.insert(key(&block.text)) {
+            let step = list_marker(block.markdown).map_or(block.markdown, |(_, rest)| rest).trim_start();
+            text += &format!("\n- [ ] {}", step.strip_prefix("[ ] ").unwrap_or(step));
+        }
+    }
+    vec![Edit::insert(top.span.trim(&checkpoint.text).end, text)]
 }
 
 /// A top-level item with all that is nested in it, or a paragraph.
