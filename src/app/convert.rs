@@ -1,5 +1,6 @@
 //! `convert`.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -24,6 +25,9 @@ pub struct ConvertRequest {
     pub notes: bool,
     /// Replace the file of a format that has only one.
     pub force: bool,
+    /// Files that an editor holds with unsaved changes.
+    #[serde(skip)]
+    pub unsaved: HashSet<PathBuf>,
 }
 
 #[derive(Serialize)]
@@ -57,8 +61,15 @@ pub fn convert(project: &Project, request: &ConvertRequest) -> Result<Converted>
         return Err(Error::file("convert", &request.path, format!("it is in the format {} already", format.id)));
     }
     let (writing, left_out) = project.copy_of(&source, &format, request.notes);
-    let written =
-        project.write(&format, &Writing { is_preview: request.diff, replaces_unknown: request.force, ..writing })?;
+    let written = project.write(
+        &format,
+        &Writing {
+            is_preview: request.diff,
+            replaces_unknown: request.force,
+            unsaved: request.unsaved.clone(),
+            ..writing
+        },
+    )?;
     let written =
         written.ok_or_else(|| Error::file("convert", &request.path, "it has no text but for its private notes"))?;
 

@@ -2,14 +2,15 @@
 
 use std::path::PathBuf;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::request::warnings;
 use crate::checkpoint::Schema;
 use crate::handoff::{Listed, Project};
 use crate::workspace::{File, Result, serialize};
 
-#[derive(Default)]
+#[derive(Default, Deserialize)]
+#[serde(default)]
 pub struct CurrentRequest {
     /// A path, a slug or a part of a name.
     pub name: Option<String>,

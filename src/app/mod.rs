@@ -2,6 +2,8 @@
 //!
 //! A result serialises to the operation's JSON, whose keys are only ever added to. Its `warnings` are for the user.
 
+mod baseline_text;
+mod begin;
 mod check;
 mod close;
 mod convert;
@@ -15,14 +17,17 @@ mod request;
 mod restore;
 mod resume;
 mod save;
+mod save_active;
 
+pub use baseline_text::baseline_text;
+pub use begin::{BeginRequest, begin, formats};
 pub use check::{CheckRequest, CheckResult, CheckTarget, Repair, check};
 pub use close::{CloseRequest, close};
 pub use convert::{ConvertRequest, convert};
 pub use current::{Current, CurrentRequest, CurrentStatus, current};
 pub use findings::{Checked, Placed, Totals};
 pub use fix::fix;
-pub use migrate::{MigrateRequest, migrate, migrate_text};
+pub use migrate::{MigrateRequest, Migrated, migrate, migrate_text};
 pub use queries::{ListRequest, SearchRequest, debt, list, search};
 pub use restore::{ListedVersion, RestoreRequest, restore};
 pub use resume::{Decision, ResumeRequest, Resumption, Status, describe, resume};

@@ -45,12 +45,15 @@ pub struct SearchRequest {
 #[derive(Serialize)]
 pub struct SearchResult {
     pub matches: Vec<Match>,
+    /// A `.checkpoint` is there, whose private Notes were not searched. It says nothing of what they hold.
+    pub notes_skipped: bool,
     pub warnings: Vec<String>,
 }
 
 pub fn search(project: &Project, request: &SearchRequest) -> Result<SearchResult> {
     let (matches, problems) = project.search(&request.text, request.notes)?;
-    Ok(SearchResult { matches, warnings: warnings(project, &problems) })
+    let notes_skipped = !request.notes && project.root.join(".checkpoint").is_file();
+    Ok(SearchResult { matches, notes_skipped, warnings: warnings(project, &problems) })
 }
 
 #[derive(Serialize)]

@@ -94,6 +94,9 @@ pub struct Resumption {
     /// It holds private notes, and can be discarded.
     #[serde(skip)]
     pub is_personal: bool,
+    /// What the summary was made from.
+    #[serde(skip)]
+    pub file: Option<File>,
 }
 
 /// `present` shows what would be resumed, before the user is asked for a decision.
@@ -144,6 +147,7 @@ pub fn resume(
             result.warnings.push(warning);
         }
     }
+    result.file = found.file;
     Ok(result)
 }
 

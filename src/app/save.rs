@@ -1,17 +1,17 @@
 //! `save`.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::request::{ports, texts, warnings};
+use super::save_active::{self, Meant};
 use super::{Checked, CurrentRequest, Placed, current};
-use crate::checkpoint::Schema;
 use crate::formats::{Format, Role};
-use crate::handoff::{Content, Dialogue, Ports, Project, ServerReport, Writing, Written};
-use crate::syntax::Parser;
+use crate::handoff::{Content, Dialogue, Listed, Ports, Project, ServerReport, Writing, Written};
+
 use crate::text::is_blank;
 use crate::workspace::{Error, File, Result, serialize};
 
@@ -63,6 +63,12 @@ pub struct SaveRequest {
     /// Files that an editor holds with unsaved changes.
     #[serde(skip)]
     pub unsaved: HashSet<PathBuf>,
+    /// Those of them that have changed on disk too.
+    #[serde(skip)]
+    pub conflicting: HashSet<PathBuf>,
+    /// There, a save needs no content.
+    #[serde(skip)]
+    pub is_from_an_editor: bool,
 }
 
 impl SaveRequest {
@@ -85,6 +91,11 @@ impl SaveRequest {
     pub fn has_content(&self) -> bool {
         let values = self.values().into_iter().flat_map(|(_, values)| values);
         values.chain(&self.resolve).chain(&self.markdown).any(|text| has_text(text))
+    }
+
+    fn is_about_the_typed_text(&self) -> bool {
+        let asks_for_a_file = self.has_content() || self.topic.is_some() || self.draft || self.add;
+        self.is_from_an_editor && !asks_for_a_file && (self.stop_servers.is_none() || self.active.is_some())
     }
 
     fn warnings(&self) -> Vec<String> {
@@ -112,15 +123,32 @@ fn has_text(text: &str) -> bool {
     !text.trim_matches(is_blank).is_empty()
 }
 
-#[derive(Default)]
+#[derive(Default, PartialEq, Eq)]
 pub enum SaveOutcome {
     #[default]
     NothingToSave,
     Written,
     /// Without content, dev servers were recorded and stopped.
     OnlyServers,
-    /// The active checkpoint was only stamped, and now has this text.
-    Restamped(String),
+    /// The active checkpoint was only stamped.
+    Restamped {
+        before: String,
+        after: String,
+    },
+    /// Nothing was written. The path is that of the current checkpoint, for the user to update.
+    ToUpdate,
+}
+
+impl Serialize for SaveOutcome {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        serializer.serialize_str(match self {
+            Self::NothingToSave => "nothing",
+            Self::Written => "written",
+            Self::OnlyServers => "servers",
+            Self::Restamped { .. } => "stamped",
+            Self::ToUpdate => "to_update",
+        })
+    }
 }
 
 /// With nothing saved, the same keys hold nothing.
@@ -136,14 +164,33 @@ pub struct Saved {
     pub warnings: Vec<String>,
     /// The warnings again, under the key that they had first.
     remarks: Vec<String>,
-    #[serde(skip)]
     pub outcome: SaveOutcome,
+    /// Where a save without content could mean several checkpoints.
+    pub candidates: Vec<Listed>,
     /// The file was saved, but its dev servers could not be stopped.
     #[serde(skip)]
     pub failure: Option<Error>,
 }
 
 impl Saved {
+    pub fn to_update(path: PathBuf) -> Self {
+        Self { path: Some(path), outcome: SaveOutcome::ToUpdate, ..Self::default() }
+    }
+
+    pub(super) fn of(project: &Project, written: Written) -> Self {
+        let file = &written.file;
+        let mut saved = Self {
+            path: Some(file.path().to_owned()),
+            format: Some(file.format().id.clone()),
+            backup: written.backup,
+            findings: Checked::new(file, &project.findings(file), &project.workspace.environment).findings,
+            outcome: SaveOutcome::Written,
+            ..Self::default()
+        };
+        saved.warn([written.warnings, warnings(project, &[])].concat());
+        saved
+    }
+
     pub fn warn(&mut self, warnings: Vec<String>) {
         self.warnings.extend(warnings);
         self.remarks.clone_from(&self.warnings);
@@ -151,44 +198,48 @@ impl Saved {
 }
 
 pub fn save(project: &Project, request: &SaveRequest, dialogue: &dyn Dialogue) -> Result<Saved> {
-    let active = request.active.as_ref().filter(|file| {
-        file.format().storage.is_some() && request.format.as_ref().is_none_or(|id| *id == file.format().id)
-    });
-    let mut saved = Saved::default();
-    let written = match active {
-        Some(file) if !request.has_content() && file.checkpoint.schema == Schema::Old => {
-            return Err(Error::OldSchema(file.path().to_owned()));
+    let (mut written, mut outcome) = (None, SaveOutcome::Written);
+    if request.is_about_the_typed_text() {
+        let is_unsaved = |path: &Path| request.unsaved.contains(path);
+        match save_active::meant(project, request.active.as_ref(), request.format.as_deref(), is_unsaved)? {
+            Meant::Active(file) if request.conflicting.contains(file.path()) => {
+                return Err(Error::Changed(file.path().to_owned()));
+            }
+            Meant::Active(file) => {
+                let stamped = written.insert(save_active::stamp(project, &file)?);
+                outcome = SaveOutcome::Restamped {
+                    before: file.checkpoint.text,
+                    after: stamped.file.checkpoint.text.clone(),
+                };
+            }
+            Meant::Current(file) => {
+                return Ok(Saved {
+                    format: Some(file.format().id.clone()),
+                    ..Saved::to_update(file.path().to_owned())
+                });
+            }
+            Meant::Several(candidates) => return Ok(Saved { candidates, ..Saved::default() }),
+            Meant::Nothing => return Ok(Saved::default()),
+            Meant::Draft => {}
         }
-        Some(file) if is_restamp(request, file) => {
-            let written = restamp(project, request, file)?;
-            saved.outcome = SaveOutcome::Restamped(written.file.checkpoint.text.clone());
-            written
-        }
-        _ => {
-            let Some(written) = write(project, request, active)? else {
-                return only_stop_servers(project, request, dialogue);
-            };
-            saved.outcome = SaveOutcome::Written;
-            written
-        }
+    }
+    let written = match written {
+        Some(written) => Some(written),
+        None => write(project, request)?,
     };
-    let file = &written.file;
-    saved.findings = Checked::new(file, &project.findings(file), &project.workspace.environment).findings;
+    let Some(mut written) = written else { return only_stop_servers(project, request, dialogue) };
+    let records_servers = written.file.format().section_for(Role::Servers).is_some();
+    written.warnings.splice(..0, request.warnings());
+    let mut saved = Saved { outcome, ..Saved::of(project, written) };
     if let Some(ports) = &request.stop_servers {
-        let is_recorded = file.format().section_for(Role::Servers).is_some();
-        match if is_recorded { project.stop_servers(true, ports, dialogue) } else { Err(Error::ServersNotRecorded) } {
+        match if records_servers { project.stop_servers(true, ports, dialogue) } else { Err(Error::ServersNotRecorded) }
+        {
             Ok(report) => saved.servers = report,
             Err(error) => saved.failure = Some(error),
         }
+        saved.warn(warnings(project, &[]));
     }
-    saved.warn([request.warnings(), written.warnings, warnings(project, &[])].concat());
-    Ok(Saved {
-        path: Some(file.path().to_owned()),
-        format: Some(file.format().id.clone()),
-        backup: written.backup,
-
-        ..saved
-    })
+    Ok(saved)
 }
 
 fn only_stop_servers(project: &Project, request: &SaveRequest, dialogue: &dyn Dialogue) -> Result<Saved> {
@@ -236,24 +287,16 @@ fn format_of(project: &Project, request: &SaveRequest, active: Option<&File>) ->
     Ok((format, hint))
 }
 
-fn is_restamp(request: &SaveRequest, active: &File) -> bool {
-    !request.has_content()
-        && request.topic.is_none()
-        && !active.format().is_series
-        && active.checkpoint.schema == Schema::Current
-}
-
-/// Unsaved text is written. Otherwise the disk is the newer, and the editor is about to reload it.
-fn restamp(project: &Project, request: &SaveRequest, active: &File) -> Result<Written> {
-    if request.unsaved.contains(active.path()) {
-        return project.restamp(active);
-    }
-    let stored = project.workspace.open(&active.location, &mut Parser::default())?;
-    project.restamp(stored.as_ref().unwrap_or(active))
-}
-
-fn write(project: &Project, request: &SaveRequest, active: Option<&File>) -> Result<Option<Written>> {
+fn write(project: &Project, request: &SaveRequest) -> Result<Option<Written>> {
+    let active = request.active.as_ref().filter(|file| {
+        file.format().storage.is_some() && request.format.as_ref().is_none_or(|id| *id == file.format().id)
+    });
     let (format, hint) = format_of(project, request, active)?;
+    let is_empty_draft =
+        request.is_from_an_editor && !request.has_content() && !request.add && request.stop_servers.is_none();
+    if is_empty_draft && format.has_old_schema {
+        save_active::refuse_old_session(project)?;
+    }
     let mut content = request.markdown.as_deref().map(|text| Content::from_markdown(text, &format)).unwrap_or_default();
     for (role, values) in request.values() {
         content.add_values(role, values);
@@ -268,7 +311,7 @@ fn write(project: &Project, request: &SaveRequest, active: Option<&File>) -> Res
         project: request.project.clone(),
         duration: request.duration.clone(),
         adds: request.add,
-        is_draft: request.draft,
+        is_draft: request.draft || is_empty_draft,
         replaces_unknown: request.force,
         unsaved: request.unsaved.clone(),
         ..Writing::default()

@@ -141,8 +141,20 @@ impl Checkpoint {
                 .is_some_and(|label| Concept::ConstraintHeading.has(&name_key(label.name.of(&entry.text))))
         };
         let mut statements = self.statements_in(self.own_text());
-        statements.retain(|entry| {
-            !entry.is_resolved && (is_below_heading(entry) || has_label(entry) || forbids(&entry.text))
+        statements.retain(|entry| !entry.is_resolved);
+        statements.retain_mut(|entry| {
+            if is_below_heading(entry) || has_label(entry) {
+                return true;
+            }
+            // Where its section is shown anyway, the sentences before a prohibition need not be repeated.
+            let is_shown =
+                matches!(self.role_at(entry.content.start), Some(Role::Goal | Role::State | Role::Decisions));
+            let lead: usize =
+                entry.text.split_inclusive(". ").take_while(|sentence| !forbids(sentence)).map(str::len).sum();
+            if is_shown && lead < entry.text.len() {
+                entry.text.replace_range(..lead, "");
+            }
+            forbids(&entry.text)
         });
         statements
     }

@@ -2,7 +2,7 @@
 
 use super::arguments::{List, Search};
 use super::outcome::Outcome;
-use super::terminal::{inform, print, print_json, warn};
+use super::terminal::{REMEDIES, inform, print, print_json, warn};
 use crate::app::{self, ListRequest, SearchRequest};
 use crate::handoff::Project;
 use crate::report;
@@ -33,7 +33,7 @@ pub fn search(project: &Project, arguments: &Search) -> Result<Outcome> {
     if arguments.json {
         print_json(&report::json::of(&result))?;
     } else if result.matches.is_empty() {
-        inform("No matches");
+        inform(&REMEDIES.no_matches(result.notes_skipped));
     } else {
         print(&report::match_lines(&result.matches, &project.workspace.environment))?;
     }

@@ -51,6 +51,8 @@ fn request(project: &Project, arguments: &Save) -> Result<SaveRequest> {
         markdown: content.from.as_deref().map(|path| read_markdown(project, path)).transpose()?,
         active: None,
         unsaved: Default::default(),
+        conflicting: Default::default(),
+        is_from_an_editor: false,
     })
 }
 

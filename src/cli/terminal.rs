@@ -16,6 +16,7 @@ pub const REMEDIES: Remedies = Remedies {
     replace_existing: "pass --force to replace it, with a backup",
     impose_format: "pass --format ID to read it as one",
     save_as_briefing: "save with --format briefing",
+    search_notes: "pass --notes to search them too",
     accept_stale: "pass --yes",
     name_one: "Name one with `checkpoint-lsp resume NAME`",
     see_whole_file: "--full shows all",

@@ -35,8 +35,14 @@ pub fn close(project: &Project, arguments: &Close) -> Result<Outcome> {
 pub fn convert(project: &Project, arguments: &Convert) -> Result<Outcome> {
     let environment = &project.workspace.environment;
     let Convert { path, to, diff, notes, force, json } = arguments;
-    let request =
-        ConvertRequest { path: environment.resolve(path), to: to.clone(), diff: *diff, notes: *notes, force: *force };
+    let request = ConvertRequest {
+        path: environment.resolve(path),
+        to: to.clone(),
+        diff: *diff,
+        notes: *notes,
+        force: *force,
+        ..Default::default()
+    };
     let converted = app::convert(project, &request)?;
     if *json {
         print_json(&report::json::of(&converted))?;

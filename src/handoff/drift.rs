@@ -46,12 +46,33 @@ pub struct Drift {
     pub renamed: Vec<Rename>,
     pub lost: Vec<String>,
     pub uncommitted: Vec<String>,
+    /// For each file that it names, the commits since that changed it, the newest first.
+    #[serde(skip)]
+    pub commits_by_file: BTreeMap<String, Vec<LoggedCommit>>,
+    /// Of a long range not every commit was read, so those lists may be short.
+    #[serde(skip)]
+    pub has_unread_commits: bool,
 }
 
-#[derive(Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct LoggedCommit {
     pub commit: String,
     pub subject: String,
+}
+
+impl LoggedCommit {
+    pub fn of(commit: &Commit) -> Self {
+        let subject = if suspicious::find(&commit.subject).is_empty() {
+            printable(&shorten(&secrets::mask(&commit.subject), 200))
+        } else {
+            "[suspicious] withheld".to_owned()
+        };
+        Self { commit: commit.id.clone(), subject }
+    }
+
+    pub fn short_hash(&self) -> &str {
+        self.commit.get(..7).unwrap_or(&self.commit)
+    }
 }
 
 #[derive(Debug, PartialEq, Eq, Serialize)]
@@ -200,6 +221,10 @@ fn compare(subject: &Subject, resolver: &Resolver, baseline: &Baseline) -> Answe
         commits: Some(commits.new.count()),
         dropped_commits: Some(commits.dropped),
         log: log(subject.file, &commits, &found.iter().chain(&gone).collect()),
+        commits_by_file: commits_by_file(&commits, &found.iter().chain(&gone).collect(), |name| {
+            resolver.display(&from_root(name))
+        }),
+        has_unread_commits: commits.new.count() > commits.new.read.len(),
         changed: shown(changed, resolver),
         missing: shown(missing, resolver),
         renamed: renamed(renames, &gone, |name| resolver.display(&from_root(name))),
@@ -317,14 +342,22 @@ fn log(file: &File, commits: &CommitsSince, named: &HashSet<&String>) -> Vec<Log
     };
     let mut commits: Vec<&Commit> = commits.new.read.iter().collect();
     commits.sort_by_cached_key(|commit| Reverse(relevance(commit)));
-    let logged = |commit: &Commit| {
-        let is_harmless = suspicious::find(&commit.subject).is_empty();
-        let subject = if is_harmless {
-            printable(&shorten(&secrets::mask(&commit.subject), 200))
-        } else {
-            "[suspicious] withheld".to_owned()
-        };
-        LoggedCommit { commit: commit.id.clone(), subject }
-    };
-    commits.into_iter().take(MAX_LOGGED).map(logged).collect()
+    commits.into_iter().take(MAX_LOGGED).map(LoggedCommit::of).collect()
+}
+
+fn commits_by_file(
+    commits: &CommitsSince,
+    named: &HashSet<&String>,
+    show: impl Fn(&String) -> String,
+) -> BTreeMap<String, Vec<LoggedCommit>> {
+    let mut by_file: BTreeMap<String, Vec<LoggedCommit>> = BTreeMap::new();
+    // A merge repeats the changes of the commits that it brings in.
+    for commit in commits.new.read.iter().filter(|commit| !commit.is_merge) {
+        let mut logged = None;
+        for change in commit.changes.iter().filter(|change| named.contains(&change.path)) {
+            let logged = logged.get_or_insert_with(|| LoggedCommit::of(commit));
+            by_file.entry(show(&change.path)).or_default().push(logged.clone());
+        }
+    }
+    by_file
 }

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use chrono::TimeDelta;
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -16,6 +17,7 @@ use crate::syntax::date::{DateTime, age};
 use crate::text::{Span, line_spans, printable, shorten};
 use crate::workspace::{Error, File, Location, Result, absolute, file_name, modified, serialize};
 
+const STALE_AFTER_DAYS: i64 = 30;
 const MAX_MATCH_CHARS: usize = 300;
 
 /// Stamps and commits count in seconds, so the file's time breaks a tie.
@@ -52,6 +54,12 @@ pub struct Listed {
     pub agent: Option<String>,
     pub goal: Option<String>,
     pub closed: bool,
+    /// A later file of its series has taken its place.
+    pub superseded: bool,
+    /// Older than its format allows, or else than 30 days.
+    pub stale: bool,
+    #[serde(skip)]
+    stale_after: TimeDelta,
     /// Only in a list of all worktrees, and for a file that lies in one.
     #[serde(serialize_with = "serialize::optional_path")]
     pub worktree: Option<PathBuf>,
@@ -77,12 +85,20 @@ impl Listed {
             agent: checkpoint.value_of(FieldKind::Agent),
             closed: checkpoint.closing_comment().is_some(),
             worktree: None,
+            superseded: false,
+            stale: false,
+            stale_after: TimeDelta::days(file.format().stale_after_days.unwrap_or(STALE_AFTER_DAYS)),
             goal: if is_current {
                 checkpoint.without_conflicts().as_ref().unwrap_or(checkpoint).goal().map(|(goal, _)| goal)
             } else {
                 None
             },
         }
+    }
+
+    /// With the time that git's history gives it.
+    pub(super) fn dated(self, updated: Option<DateTime>, now: DateTime) -> Self {
+        Self { updated, stale: updated.is_some_and(|updated| now - updated > self.stale_after), ..self }
     }
 
     /// Whether `word` is in its name, goal or fields, in any letter case.
@@ -116,6 +132,11 @@ pub struct Match {
 }
 
 impl Project<'_> {
+    /// Dated by its own text, without asking git.
+    pub fn entry_of(&self, file: &File) -> Listed {
+        Listed { superseded: self.workspace.has_successor(file), ..Listed::of(file) }.dated(file.updated(), self.now)
+    }
+
     /// The newest first. Within a series its own order holds, whatever the clocks said.
     pub(super) fn listed(
         &self,
@@ -126,16 +147,12 @@ impl Project<'_> {
             let is_wanted = is_wanted(&file) && file.checkpoint.schema != Schema::Unknown;
             let position =
                 || self.workspace.history_of(&file).and_then(|history| history.position(file.location.file_name()));
-            is_wanted.then(|| (Clues::of(&file), position(), Listed::of(&file)))
+            is_wanted.then(|| (Clues::of(&file), position(), self.entry_of(&file)))
         });
         let dates = self.evidence.date_all(&read.iter().map(|(clues, ..)| clues).collect::<Vec<_>>(), self.now);
         let mut found = Vec::new();
         for ((clues, position, listed), dating) in read.into_iter().zip(dates) {
-            found.push((
-                Recency::new(dating.time, clues.modified),
-                position,
-                Listed { updated: dating.time, ..listed },
-            ));
+            found.push((Recency::new(dating.time, clues.modified), position, listed.dated(dating.time, self.now)));
         }
         found.sort_by(|a, b| (a.2.path.parent(), &a.2.format, a.1).cmp(&(b.2.path.parent(), &b.2.format, b.1)));
         for series in found

@@ -16,7 +16,7 @@ mod summary;
 
 pub use content::{Body, Content, ContentSection, extract};
 pub use dialogue::Dialogue;
-pub use drift::Drift;
+pub use drift::{Drift, LoggedCommit};
 pub use ledger::{DebtItem, open_since};
 pub use listing::{Listed, Match};
 pub use ownership::filed_under;

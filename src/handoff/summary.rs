@@ -1,6 +1,7 @@
 //! What the next session needs to know of a checkpoint.
 
 use std::collections::HashSet;
+use std::path::PathBuf;
 
 use serde::Serialize;
 
@@ -20,6 +21,8 @@ pub struct NamedPlan {
     /// Its title, status and progress; nothing if it has no file.
     #[serde(skip)]
     pub details: Option<String>,
+    #[serde(skip)]
+    pub path: Option<PathBuf>,
 }
 
 #[derive(Default, Serialize)]
@@ -152,6 +155,7 @@ impl Project<'_> {
         distinct
             .map(|(_, id, plan)| NamedPlan {
                 id,
+                path: plan.map(|plan| plan.path.clone()),
                 details: plan.map(|plan| self.workspace.plan_details(plan).summary()),
             })
             .collect()

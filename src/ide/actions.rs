@@ -3,7 +3,7 @@
 use crate::checkpoint::{Checkpoint, Schema, silencing};
 use crate::rules::{self, Finding, Linter, Safety};
 use crate::text::{Edit, Span, printable, whole_lines};
-use crate::workspace::File;
+use crate::workspace::{File, Workspace};
 
 const MAX_FINDINGS: usize = 50;
 
@@ -39,10 +39,10 @@ impl Action<'_> {
     }
 }
 
-/// Whether Resume and Save are offered on this file, and whether Save is.
-pub fn has_lenses(file: &File) -> (bool, bool) {
+/// Whether Resume and Save are offered on this file.
+pub fn has_lenses(workspace: &Workspace, file: &File) -> (bool, bool) {
     let is_current = file.checkpoint.schema == Schema::Current;
-    (is_current, is_current && file.format().storage.is_some())
+    (is_current, is_current && !workspace.has_successor(file))
 }
 
 /// The actions for the lines that `selection` touches, of the kinds that are wanted.
@@ -102,13 +102,13 @@ pub fn actions<'a>(
         }));
     }
     if wants(ActionKind::Source) {
-        let (resumes, saves) = has_lenses(file);
+        let (resumes, saves) = has_lenses(linter.workspace, file);
         if resumes {
             actions.push(Action::new("Resume from this checkpoint", ActionKind::Source, Effect::Resume));
         }
-        let save = if file.format().is_series { "Save a new checkpoint (a draft)" } else { "Save checkpoint" };
+
         if saves {
-            actions.push(Action::new(save, ActionKind::Source, Effect::Save));
+            actions.push(Action::new("Save checkpoint", ActionKind::Source, Effect::Save));
         }
     }
     actions

@@ -1,9 +1,10 @@
 //! What the thing under the cursor is.
 
+use super::hints::{change_of, hints};
 use super::links::{Link, Target, link_at};
 use crate::checkpoint::Style;
 use crate::formats::{FieldKind, Role};
-use crate::handoff::open_since;
+use crate::handoff::{Drift, LoggedCommit, Project, open_since};
 use crate::syntax::date::{DateTime, age, parse_timestamp};
 use crate::text::{Span, count, shorten};
 use crate::workspace::{File, Resolver, Workspace, modified};
@@ -16,17 +17,17 @@ pub struct Hover {
     pub lines: Vec<String>,
 }
 
-/// `changed` has the files that are known to have changed since the checkpoint.
-pub fn hover(workspace: &Workspace, file: &File, changed: &[String], offset: usize, now: DateTime) -> Option<Hover> {
+pub fn hover(workspace: &Workspace, file: &File, drift: &Drift, offset: usize, now: DateTime) -> Option<Hover> {
     let link = link_at(workspace, file, offset)
         .filter(|link| file.checkpoint.shown(link.span) == file.checkpoint.raw(link.span));
-    link.map(|link| of_link(workspace, file, changed, &link, now))
+    link.map(|link| of_link(workspace, file, drift, &link, now))
+        .or_else(|| of_missing_path(workspace, file, drift, offset))
         .or_else(|| of_time(file, offset, now))
         .or_else(|| of_section(file, offset))
         .or_else(|| of_debt(workspace, file, offset, now))
 }
 
-fn of_link(workspace: &Workspace, file: &File, changed: &[String], link: &Link, now: DateTime) -> Hover {
+fn of_link(workspace: &Workspace, file: &File, drift: &Drift, link: &Link, now: DateTime) -> Hover {
     let shown = Resolver::new(workspace, file).display(link.destination().0);
     let (title, lines) = match &link.target {
         Target::Plan(plan) => {
@@ -50,11 +51,39 @@ fn of_link(workspace: &Workspace, file: &File, changed: &[String], link: &Link, 
                 |metadata| count(usize::try_from(metadata.len()).unwrap_or(usize::MAX), "byte"),
             );
             let touched = modified(path).map(|touched| format!(", modified {}", age(touched, now))).unwrap_or_default();
-            let since = if changed.contains(&shown) { ", after this checkpoint" } else { "" };
-            (shown, vec![kind + &touched + since])
+            let change = change_of(drift, &shown)
+                .map(|(label, details)| [vec![format!("Since this checkpoint: {label}")], details]);
+            (shown, [vec![kind + &touched], change.unwrap_or_default().concat()].concat())
         }
     };
     Hover { span: link.span, title, lines }
+}
+
+fn of_missing_path(workspace: &Workspace, file: &File, drift: &Drift, offset: usize) -> Option<Hover> {
+    let mention = file.checkpoint.mentions().paths.iter().find(|mention| mention.span.touches(offset))?;
+    let hint = hints(workspace, file, drift, Span::at(mention.span.start)).pop()?;
+    Some(Hover { span: mention.span, title: format!("Since this checkpoint: {}", hint.label), lines: hint.details })
+}
+
+/// A word that may be a commit's hash. Whether it is one, git tells.
+pub fn hash_at(file: &File, offset: usize) -> Option<Span> {
+    let (before, after) = file.checkpoint.masked().split_at_checked(offset)?;
+    let word = Span::new(
+        before.trim_end_matches(char::is_alphanumeric).len(),
+        offset + after.len() - after.trim_start_matches(char::is_alphanumeric).len(),
+    );
+    let is_hexadecimal = file.checkpoint.shown(word).bytes().all(|byte| byte.is_ascii_hexdigit());
+    (is_hexadecimal && (7..=64).contains(&word.len())).then_some(word)
+}
+
+/// Asks git, so it is for a background thread.
+pub fn of_commit(project: &Project, file: &File, hash: Span) -> Option<Hover> {
+    let commit = project.repository()?.git.headline(file.checkpoint.raw(hash)).ok()??;
+    let time = chrono::DateTime::from_timestamp(commit.committed, 0)?.fixed_offset();
+    let local = time.with_timezone(&chrono::Local).format("%-d %B %Y, %H:%M");
+    let logged = LoggedCommit::of(&commit);
+    let line = format!("Commit {} of {local} ({})", logged.short_hash(), age(time, project.now));
+    Some(Hover { span: hash, title: logged.subject, lines: vec![line] })
 }
 
 fn of_time(file: &File, offset: usize, now: DateTime) -> Option<Hover> {
@@ -130,7 +159,7 @@ fn of_debt(workspace: &Workspace, file: &File, offset: usize, now: DateTime) -> 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::rules::fixture::*;
+    use crate::rules::fixture::{Project, *};
 
     fn at(path: &str, text: &str) -> String {
         let project = Project::new()
@@ -144,7 +173,7 @@ mod tests {
         let found = hover(
             &project.workspace,
             &project.file(path, &text.replace("$0", "")),
-            &[],
+            &Drift::default(),
             text.find("$0").unwrap(),
             now(),
         );

@@ -2,12 +2,16 @@
 
 mod actions;
 mod completion;
+mod hints;
 mod hover;
 mod links;
 mod outline;
+mod renames;
 
 pub use actions::{ActionKind, Effect, actions, has_lenses};
 pub use completion::{CompletionKind, complete};
-pub use hover::{Hover, hover};
-pub use links::{FileRange, link_at, links, plan_references};
+pub use hints::hints;
+pub use hover::{Hover, hash_at, hover, of_commit};
+pub use links::{FileRange, Target, link_at, links, plan_references};
 pub use outline::{Symbol, folds, outline, workspace_symbols};
+pub use renames::{Move, edits_for_moves};

@@ -13,7 +13,7 @@ use super::editor::{Editor, REMEDIES};
 use super::features::{self, Request};
 use super::snapshot::{GitAnswers, Snapshot};
 use super::state::State;
-use super::{capabilities, commands, convert};
+use super::{capabilities, commands, convert, renames};
 use crate::checkpoint::Schema;
 use crate::text::locked;
 
@@ -122,12 +122,29 @@ impl LanguageServer for Backend {
 
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
         let at = params.text_document_position;
-        self.answer(&at.text_document.uri, |request| Some(request.completion(at.position).into()))
+        let is_unasked =
+            params.context.is_some_and(|context| context.trigger_kind == CompletionTriggerKind::TRIGGER_CHARACTER);
+        self.answer(&at.text_document.uri, |request| Some(request.completion(at.position, is_unasked).into()))
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
         let at = params.text_document_position_params;
-        self.answer(&at.text_document.uri, |request| request.hover(at.position))
+        let (uri, position) = (&at.text_document.uri, at.position);
+        if self.answer(uri, |request| Some(request.is_on_a_hash(position)))? != Some(true) {
+            return self.answer(uri, |request| request.hover(position));
+        }
+        let hover = move |request: &Request| request.commit_hover(position).or_else(|| request.hover(position));
+        Ok(self.answer_in_background(uri, hover).await?.flatten())
+    }
+
+    async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
+        let Some(snapshot) = self.state.snapshot(&params.text_document.uri) else { return Ok(None) };
+        let git = self.git_answers(&snapshot).await;
+        Ok(Some(Request::new(&self.state, &snapshot).hints(&git, params.range)))
+    }
+
+    async fn will_rename_files(&self, params: RenameFilesParams) -> Result<Option<WorkspaceEdit>> {
+        self.in_background(move |state| renames::edit_for(state, &params.files)).await
     }
 
     async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {

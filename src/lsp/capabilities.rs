@@ -24,6 +24,11 @@ pub struct ClientTraits {
     pub answers_questions: bool,
     pub shows_documents: bool,
     pub refreshes_lenses: bool,
+    pub refreshes_hints: bool,
+    /// A question with buttons does not interrupt the user, so one can accompany a mere report.
+    pub has_quiet_buttons: bool,
+    /// The client has the command `editor.action.triggerSuggest`, which opens the list of completions.
+    pub reopens_completions: bool,
     /// The editor does not trust the workspace, so nothing that a file names may be started.
     pub is_untrusted: bool,
 }
@@ -32,6 +37,7 @@ impl ClientTraits {
     /// From the JSON of `initialize`, where a value that we have never heard of does no harm.
     pub fn of(params: &Value) -> Self {
         let at = |path: &str| params.get("capabilities")?.pointer(path);
+        let option = |name: &str| params.get("initializationOptions")?.get(name);
         let is_set = |path: &str| at(path).is_some_and(|value| value == true || value.is_object());
         let lists = |path: &str, wanted: &str| {
             at(path).and_then(|value| value.as_array()).is_some_and(|values| values.iter().any(|value| value == wanted))
@@ -59,7 +65,10 @@ impl ClientTraits {
             answers_questions: is_set("/window/showMessage"),
             shows_documents: is_set("/window/showDocument/support"),
             refreshes_lenses: is_set("/workspace/codeLens/refreshSupport"),
-            is_untrusted: params.pointer("/initializationOptions/trusted") == Some(&Value::Bool(false)),
+            refreshes_hints: is_set("/workspace/inlayHint/refreshSupport"),
+            has_quiet_buttons: is_set("/window/showMessage") && option("buttons") != Some(&Value::Bool(false)),
+            reopens_completions: option("triggerSuggest") == Some(&Value::Bool(true)),
+            is_untrusted: option("trusted") == Some(&Value::Bool(false)),
         }
     }
 
@@ -79,6 +88,12 @@ pub fn of_server(traits: ClientTraits) -> ServerCapabilities {
     let kinds = vec![CodeActionKind::QUICKFIX, CodeActionKind::SOURCE_FIX_ALL, CodeActionKind::SOURCE];
     let folders =
         WorkspaceFoldersServerCapabilities { supported: Some(true), change_notifications: Some(OneOf::Left(true)) };
+    let any_file = FileOperationFilter {
+        scheme: Some("file".to_owned()),
+        pattern: FileOperationPattern { glob: "**/*".to_owned(), matches: None, options: None },
+    };
+    let will_rename = Some(FileOperationRegistrationOptions { filters: vec![any_file] });
+    let file_operations = WorkspaceFileOperationsServerCapabilities { will_rename, ..Default::default() };
     ServerCapabilities {
         position_encoding: Some(if traits.unit == Unit::Utf8 {
             PositionEncodingKind::UTF8
@@ -110,7 +125,11 @@ pub fn of_server(traits: ClientTraits) -> ServerCapabilities {
             commands: command_names::ALL.map(String::from).to_vec(),
             ..Default::default()
         }),
-        workspace: Some(WorkspaceServerCapabilities { workspace_folders: Some(folders), ..Default::default() }),
+        inlay_hint_provider: Some(OneOf::Left(true)),
+        workspace: Some(WorkspaceServerCapabilities {
+            workspace_folders: Some(folders),
+            file_operations: Some(file_operations),
+        }),
         ..Default::default()
     }
 }

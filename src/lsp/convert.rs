@@ -43,24 +43,6 @@ pub fn line_location(path: &Path, line: usize) -> Option<lsp::Location> {
     location(&FileRange { path: path.to_owned(), start, end: start })
 }
 
-/// Text that Markdown shows as it is: no link, image, HTML or emphasis can come of it.
-pub fn markdown_text(text: &str) -> String {
-    let mut escaped = String::new();
-    let mut previous = ' ';
-    for c in printable(text).chars() {
-        let is_markup = "\\`*[]<>|~&#$".contains(c)
-            || (c == '_' && !previous.is_alphanumeric())
-            || (c == '/' && previous == ':')
-            || (c == '.' && escaped.ends_with("www"));
-        if is_markup {
-            escaped.push('\\');
-        }
-        escaped.push(c);
-        previous = c;
-    }
-    escaped
-}
-
 /// One line for a notification, in which some editors would turn `[text](command:…)` into a button.
 pub fn message_text(text: &str) -> String {
     printable(&secrets::mask(text)).replace("](", "] (")
@@ -98,6 +80,10 @@ impl<'a> Converter<'a> {
             edit.text.clone()
         };
         lsp::TextEdit::new(self.range(edit.span), text)
+    }
+
+    pub fn text_edits(&self, edits: &[Edit]) -> Vec<lsp::TextEdit> {
+        edits.iter().map(|edit| self.text_edit(edit)).collect()
     }
 
     /// With the version where the client takes one, so that an edit to older text is refused.

@@ -1,6 +1,6 @@
 //! The open documents, and what was last found in each.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -19,7 +19,7 @@ use crate::rules::{self, Linter, Trigger};
 use crate::syntax::Parser;
 use crate::syntax::date::DateTime;
 use crate::text::{Buffer, Unit, with_line_ending};
-use crate::workspace::{Latest, Location, MAX_FILE_BYTES, Workspace};
+use crate::workspace::{File, Latest, Location, MAX_FILE_BYTES, Workspace};
 
 /// What checking a document takes.
 pub struct Checker<'a> {
@@ -44,6 +44,8 @@ struct Document {
     parser: Parser,
     /// Whether it was changed since it last matched the disk.
     may_be_unsaved: bool,
+    /// The file's text when the two last matched, or the document was opened.
+    text_on_disk: Option<String>,
     due: Due,
     snapshot: Option<Arc<Snapshot>>,
     published: Vec<Diagnostic>,
@@ -67,6 +69,7 @@ impl Document {
         let Some(file) = checker.workspace.parse(location, text, &mut self.parser).map(Arc::new) else {
             return Vec::new();
         };
+        self.text_on_disk.get_or_insert_with(|| text_on_disk(checker.workspace, &file));
         if !self.inquiry.as_ref().is_some_and(|inquiry| inquiry.is_about(&file)) {
             self.inquiry = Some(checker.slow_tier.inquire(&file, !checker.traits.is_untrusted));
         }
@@ -84,6 +87,28 @@ impl Document {
             return Vec::new();
         }
         Converter::of(snapshot, checker.traits).diagnostics(&snapshot.uri, &snapshot.findings)
+    }
+}
+
+/// Without what editors add or drop when they read a file.
+fn plain(text: &str) -> String {
+    with_line_ending(text.trim_start_matches('\u{feff}').trim_end(), "\n")
+}
+
+fn text_on_disk(workspace: &Workspace, file: &File) -> String {
+    plain(&workspace.read(&file.location).unwrap_or_default().0)
+}
+
+#[derive(Default)]
+pub struct Unsaved {
+    pub texts: HashMap<PathBuf, String>,
+    /// Those that have changed on disk too.
+    pub conflicting: HashSet<PathBuf>,
+}
+
+impl Unsaved {
+    pub fn paths(&self) -> HashSet<PathBuf> {
+        self.texts.keys().cloned().collect()
     }
 }
 
@@ -110,6 +135,7 @@ impl Documents {
             buffer: Buffer::new(text),
             parser: Parser::incremental(),
             may_be_unsaved: true,
+            text_on_disk: None,
             due: Due::Publication,
             snapshot: None,
             published: Vec::new(),
@@ -142,6 +168,7 @@ impl Documents {
     pub fn saved(&mut self, uri: &Uri) {
         if let Some(document) = self.get(uri) {
             (document.due, document.may_be_unsaved) = (Due::Publication, false);
+            document.text_on_disk = None;
         }
         // The saved file may be one that a checkpoint names.
         self.open.values_mut().for_each(|document| document.inquiry = None);
@@ -193,15 +220,40 @@ impl Documents {
     }
 
     /// The checkpoints whose text in the editor is newer than on disk. One that is merely behind the disk is not.
-    pub fn unsaved(&mut self, workspace: &Workspace) -> HashSet<PathBuf> {
-        let plain = |text: &str| with_line_ending(text.trim_start_matches('\u{feff}').trim_end(), "\n");
-        let edited = self.open.values_mut().filter(|document| document.may_be_unsaved).filter_map(|document| {
-            let file = &document.snapshot.as_ref()?.file;
-            let text = document.buffer.text();
-            document.may_be_unsaved = plain(&workspace.read(&file.location).unwrap_or_default().0) != plain(&text);
-            document.may_be_unsaved.then(|| file.path().to_owned())
-        });
-        edited.collect()
+    pub fn unsaved(&mut self, workspace: &Workspace) -> Unsaved {
+        let mut unsaved = Unsaved::default();
+        for document in self.open.values_mut().filter(|document| document.may_be_unsaved) {
+            let Some(snapshot) = &document.snapshot else { continue };
+            let (typed, stored) = (document.buffer.text(), text_on_disk(workspace, &snapshot.file));
+            if plain(&typed) == stored {
+                (document.may_be_unsaved, document.text_on_disk) = (false, Some(stored));
+                continue;
+            }
+            if document.text_on_disk.as_ref().is_some_and(|known| *known != stored) {
+                unsaved.conflicting.insert(snapshot.file.path().to_owned());
+            }
+            unsaved.texts.insert(snapshot.file.path().to_owned(), typed);
+        }
+        unsaved
+    }
+
+    /// The editor says which documents have unsaved edits. Any other that differs from the disk is behind it.
+    pub fn note_only_unsaved(&mut self, unsaved: &[PathBuf]) {
+        for (_, document) in
+            self.open.iter_mut().filter(|(path, document)| document.may_be_unsaved && !unsaved.contains(path))
+        {
+            document.may_be_unsaved = false;
+            document.text_on_disk = document.snapshot.as_ref().map(|_| plain(&document.buffer.text()));
+        }
+    }
+
+    /// A stamp on the document's own text is no change behind the editor's back. `before` is what was stamped.
+    pub fn note_stamped(&mut self, document: &Path, before: &str, after: &str) {
+        if let Some(document) = self.open.get_mut(document)
+            && (plain(&document.buffer.text()) == plain(before) || document.text_on_disk == Some(plain(before)))
+        {
+            document.text_on_disk = Some(plain(after));
+        }
     }
 
     /// Checks the documents that are due, and gives the messages to send.

@@ -20,10 +20,11 @@ const PATIENCE: Duration = Duration::from_secs(3);
 const MAX_BUTTONS: usize = 12;
 
 pub const REMEDIES: Remedies = Remedies {
-    migrate: "migrate it first, with the Migrate command",
+    migrate: "migrate it first",
+    search_notes: "search again with `notes`",
     migrate_unknown: "open it and take the quick fix, which keeps its text",
     replace_unknown: "move it away, or open it and take the quick fix, which keeps its text",
-    replace_existing: "move it away first",
+    replace_existing: "nothing was written",
     impose_format: "name its format in .checkpoint-lsp.toml",
     save_as_briefing: "save it as a briefing",
     accept_stale: "resume again and confirm",
@@ -43,6 +44,14 @@ pub struct Editor {
     request: watch::Receiver<()>,
     /// What the next question is about, in a line.
     subject: Mutex<Option<String>>,
+}
+
+fn button(title: &str) -> MessageActionItem {
+    MessageActionItem { title: title.to_owned(), properties: Default::default() }
+}
+
+fn shown(uri: Uri) -> ShowDocumentParams {
+    ShowDocumentParams { uri, external: None, take_focus: Some(true), selection: None }
 }
 
 impl Editor {
@@ -85,6 +94,23 @@ impl Editor {
         self.show_message(MessageType::INFO, text);
     }
 
+    /// Tells `text` with a button for each file that is worth opening. Nothing waits for the user.
+    pub fn tell_with_files(&self, text: &str, files: &[(&str, &Path)]) {
+        if files.is_empty() || !(self.traits.has_quiet_buttons && self.traits.shows_documents) {
+            let named: String = files.iter().map(|(title, path)| format!(" ({title}: {})", path.display())).collect();
+            return self.tell(&format!("{text}{named}"));
+        }
+        let uris: Vec<(String, Uri)> =
+            files.iter().filter_map(|(title, path)| Some(((*title).to_owned(), Uri::from_file_path(path)?))).collect();
+        let buttons = uris.iter().map(|(title, _)| button(title)).collect();
+        let (client, text) = (self.client.clone(), message_text(text));
+        self.runtime.spawn(async move {
+            let pressed = client.show_message_request(MessageType::INFO, text, Some(buttons)).await.ok()??;
+            let (_, uri) = uris.into_iter().find(|(title, _)| *title == pressed.title)?;
+            client.show_document(shown(uri)).await.ok()
+        });
+    }
+
     pub fn warn(&self, warnings: &[String]) {
         warnings.iter().for_each(|warning| self.show_message(MessageType::WARNING, warning));
     }
@@ -92,7 +118,7 @@ impl Editor {
     /// Tells whether the client has shown it.
     pub fn open(&self, path: &Path) -> bool {
         let Some(uri) = Uri::from_file_path(path) else { return false };
-        let params = ShowDocumentParams { uri, external: None, take_focus: Some(true), selection: None };
+        let params = shown(uri);
         self.traits.shows_documents
             && self.exchange(PATIENCE, |client| async move { client.show_document(params).await }) == Some(Ok(true))
     }
@@ -114,8 +140,8 @@ impl Dialogue for Editor {
 
     fn choose(&self, question: &str, options: &[String]) -> Option<usize> {
         let titles: Vec<String> = options.iter().take(MAX_BUTTONS).map(|option| message_text(option)).collect();
-        let button = |title: &String| MessageActionItem { title: title.clone(), properties: Default::default() };
-        let buttons = titles.iter().map(button).collect();
+
+        let buttons = titles.iter().map(|title| button(title)).collect();
         let question = match locked(&self.subject).take() {
             Some(subject) => message_text(&format!("{question} {subject}")),
             None => message_text(question),

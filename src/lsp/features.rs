@@ -7,12 +7,12 @@ use tower_lsp_server::ls_types::*;
 
 use super::capabilities::ClientTraits;
 use super::command_names;
-use super::convert::{self, Converter, markdown_text};
+use super::convert::{self, Converter};
 use super::snapshot::{GitAnswers, Snapshot};
 use super::state::State;
 use crate::handoff::Project;
 use crate::ide::{self, ActionKind, CompletionKind, Effect};
-use crate::report;
+use crate::report::{self, markdown_text};
 use crate::rules::{Linter, Trigger};
 
 use crate::syntax::date::age;
@@ -79,9 +79,9 @@ impl<'a> Request<'a> {
         Self { state, snapshot, file: &snapshot.file, traits, converter: Converter::of(snapshot, traits) }
     }
 
-    pub fn completion(&self, position: Position) -> CompletionList {
+    pub fn completion(&self, position: Position, is_unasked: bool) -> CompletionList {
         let offset = self.converter.offset(position);
-        let items = ide::complete(&self.state.workspace, self.file, offset, (self.state.clock)())
+        let items = ide::complete(&self.state.workspace, self.file, offset, is_unasked, (self.state.clock)())
             .into_iter()
             .enumerate()
             .map(|(rank, item)| {
@@ -92,6 +92,9 @@ impl<'a> Request<'a> {
                 let detail = item.detail.as_deref().map(printable);
                 CompletionItem {
                     kind: self.completion_kind(item.kind),
+                    command: (item.kind == CompletionKind::Folder && self.traits.reopens_completions).then(|| {
+                        Command::new("Show the next level".to_owned(), "editor.action.triggerSuggest".to_owned(), None)
+                    }),
                     // The items are filtered already; this keeps the client's own filter from dropping any.
                     filter_text: Some(if item.label.starts_with(typed) {
                         item.label.clone()
@@ -133,28 +136,55 @@ impl<'a> Request<'a> {
     }
 
     pub fn hover(&self, position: Position) -> Option<Hover> {
-        let ide::Hover { span, title, lines } = ide::hover(
-            &self.state.workspace,
-            self.file,
-            &self.snapshot.git.drift.changed,
-            self.converter.offset(position),
-            (self.state.clock)(),
-        )?;
-        let (kind, lines, gap): (_, Vec<String>, _) = match self.traits.markdown_hover {
-            true => (
-                MarkupKind::Markdown,
-                [format!("**{}**", markdown_text(title.trim()))]
-                    .into_iter()
-                    .chain(lines.iter().map(|line| markdown_text(line)))
-                    .collect(),
-                "\n\n",
-            ),
-            false => (MarkupKind::PlainText, [title].iter().chain(&lines).map(|line| printable(line)).collect(), "\n"),
+        let (offset, drift) = (self.converter.offset(position), &self.snapshot.git.drift);
+        Some(self.shown_hover(ide::hover(&self.state.workspace, self.file, drift, offset, (self.state.clock)())?))
+    }
+
+    pub fn is_on_a_hash(&self, position: Position) -> bool {
+        ide::hash_at(self.file, self.converter.offset(position)).is_some()
+    }
+
+    /// Asks git.
+    pub fn commit_hover(&self, position: Position) -> Option<Hover> {
+        let (hash, evidence) = (ide::hash_at(self.file, self.converter.offset(position))?, self.state.evidence());
+        let project = Project::at(&self.state.workspace, &evidence, &self.file.root, (self.state.clock)());
+        Some(self.shown_hover(ide::of_commit(&project, self.file, hash)?))
+    }
+
+    fn shown_hover(&self, ide::Hover { span, title, lines }: ide::Hover) -> Hover {
+        let (kind, value) = if self.traits.markdown_hover {
+            let title = format!("**{}**", markdown_text(title.trim()));
+            let lines: Vec<String> = [title].into_iter().chain(lines.iter().map(|line| markdown_text(line))).collect();
+            (MarkupKind::Markdown, lines.join("\n\n"))
+        } else {
+            (
+                MarkupKind::PlainText,
+                [title].iter().chain(&lines).map(|line| printable(line)).collect::<Vec<_>>().join("\n"),
+            )
         };
-        Some(Hover {
-            contents: HoverContents::Markup(MarkupContent { kind, value: lines.join(gap) }),
+        Hover {
+            contents: HoverContents::Markup(MarkupContent { kind, value }),
             range: Some(self.converter.range(span)),
-        })
+        }
+    }
+
+    pub fn hints(&self, git: &GitAnswers, range: Range) -> Vec<InlayHint> {
+        let range = Span::new(self.converter.offset(range.start), self.converter.offset(range.end));
+        let hints = ide::hints(&self.state.workspace, self.file, &git.drift, range).into_iter().map(|hint| {
+            let lines: Vec<String> = hint.details.iter().map(|line| markdown_text(line)).collect();
+            let tooltip = MarkupContent { kind: MarkupKind::Markdown, value: lines.join("  \n") };
+            InlayHint {
+                position: self.converter.range(Span::at(hint.offset)).start,
+                label: InlayHintLabel::String(hint.label),
+                tooltip: (!lines.is_empty()).then_some(InlayHintTooltip::MarkupContent(tooltip)),
+                padding_left: Some(true),
+                padding_right: None,
+                kind: None,
+                text_edits: None,
+                data: None,
+            }
+        });
+        hints.collect()
     }
 
     pub fn definition(&self, position: Position) -> Option<Location> {
@@ -308,7 +338,7 @@ impl<'a> Request<'a> {
             command: Some(self.command(title, name, json!({}))),
             data: None,
         };
-        let (resumes, saves) = ide::has_lenses(self.file);
+        let (resumes, saves) = ide::has_lenses(&self.state.workspace, self.file);
         let mut lenses = Vec::new();
         if resumes {
             let mut title = match git.updated {
@@ -319,7 +349,7 @@ impl<'a> Request<'a> {
             if self.file.repository().is_some() || git.drift.commits.is_some() {
                 title += &format!(" · {}", report::drift_label(&git.drift));
             }
-            lenses.extend([lens(&title, command_names::LIST), lens("Resume", command_names::RESUME)]);
+            lenses.extend([lens(&title, command_names::RESUME), lens("Resume", command_names::RESUME)]);
         }
         if saves {
             lenses.push(lens("Save", command_names::SAVE));

@@ -123,7 +123,10 @@ async fn run(
                     let has_news = locked(&state.documents).accept_git_answers(state.traits());
                     if has_news && state.traits().refreshes_lenses && !is_shut_down {
                         let client = client.clone();
-                        tokio::spawn(async move { client.code_lens_refresh().await });
+                        tokio::spawn(async move { client.code_lens_refresh().await }); }
+                    if has_news && state.traits().refreshes_hints && !is_shut_down {
+                        let client = client.clone();
+                        tokio::spawn(async move { client.inlay_hint_refresh().await });
                     }
                 }
                 Event::Disk(paths) => {

@@ -10,6 +10,7 @@ mod editor;
 mod features;
 pub mod framing;
 mod main_loop;
+mod renames;
 mod slow_tier;
 mod snapshot;
 mod state;

@@ -22,13 +22,22 @@ pub struct State {
     pub workspace: Arc<Workspace>,
     pub documents: Mutex<Documents>,
     pub clock: fn() -> DateTime,
+    /// Held from deciding what a save means until it is written, so that a double click is two saves in a row.
+    pub saving: Mutex<()>,
     slow_tier: SlowTier,
     traits: OnceLock<ClientTraits>,
 }
 
 impl State {
     pub fn new(workspace: Arc<Workspace>, slow_tier: SlowTier, clock: fn() -> DateTime) -> Self {
-        Self { workspace, documents: Mutex::default(), clock, slow_tier, traits: OnceLock::new() }
+        Self {
+            workspace,
+            documents: Mutex::default(),
+            clock,
+            saving: Mutex::default(),
+            slow_tier,
+            traits: OnceLock::new(),
+        }
     }
 
     pub fn traits(&self) -> ClientTraits {

@@ -67,6 +67,15 @@ pub fn drift_line(drift: &Drift) -> String {
     if phrases.is_empty() { "nothing".to_owned() } else { printable(&phrases.join(", ")) }
 }
 
+/// What there is to say besides the commits and the files.
+pub(super) fn drift_remarks(drift: &Drift) -> Vec<String> {
+    let mut remarks: Vec<String> = relation_phrase(drift).into_iter().chain(drift.caveats.iter().cloned()).collect();
+    if let (Some(then), Some(now)) = (&drift.saved_branch, &drift.branch) {
+        remarks.push(format!("the branch is now {now}; it was {then}"));
+    }
+    remarks
+}
+
 pub(super) fn drift_lines(drift: &Drift, see_all: &str) -> Vec<String> {
     let mut lines = Vec::from_iter(drift.unknown.as_ref().map(|why| format!("  - unknown, since {why}")));
     let paths = |label: &str, paths: Vec<String>| {
@@ -79,19 +88,14 @@ pub(super) fn drift_lines(drift: &Drift, see_all: &str) -> Vec<String> {
         (!paths.is_empty()).then(|| format!("  - {label}: {shown}{more}"))
     };
     lines.extend(paths("uncommitted work was LOST (see `git stash list`)", drift.lost.clone()));
-    lines.extend(relation_phrase(drift).iter().chain(&drift.caveats).map(|phrase| format!("  - {phrase}")));
-    if let (Some(then), Some(now)) = (&drift.saved_branch, &drift.branch) {
-        lines.push(format!("  - the branch is now {now}; it was {then}"));
-    }
+    lines.extend(drift_remarks(drift).iter().map(|remark| format!("  - {remark}")));
     if !drift.log.is_empty() {
         lines.push(match drift.commits {
             Some(commits) => format!("  - {}:", count(commits, "commit")),
             None => "  - these commits seem to be later:".to_owned(),
         });
         let shown = drift.log.iter().take(SHOWN_COMMITS);
-        lines.extend(
-            shown.map(|logged| format!("      {} {}", logged.commit.get(..7).unwrap_or_default(), logged.subject)),
-        );
+        lines.extend(shown.map(|logged| format!("      {} {}", logged.short_hash(), logged.subject)));
         match drift.commits.unwrap_or(drift.log.len()).saturating_sub(SHOWN_COMMITS) {
             0 => {}
             more => lines.push(format!("      and {more} more (`git log` shows all)")),

@@ -1,10 +1,13 @@
-//! The results of `app` as text, JSON and SARIF. Nothing leaves here with a secret or a control character in it.
+//! The results of `app` as text, pages, JSON and SARIF. Nothing leaves here with a secret or a control character in it.
 
 mod ci;
 mod drift;
 pub mod json;
 mod lists;
+mod markdown;
+mod page;
 mod remedies;
+mod resume_page;
 mod resumption;
 mod rule_docs;
 mod text;
@@ -12,7 +15,9 @@ mod text;
 pub use ci::{defused, github, sarif};
 pub use drift::{drift_label, drift_line};
 pub use lists::{debt_table, list_table, match_lines, version_table};
+pub use markdown::{markdown_text, page_markdown};
 pub use remedies::Remedies;
+pub use resume_page::resume_page;
 pub use resumption::{View, decision_text, resumption_text};
 pub use rule_docs::{rule_list, rule_page, rules_manual};
 pub use text::{concise, finding_lines, snippets, totals_line};

@@ -15,6 +15,7 @@ pub struct Remedies {
     pub accept_stale: &'static str,
     pub name_one: &'static str,
     pub start_servers: &'static str,
+    pub search_notes: &'static str,
     /// How to see what a summary has cut.
     pub see_whole_file: &'static str,
     pub see_all_changes: &'static str,
@@ -38,6 +39,13 @@ impl Remedies {
             _ => return error.to_string(),
         };
         format!("{error}; {remedy}")
+    }
+
+    pub fn no_matches(&self, were_notes_skipped: bool) -> String {
+        if !were_notes_skipped {
+            return "No matches".to_owned();
+        }
+        format!("No matches. The private Notes of .checkpoint were skipped; {}", self.search_notes)
     }
 
     /// Completes the reason why a file in another schema was not resumed.

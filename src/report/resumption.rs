@@ -122,15 +122,7 @@ fn summary_lines(summary: &Summary, view: &View) -> Vec<String> {
         |number| format!("{number}."),
         view,
     ));
-    if summary.next.is_empty() {
-        lines.push(if summary.has_conflict {
-            "Next: none outside the merge conflict".to_owned()
-        } else if summary.knows_steps {
-            "Next: nothing open".to_owned()
-        } else {
-            format!("Next: no steps were recognised ({})", view.remedies.see_whole_file)
-        });
-    }
+    lines.extend(missing_steps_line(summary, view.remedies.see_whole_file).map(|words| format!("Next: {words}")));
     if summary.withheld > 0 {
         lines.push(format!("  [suspicious] {} withheld; see the findings below", count(summary.withheld, "step")));
     }
@@ -145,6 +137,19 @@ fn summary_lines(summary: &Summary, view: &View) -> Vec<String> {
         ));
     }
     lines
+}
+
+/// Why there are no steps, if there are none.
+pub(super) fn missing_steps_line(summary: &Summary, see_whole_file: &str) -> Option<String> {
+    if !summary.next.is_empty() {
+        None
+    } else if summary.has_conflict {
+        Some("none outside the merge conflict".to_owned())
+    } else if summary.knows_steps {
+        Some("nothing open".to_owned())
+    } else {
+        Some(format!("no steps were recognised ({see_whole_file})"))
+    }
 }
 
 /// Every line is prefixed, so that the file cannot pass its text off as ours or the user's.
@@ -163,7 +168,7 @@ fn full_lines(text: &str, summary: &Summary) -> Vec<String> {
     opening.into_iter().chain(body).chain(["End of the checkpoint's data.".to_owned()]).collect()
 }
 
-fn problem_lines(resumption: &Resumption, view: &View) -> Vec<String> {
+pub(super) fn serious_findings(resumption: &Resumption) -> Vec<&Placed> {
     // The summary has dealt with a ticked step.
     let mut serious: Vec<&Placed> = resumption
         .findings
@@ -171,6 +176,11 @@ fn problem_lines(resumption: &Resumption, view: &View) -> Vec<String> {
         .filter(|finding| finding.level >= Level::Warning && finding.rule != "done-in-plan")
         .collect();
     serious.sort_by_key(|finding| (finding.level != Level::Error, finding.rule != "suspicious-instruction"));
+    serious
+}
+
+fn problem_lines(resumption: &Resumption, view: &View) -> Vec<String> {
+    let serious = serious_findings(resumption);
     let line = |finding: &&Placed| {
         format!("  - line {}: {}[{}] {}", finding.start.line, finding.level.name(), finding.rule, finding.message)
     };
@@ -184,6 +194,17 @@ fn problem_lines(resumption: &Resumption, view: &View) -> Vec<String> {
     lines
 }
 
+pub(super) fn baseline_line(resumption: &Resumption) -> Option<String> {
+    let Some(Baseline { source, commit: Some(commit), .. }) = &resumption.baseline else { return None };
+    let by = match source {
+        Source::Stamp => "which it records",
+        Source::Commit => "which last changed its text",
+        Source::Date => "going by its date",
+        Source::FileTime => "going by the file's time",
+    };
+    Some(format!("Measured from {}, {by}", commit.get(..7).unwrap_or(commit)))
+}
+
 /// Which file this is, and why.
 fn bookkeeping_lines(resumption: &Resumption, path: &str, view: &View) -> Vec<String> {
     let written = resumption.updated.map_or_else(|| "age unknown".to_owned(), |updated| age(updated, view.now));
@@ -193,15 +214,7 @@ fn bookkeeping_lines(resumption: &Resumption, path: &str, view: &View) -> Vec<St
         resumption.summary.status.as_ref().map(|status| shorten(status, 40)),
     ];
     let mut lines = vec![format!("{path} ({})", details.into_iter().flatten().collect::<Vec<_>>().join(", "))];
-    if let Some(Baseline { source, commit: Some(commit), .. }) = &resumption.baseline {
-        let by = match source {
-            Source::Stamp => "which it records",
-            Source::Commit => "which last changed its text",
-            Source::Date => "going by its date",
-            Source::FileTime => "going by the file's time",
-        };
-        lines.push(format!("Measured from {}, {by}", commit.get(..7).unwrap_or(commit)));
-    }
+    lines.extend(baseline_line(resumption));
     lines.push(format!("Why this one: {}", resumption.reason.as_deref().unwrap_or_default()));
     for other in resumption.candidates.iter().take(SHOWN_RIVALS) {
         let written = other.updated.map(|updated| format!(", {}", age(updated, view.now))).unwrap_or_default();

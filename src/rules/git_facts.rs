@@ -50,9 +50,8 @@ impl GitFacts {
         if file.format().is_personal && file.location.is_usual_place() && is_on(&housekeeping::NOT_IGNORED, file) {
             facts.exposure = exposure(&repository, file);
         }
-        let is_superseded =
-            workspace.history_of(file).is_some_and(|history| history.is_superseded(file.location.file_name()));
-        if file.checkpoint.schema == Schema::Current && file.knows_project && !is_superseded {
+
+        if file.checkpoint.schema == Schema::Current && file.knows_project && !workspace.has_successor(file) {
             facts.unknown_commits = unknown_commits(workspace, &repository, file).unwrap_or_default();
             _ = facts.compare_with_baseline(workspace, evidence, &repository, file, now);
         }

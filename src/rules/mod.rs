@@ -9,6 +9,7 @@ mod fixing;
 mod git_facts;
 mod history;
 mod housekeeping;
+mod path_fixes;
 mod paths;
 mod plans;
 mod safety;

@@ -1,8 +1,9 @@
 //! Paths that lead nowhere, or that a briefing's reader cannot follow.
 
 use std::collections::{HashMap, HashSet};
-use std::path::PathBuf;
+use std::path::Path;
 
+use super::path_fixes::NewPaths;
 use super::{Context, Fix, Report, Rule, Scope};
 use crate::checkpoint::{Checkpoint, DevServer, PathMention, is_absolute, placeholders};
 use crate::formats::{Level, Role};
@@ -18,7 +19,7 @@ pub const MISSING_PATH: Rule = Rule {
     levels: "warning; an error for a briefing's plan-ref",
     what: "A path does not exist: not from the root, not from the file's folder, and not as the tail of any file. Checked are text with a `/` and a known extension, local links, and a bare name that begins an item of a files section. Left alone are paths that their item calls new, planned, deleted, removed or renamed, paths in a next or debt section unless they existed when the checkpoint was written, another machine's paths, and build output that was never built here. Several misses under one missing folder are one finding.",
     why: "The next session trusts it, and searches or recreates the file.",
-    remedy: "Correct the path (the unsafe fix takes the file that git has seen it renamed to, or else a moved or misspelt one), or say what became of it: \"(deleted)\".",
+    remedy: "Correct the path (the unsafe fix takes the file that git has seen it renamed to, or else a moved or misspelt one; it repairs all paths under a moved folder at once), or say what became of it: \"(deleted)\".",
     scope: Scope::Workspace,
     check: missing_path,
 };
@@ -75,13 +76,15 @@ fn missing_path(context: &Context, report: &mut Report) {
             None => break,
         }
     }
-    let guesses = guesses(context, &resolver, groups.iter().filter_map(|(_, members)| members.first().copied()));
+    // Below one missing folder, a few names are enough to tell where it went.
+    let samples: Vec<&PathMention> = groups.iter().flat_map(|(_, members)| members.iter().take(5).copied()).collect();
+    let new_paths = NewPaths::find(context, &resolver, &samples);
     for (folder, members) in groups {
         let Some(first) = members.first() else { continue };
         let path = checkpoint.quote(first.span);
         let others: HashSet<&String> =
             members.iter().map(|member| &member.path).filter(|other| **other != first.path).collect();
-        let (remedy, fix) = remedy(context, &resolver, first, guesses.get(&first.path));
+        let (remedy, fix) = new_paths.remedy(first);
         let message = match folder {
             Some(folder) if !others.is_empty() && checkpoint.shown(first.span) == checkpoint.raw(first.span) => {
                 format!(
@@ -100,8 +103,7 @@ fn missing_plan_ref(context: &Context, resolver: &Resolver, mention: &PathMentio
         && !matches!(resolver.resolve(mention), Resolution::Found(_))
         && !context.has_placeholder(mention.span)
     {
-        let guess = guesses(context, resolver, [mention].into_iter()).into_values().next();
-        let (remedy, fix) = remedy(context, resolver, mention, guess.as_ref());
+        let (remedy, fix) = NewPaths::find(context, resolver, &[mention]).remedy(mention);
         report
             .add(
                 mention.span,
@@ -112,71 +114,13 @@ fn missing_plan_ref(context: &Context, resolver: &Resolver, mention: &PathMentio
     }
 }
 
-/// For missing paths, the file that each probably means. Never the checkpoint itself, a file that the checkpoint
-/// names besides, or one file for several paths: such a fix would make two things one.
-fn guesses<'a>(
-    context: &Context,
-    resolver: &Resolver,
-    missing: impl Iterator<Item = &'a PathMention>,
-) -> HashMap<&'a String, String> {
-    let mut guesses: HashMap<&String, String> = HashMap::new();
-
-    for mention in missing.filter(|mention| !context.facts.new_paths.contains_key(&mention.path)) {
-        if !guesses.contains_key(&mention.path)
-            && let Some(guess) = resolver.suggestion(&mention.path)
-        {
-            guesses.insert(&mention.path, guess);
-        }
-    }
-    if guesses.is_empty() {
-        return guesses;
-    }
-    let named = context.checkpoint.mentions().paths.iter().map(|mention| resolver.expected(&mention.path));
-    let taken: HashSet<PathBuf> =
-        named.chain(context.facts.new_paths.values().cloned()).chain([context.file.path().to_owned()]).collect();
-    let mut uses: HashMap<PathBuf, usize> = HashMap::new();
-    guesses.values().for_each(|guess| *uses.entry(resolver.expected(guess)).or_default() += 1);
-    guesses.retain(|path, guess| {
-        let target = resolver.expected(guess);
-        // A namesake that existed beside the file is not what became of it.
-        let was_there_too = context.facts.gone_paths.contains(*path) && !context.facts.added_paths.contains(&target);
-        uses.get(&target) == Some(&1) && !taken.contains(&target) && !was_there_too
-    });
-    guesses
-}
-
-fn remedy(
-    context: &Context,
-    resolver: &Resolver,
-    mention: &PathMention,
-    guess: Option<&String>,
-) -> (String, Option<Fix>) {
-    let renamed = context.facts.new_paths.get(&mention.path).filter(|new| *new != context.file.path());
-    let renamed =
-        renamed.map(|new| if is_absolute(&mention.path) { new.display().to_string() } else { resolver.display(new) });
-    let Some(near) = renamed.clone().or(guess.cloned()) else {
-        return ("correct the path, or say that it is new or deleted".to_owned(), None);
-    };
-    let is_from_root =
-        mention.is_link && !is_absolute(&near) && !near.starts_with('.') && !context.file.folder().join(&near).exists();
-    let written = match context.file.folder().strip_prefix(&context.file.root) {
-        Ok(folder) if is_from_root => "../".repeat(folder.components().count()) + &near,
-        _ => near,
-    };
-    let written = if mention.is_link { written.replace(' ', "%20") } else { written };
-    (
-        if renamed.is_some() { format!("it was renamed to `{written}`") } else { format!("did you mean `{written}`?") },
-        Some(Fix::guess(format!("Change to {written}"), Edit::replace(mention.span, written))),
-    )
-}
-
 pub const RELATIVE_PATH: Rule = Rule {
     id: "relative-path",
     level: Level::Warning,
     levels: "",
     what: "A briefing's plan-ref, or the path that begins one of its files items, is relative.",
     why: "A briefing lies outside its project, and its reader may start anywhere.",
-    remedy: "Write the absolute path.",
+    remedy: "Write the absolute path. In the briefing's own project the fix does that; it is safe where the file exists.",
     scope: Scope::Content,
     check: relative_path,
 };
@@ -186,18 +130,40 @@ fn relative_path(context: &Context, report: &mut Report) {
     if !checkpoint.format.needs_absolute_paths {
         return;
     }
+    let resolver = Resolver::new(context.workspace, context.file);
     let is_relative = |mention: &&PathMention| {
         mention.leads && matches!(mention.role, Some(Role::Plans | Role::Files)) && !is_absolute(&mention.path)
     };
     for mention in checkpoint.mentions().paths.iter().filter(is_relative).take(Report::LIMIT + 1) {
-        report.add(
-            mention.span,
-            format!(
-                "`{}` is relative, and a briefing is read from elsewhere; write the absolute path",
-                checkpoint.quote(mention.span)
-            ),
-        );
+        report
+            .add(
+                mention.span,
+                format!(
+                    "`{}` is relative, and a briefing is read from elsewhere; write the absolute path",
+                    checkpoint.quote(mention.span)
+                ),
+            )
+            .with_fix(absolute_fix(context, &resolver, mention));
     }
+}
+
+fn absolute_fix(context: &Context, resolver: &Resolver, mention: &PathMention) -> Option<Fix> {
+    if !context.file.knows_project {
+        return None;
+    }
+    let edit = |path: &Path| {
+        let written = path.display().to_string();
+        Edit::replace(mention.span, if mention.is_link { written.replace(' ', "%20") } else { written })
+    };
+    let title = "Make the path absolute";
+    Some(match resolver.resolve(mention) {
+        Resolution::Found(path)
+            if path.ends_with(mention.path.trim_start_matches("./")) && resolver.is_only_match(mention, &path) =>
+        {
+            Fix::safe(title, edit(&path))
+        }
+        _ => Fix::guess(title, edit(&resolver.expected(&mention.path))),
+    })
 }
 
 pub const INVALID_DEV_SERVER: Rule = Rule {
@@ -323,6 +289,20 @@ mod tests {
     }
 
     #[test]
+    fn one_fix_repairs_all_paths_under_a_moved_folder() {
+        let project = project().with("src/auth/index.ts", "").with("src/db/index.ts", "");
+        let text = session("`src/login/index.ts`, `src/login/token.ts:3`, `src/login/gone.ts`")
+            .replace("Add retries", "Test `src/login/session.ts`");
+        let fix = project.findings(".checkpoint", &text).remove(0).fix.unwrap();
+        assert_eq!(fix.title, "Change all 3 paths under src/login/ to src/auth/");
+        let crate::rules::FixAction::Edits(edits) = fix.action else { panic!() };
+        assert_eq!(
+            crate::text::apply_edits(&text, &edits),
+            text.replace("login", "auth").replace("auth/gone", "login/gone")
+        );
+    }
+
+    #[test]
     fn a_name_that_only_looks_alike_is_not_offered() {
         let findings = project().with("src/report.py", "").findings(".checkpoint", &session("`src/export.py`"));
         assert!(findings[0].fix.is_none());
@@ -338,7 +318,8 @@ mod tests {
         );
         let with_plan = |plan: &str| briefing("- a").replace("Queue first, then retries.", plan);
         project().check(BRIEFING, &with_plan("https://example.com/issues/4"));
-        project().check(BRIEFING, &with_plan("⟦relative-path|Cargo.toml⟧"));
+        let fixed = project().check(BRIEFING, &with_plan("⟦relative-path|Cargo.toml⟧"));
+        assert!(fixed.contains("<plan-ref>/") && fixed.contains("/Cargo.toml<"), "{fixed}");
         let findings = project().findings(BRIEFING, &with_plan("/Users/someone/plan.md"));
         assert_eq!((findings[0].rule, findings[0].level.name()), ("missing-path", "error"));
     }

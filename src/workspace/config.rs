@@ -141,14 +141,15 @@ impl Config {
         self.placements().next().is_some()
     }
 
+    /// The built-in formats, and those of templates.
+    pub fn formats(&self) -> impl Iterator<Item = &Arc<Format>> {
+        let placed = self.placements().map(|(_, placement)| &placement.format);
+        formats::built_in().iter().chain(placed.filter(|format| format.template.is_some()))
+    }
+
     pub fn format(&self, id: &str) -> Result<Arc<Format>> {
-        let all = || {
-            formats::built_in().iter().chain(
-                self.placements().map(|(_, placement)| &placement.format).filter(|format| format.template.is_some()),
-            )
-        };
-        all().find(|format| format.id == id).cloned().ok_or_else(|| {
-            let ids: Vec<&str> = all().map(|format| format.id.as_str()).collect();
+        self.formats().find(|format| format.id == id).cloned().ok_or_else(|| {
+            let ids: Vec<&str> = self.formats().map(|format| format.id.as_str()).collect();
             Error::Refused(format!("there is no format `{id}`; the formats are {}", ids.join(", ")))
         })
     }

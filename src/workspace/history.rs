@@ -184,6 +184,11 @@ impl Workspace {
         Some(Arc::new(History::new(stored.folder.clone(), stored.bound.clone(), members)))
     }
 
+    /// Whether a later file of its series has taken its place.
+    pub fn has_successor(&self, file: &File) -> bool {
+        self.history_of(file).is_some_and(|history| history.is_superseded(file.location.file_name()))
+    }
+
     /// The checkpoint before `file` in an append-only chain, and its path.
     pub fn previous_checkpoint(&self, file: &File, history: &History) -> Option<(PathBuf, Arc<Option<Checkpoint>>)> {
         if !file.format().is_chain() {

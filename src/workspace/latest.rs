@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{Error, History, Location, Result, Workspace, absolute, disk};
+use super::{Error, File, History, Location, Result, Workspace, absolute, disk};
 use crate::checkpoint::previous_name;
 use crate::formats::LATEST;
 use crate::text::with_line_ending;
@@ -111,6 +111,18 @@ impl Workspace {
             Some(Latest::Names(name)) => self.locate(&path.with_file_name(name)),
             _ => location,
         }
+    }
+
+    /// The `LATEST.md` beside `file`, if that is a copy of it and so has to follow a change.
+    /// `file` has its new text, which an editor may have written to the copy already.
+    pub fn latest_copy_of(&self, file: &File) -> Option<PathBuf> {
+        let path = file.folder().join(LATEST);
+        if !file.format().is_chain() || path.is_symlink() || as_one_line(&path, "").is_some() {
+            return None;
+        }
+        let history = self.history_of(file)?;
+        let has_new_text = disk::read_text(&path).is_ok_and(|(text, _)| text == file.checkpoint.text);
+        (has_new_text || self.latest(&history) == Latest::Names(file.location.file_name().to_owned())).then_some(path)
     }
 
     /// Replaces `LATEST.md` itself, never what it points to. Returns the backup of any text it held.

@@ -7,8 +7,9 @@ use super::roots::FolderInfo;
 use super::{Config, Error, Result, Workspace, disk, file_name, modified, project_names};
 use crate::checkpoint::{Candidate, Checkpoint, FileName};
 use crate::formats::{self, Format};
-use crate::syntax::Parser;
+use crate::lexicon::Concept;
 use crate::syntax::date::DateTime;
+use crate::syntax::{Parser, name_key};
 use crate::text::Encoding;
 
 /// Where a candidate format would have a file's paths begin.
@@ -124,6 +125,13 @@ impl File {
     /// Without asking git. The file's time counts only where neither its text nor its name tells.
     pub fn updated(&self) -> Option<DateTime> {
         self.checkpoint.updated(&self.name).or_else(|| modified(self.path()))
+    }
+
+    /// In a folder such as `archive` or `old`.
+    pub fn is_archived(&self) -> bool {
+        let folders = self.folder().strip_prefix(self.location.bound()).unwrap_or(Path::new(""));
+        !self.location.is_detached()
+            && folders.iter().any(|folder| Concept::ArchiveFolder.has(&name_key(&folder.to_string_lossy())))
     }
 
     /// The same file with other text.
@@ -289,6 +297,9 @@ impl Workspace {
     }
 
     pub fn read(&self, location: &Location) -> Result<(String, Encoding)> {
+        if let Some(text) = self.unsaved.get(&location.path) {
+            return Ok((text.clone(), Encoding::default()));
+        }
         // The folders on the way were named by the user, or vetted by the walk.
         if location.path.is_symlink() {
             self.refuse_misleading_link(location)?;

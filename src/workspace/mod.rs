@@ -29,7 +29,7 @@ mod walk;
 mod watch_list;
 mod write;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock, RwLock};
@@ -44,7 +44,7 @@ pub use index::Index;
 pub use latest::Latest;
 pub use location::{File, Location};
 pub use memo::Sources;
-pub use path::{absolute, file_name, real_path, relative};
+pub use path::{absolute, file_name, from_folder, real_path, relative};
 pub use paths::{Resolution, Resolver};
 pub use plans::{Plan, PlanDetails};
 pub use repository::{
@@ -66,6 +66,8 @@ pub struct Workspace {
     folders: RwLock<Vec<PathBuf>>,
     is_frozen: bool,
     forgives_config: bool,
+    /// Text that an editor holds and has not written, by path.
+    unsaved: HashMap<PathBuf, String>,
     folder_infos: Memo<PathBuf, roots::FolderInfo>,
     config_files: Memo<PathBuf, Result<Arc<config::ConfigFile>>>,
     ignore_files: Memo<PathBuf, Option<ignore::gitignore::Gitignore>>,
@@ -88,6 +90,7 @@ impl Workspace {
             folders: RwLock::default(),
             is_frozen: false,
             forgives_config: false,
+            unsaved: HashMap::new(),
             folder_infos: Memo::default(),
             config_files: Memo::default(),
             ignore_files: Memo::default(),
@@ -111,6 +114,11 @@ impl Workspace {
     /// For an editor, which has said what is wrong with a configuration and goes on with the defaults.
     pub fn forgiving_config(self) -> Self {
         Self { forgives_config: true, ..self }
+    }
+
+    /// For a command that only reads: these texts stand in for the files on disk.
+    pub fn with_unsaved(self, unsaved: HashMap<PathBuf, String>) -> Self {
+        Self { unsaved, ..self }
     }
 
     /// For an editor: nothing waits for the index of files, and `on_ready` is called when it has changed.

@@ -24,6 +24,13 @@ pub fn relative(base: &Path, path: &Path) -> Option<String> {
     Some(if cfg!(windows) { rest.replace('\\', "/") } else { rest.into_owned() })
 }
 
+/// `path` as it is written from `folder`, with `../` where it needs that.
+pub fn from_folder(folder: &Path, path: &Path) -> String {
+    let mut shared =
+        folder.ancestors().enumerate().filter_map(|(up, ancestor)| Some("../".repeat(up) + &relative(ancestor, path)?));
+    shared.next().unwrap_or_else(|| path.display().to_string())
+}
+
 pub fn file_name(path: &Path) -> &str {
     path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
 }

@@ -48,7 +48,14 @@ impl Workspace {
         let folder = self.state_path("views", root)?;
         let path = folder.join(name);
         create_private(&folder)
-            .and_then(|()| fs::write(&path, text))
+            .and_then(|()| {
+                // Read-only, so that no editor invites a change that the next result would replace.
+                _ = fs::remove_file(&path);
+                fs::write(&path, text)?;
+                let mut permissions = fs::metadata(&path)?.permissions();
+                permissions.set_readonly(true);
+                fs::set_permissions(&path, permissions)
+            })
             .map_err(|error| Error::io("write", &path, &error))?;
         Ok(path)
     }

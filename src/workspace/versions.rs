@@ -47,7 +47,7 @@ impl Workspace {
     }
 
     /// Adds a version, unless it is the newest already. Gives the path of the copy.
-    pub(super) fn keep_version(&self, file: &Path, bytes: &[u8]) -> Result<PathBuf> {
+    pub fn keep_version(&self, file: &Path, bytes: &[u8]) -> Result<PathBuf> {
         let folder = self.state_path("backups", file)?;
         let earlier = versions_in(&folder);
         if let Some(newest) = earlier.first()

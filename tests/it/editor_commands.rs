@@ -1,4 +1,4 @@
-//! The five commands and the lenses, from a bare client and from an editor.
+//! The commands and the lenses, from a bare client and from an editor.
 
 use serde_json::{Value, json};
 
@@ -56,44 +56,8 @@ fn resume_asks_unless_a_decision_is_given_and_shows_a_document() {
     assert_eq!(client.execute("checkpoint.resume", json!({}))["status"], "ignore");
     assert_eq!(client.execute("checkpoint.resume", json!({}))["status"], "resume");
     let shown = client.params_of("window/showDocument")["uri"].as_str().unwrap().replace("file://", "");
-    assert!(std::fs::read_to_string(shown).unwrap().contains("Goal: Export invoices"));
+    assert!(std::fs::read_to_string(shown).unwrap().starts_with("# Export invoices\n"));
     assert_eq!(client.execute("checkpoint.resume", json!({ "decision": "discard" }))["status"], "discard");
-}
-
-#[test]
-fn unsaved_edits_are_written_and_never_overwritten() {
-    let sandbox = Sandbox::repository().with(".checkpoint", session("Stored"));
-    let mut client = Client::start(&sandbox, VSCODE);
-    client.open(".checkpoint", &session("Typed"));
-    let refused = client
-        .reply("workspace/executeCommand", json!({ "command": "checkpoint.save", "arguments": [{ "goal": "Given" }] }));
-    assert!(refused["error"]["message"].as_str().unwrap().contains("unsaved edits"));
-    client.execute("checkpoint.save", json!({ "uri": client.uri(".checkpoint") }));
-    let (stored, edit) = (sandbox.read(".checkpoint"), client.params_of("workspace/applyEdit"));
-    assert!(stored.contains("Typed") && stored.contains("branch=main"));
-    assert_eq!(client.applied(".checkpoint", &edit["edit"]), stored);
-}
-
-#[test]
-fn a_buffer_that_is_behind_the_disk_does_not_undo_a_save() {
-    let sandbox = Sandbox::new().with(".checkpoint", session("Stored"));
-    let mut client = Client::start(&sandbox, BARE);
-    client.open(".checkpoint", &session("Stored"));
-    client.execute("checkpoint.save", json!({ "goal": "Given" }));
-    client.execute("checkpoint.save", json!({ "uri": client.uri(".checkpoint") }));
-    assert!(sandbox.read(".checkpoint").contains("Given"));
-}
-
-#[test]
-fn saving_a_timestamped_file_opens_a_draft() {
-    let sandbox = Sandbox::new().with_history(&[("2026-03-01_09-00", "- Cap the queue")]);
-    let mut client = Client::start(&sandbox, VSCODE);
-    let saved = client.execute("checkpoint.save", json!({ "uri": client.uri(".ai/checkpoints/LATEST.md") }));
-    assert_eq!(client.params_of("window/showDocument")["uri"], format!("file://{}", saved["path"].as_str().unwrap()));
-    assert_eq!(
-        (each(&saved["findings"], "rule"), sandbox.names(".ai/checkpoints").len()),
-        (vec!["placeholder".to_owned()], 3)
-    );
 }
 
 #[test]

@@ -11,6 +11,8 @@ mod converting;
 mod drift;
 mod editing;
 mod editor_commands;
+mod editor_drift;
+mod editor_saves;
 mod fixes;
 mod formats;
 mod git_boundary;

@@ -3,6 +3,7 @@
 use super::Git;
 use super::command::{Question, literal};
 use crate::external::Answer;
+use std::collections::HashSet;
 
 /// Begins each commit in git's output.
 const MARK: char = '\u{1}';
@@ -23,6 +24,8 @@ pub struct TreeChange {
 pub struct Commit {
     pub id: String,
     pub parents: Vec<String>,
+    /// Only `describe` tells.
+    pub is_merge: bool,
     /// In seconds since 1970.
     pub authored: i64,
     pub committed: i64,
@@ -39,7 +42,7 @@ fn header(line: &str) -> Commit {
         authored: next().parse().unwrap_or_default(),
         committed: next().parse().unwrap_or_default(),
         subject: next().to_owned(),
-        changes: Vec::new(),
+        ..Commit::default()
     }
 }
 
@@ -106,7 +109,17 @@ impl Git {
             None => format!("{}\n", link.id),
         };
         let options = ["diff-tree", "--stdin", "--always", "--root", "--no-renames", FORMAT];
-        self.commits(&[&options, &RAW], commits.iter().map(line).collect())
+        let merges: HashSet<&String> =
+            commits.iter().filter(|link| link.parents.len() > 1).map(|link| &link.id).collect();
+        let mut described = self.commits(&[&options, &RAW], commits.iter().map(line).collect())?;
+        described.iter_mut().for_each(|commit| commit.is_merge = merges.contains(&commit.id));
+        Ok(described)
+    }
+
+    /// The commit that a hash names here, without its changes.
+    pub fn headline(&self, hash: &str) -> Answer<Option<Commit>> {
+        let Some(id) = self.find_commit(hash)? else { return Ok(None) };
+        Ok(self.commits(&[&["diff-tree", "--always", "--no-patch", "-z", FORMAT, &id, "--"]], String::new())?.pop())
     }
 
     /// Those of `commits` that delete a file; one of `paths`, if any are given.

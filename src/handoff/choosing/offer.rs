@@ -1,6 +1,6 @@
 //! A checkpoint that could be resumed, and what speaks for it.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::checkpoint::{Checkpoint, Schema, placeholders};
@@ -89,10 +89,7 @@ fn is_finished(checkpoint: &Checkpoint) -> bool {
 impl Project<'_> {
     pub(super) fn dormant(&self, file: &File, clues: &Clues) -> Option<Dormant> {
         let checkpoint = &file.checkpoint;
-        let folders = file.folder().strip_prefix(file.location.bound()).unwrap_or(Path::new(""));
-        if !file.location.is_detached()
-            && folders.iter().any(|folder| Concept::ArchiveFolder.has(&name_key(&folder.to_string_lossy())))
-        {
+        if file.is_archived() {
             Some(Dormant::Archived)
         } else if checkpoint.format.is_personal && self.workspace.is_discarded(file.path(), &checkpoint.text) {
             Some(Dormant::Discarded)

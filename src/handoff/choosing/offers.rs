@@ -87,7 +87,7 @@ impl Project<'_> {
             all.offers.retain(|offer| offer.location.path != file.path());
             let updated = self.evidence.date(&file, self.now).time;
             let mut offer = Offer { is_pointed_to: true, origin: Origin::Unsaid, ..self.offer(file) };
-            offer.listed.updated = updated;
+            offer.listed = offer.listed.dated(updated, self.now);
             all.offers.push(offer);
         }
         Ok(all)
@@ -126,7 +126,7 @@ impl Project<'_> {
         }
         let dates = self.evidence.date_all(&offers.iter().map(|offer| &offer.clues).collect::<Vec<_>>(), self.now);
         for (mut offer, dating) in offers.into_iter().zip(dates) {
-            offer.listed.updated = dating.time;
+            offer.listed = offer.listed.dated(dating.time, self.now);
             // Wherever it was written, it has been merged into this branch since.
             if dating.source == Source::Commit && offer.origin == Origin::OtherBranch {
                 offer.origin = Origin::ThisBranch;

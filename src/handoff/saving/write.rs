@@ -111,11 +111,22 @@ impl Project<'_> {
         self.workspace.refuse_misleading_link(&file.location)?;
         let stored = self.workspace.stored(file.location.bound(), file.path())?;
         let checkpoint = Checkpoint::read(file.checkpoint.text.as_str(), file.format());
-        let text = compose::dated(checkpoint, &stamping.stamp).stamped(&stamping.stamp).text;
+        // In a chain, the date and the time are those of the file's name.
+        let checkpoint =
+            if file.format().is_chain() { checkpoint } else { compose::dated(checkpoint, &stamping.stamp) };
+        let text = checkpoint.stamped(&stamping.stamp).text;
+        let latest_copy = self.workspace.latest_copy_of(file);
         let encoding = self.workspace.read(&file.location).map(|(_, encoding)| encoding).unwrap_or_default();
         let mut written = self.store(&file.location, file.location.bound(), &stored, text, encoding)?;
         written.warnings.extend(self.record_uncommitted(&stamping, &written.file));
-        if file.location.is_detached()
+        if let Some(copy) = latest_copy
+            && let Err(error) =
+                self.workspace.write_pointer(file.location.bound(), &copy, written.file.checkpoint.text.as_bytes())
+        {
+            written.warnings.push(error.to_string());
+        }
+        if file.format().is_kept_in_handoffs()
+            && file.location.is_detached()
             && let Err(error) = self.point_terminal_to(file.path())
         {
             written.warnings.push(error.to_string());

@@ -73,6 +73,8 @@ struct Cursor<'a> {
     /// The backtick or parenthesis that opened the word.
     opener: Option<char>,
     in_item: bool,
+    /// The editor asks by itself, because of a character that was typed.
+    is_unasked: bool,
 }
 
 impl<'a> Cursor<'a> {
@@ -109,6 +111,7 @@ impl<'a> Cursor<'a> {
             opener,
             in_item: parsed.is_some_and(|line| line.kind == LineKind::Item)
                 && line.until(content.start).of(text).ends_with(is_blank),
+            is_unasked: false,
         })
     }
 
@@ -121,6 +124,36 @@ impl<'a> Cursor<'a> {
         let is_bare_marker =
             self.content.is_empty() && !self.in_item && self.typed(self.line).ends_with(['-', '*', '+', '.']);
         !is_bare_marker && self.typed(self.content.until(self.word.start)).trim_matches(['`', '*', '|', ' ']).is_empty()
+    }
+
+    /// What stands behind the cursor and belongs to the thing that is being replaced. A word that the user is only
+    /// typing in front of does not.
+    fn rest_of_word(&self, kind: CompletionKind) -> &'a str {
+        let run = |belongs: &dyn Fn(char) -> bool| self.after.split(|c| !belongs(c)).next().unwrap_or_default();
+        let is_in_name = |c: char| c.is_alphanumeric() || "-_".contains(c);
+        let is_enclosed = self.opener.is_some() && self.after.contains(['`', ')']);
+        match kind {
+            CompletionKind::Reference if is_enclosed => run(&is_in_name),
+            CompletionKind::Reference => run(&|c| c.is_ascii_digit()),
+            CompletionKind::File | CompletionKind::Folder => {
+                let path = run(&|c| is_in_name(c) || "./%@".contains(c)).trim_end_matches('.');
+                match path.split_inclusive('/').next() {
+                    _ if !is_enclosed && !path.contains(['.', '/']) => "",
+                    Some(part) if kind == CompletionKind::Folder => part,
+                    _ => path,
+                }
+            }
+            CompletionKind::Value => {
+                let value = run(&|c| is_in_name(c) || ":+".contains(c));
+                // The end of a comment is no part of a rule's id.
+                if value.starts_with("--") || self.word.is_empty() && self.role.is_some() {
+                    ""
+                } else {
+                    value.trim_end_matches("--")
+                }
+            }
+            CompletionKind::Section | CompletionKind::Field | CompletionKind::Item => "",
+        }
     }
 
     /// `text` in place of the word, with the backtick or parenthesis closed if the editor has not done that.
@@ -156,8 +189,9 @@ fn has_words(text: &str, typed: &str) -> bool {
     typed.to_lowercase().split_whitespace().all(|word| text.contains(word))
 }
 
-pub fn complete(workspace: &Workspace, file: &File, offset: usize, now: DateTime) -> Vec<Completion> {
+pub fn complete(workspace: &Workspace, file: &File, offset: usize, is_unasked: bool, now: DateTime) -> Vec<Completion> {
     let Some(cursor) = Cursor::at(workspace, file, offset, now) else { return Vec::new() };
+    let cursor = Cursor { is_unasked, ..cursor };
     let mut items = structure::template(&cursor);
     // A `.checkpoint` with only its title so far is unknown, and on its way to being current.
     if file.checkpoint.schema == Schema::Current
@@ -185,5 +219,8 @@ pub fn complete(workspace: &Workspace, file: &File, offset: usize, now: DateTime
     let mut seen = std::collections::HashSet::new();
     items.retain(|item| seen.insert(item.text.clone()));
     items.truncate(MAX_ITEMS);
+    for item in items.iter_mut().filter(|item| item.replaces.end == offset) {
+        item.replaces.end += cursor.rest_of_word(item.kind).len();
+    }
     items
 }

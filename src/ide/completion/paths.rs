@@ -9,7 +9,7 @@ use nucleo_matcher::{Config, Matcher};
 use super::{Completion, CompletionKind, Cursor, starts_with};
 use crate::checkpoint::is_absolute;
 use crate::formats::Role;
-use crate::workspace::{Index, absolute, relative};
+use crate::workspace::{Index, absolute, from_folder, relative};
 
 const MAX_FUZZY_ITEMS: usize = 50;
 /// Scoring is the slow part, so only this many of the likeliest matches are scored.
@@ -23,7 +23,8 @@ pub fn paths(cursor: &Cursor) -> Vec<Completion> {
         || (cursor.leads()
             && (cursor.role == Some(Role::Files)
                 || cursor.role == Some(Role::Plans) && is_briefing && !written.is_empty()));
-    if !(is_expected || written.contains('/'))
+    // A list that opened by itself at the end of a sentence would take the Enter that is meant for a new line.
+    if !(is_expected || (written.contains('/') && !cursor.is_unasked))
         || written.contains("://")
         || written.starts_with(['#', '<'])
         || written.len() > 300
@@ -80,12 +81,6 @@ pub fn paths(cursor: &Cursor) -> Vec<Completion> {
         items.extend(found.map(|(path, full)| cursor.closed(CompletionKind::File, &spell(&full, None)).labelled(path)));
     }
     items
-}
-
-fn from_folder(folder: &Path, path: &Path) -> String {
-    let mut shared =
-        folder.ancestors().enumerate().filter_map(|(up, ancestor)| Some("../".repeat(up) + &relative(ancestor, path)?));
-    shared.next().unwrap_or_else(|| path.display().to_string())
 }
 
 /// The length of the shortest end of `path` that has the query's characters in order.

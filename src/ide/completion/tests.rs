@@ -25,7 +25,7 @@ fn complete_at(path: &str, text: &str) -> (Vec<Completion>, String) {
     let project = project();
     let text = project.expand(text);
     let (offset, text) = (text.find("$0").unwrap(), text.replace("$0", ""));
-    let items = complete(&project.workspace, &project.file(path, &text), offset, now());
+    let items = complete(&project.workspace, &project.file(path, &text), offset, false, now());
     let accepted =
         items.first().map(|item| apply_edits(&text, &[Edit::replace(item.replaces, &item.text)])).unwrap_or_default();
     (items, accepted.replace(project.root.to_str().unwrap(), "$ROOT"))
@@ -61,6 +61,14 @@ fn accepting_replaces_exactly_what_was_typed() {
         ("[notes](docs/my$0", "[notes](docs/my%20notes.md)"),
         ("[ADR-$0]", "[ADR-002]"),
         ("Due tod$0", "Due 2026-03-04"),
+        ("See plan-$0040.", "See plan-012."),
+        ("See plan-$0first", "See plan-012first"),
+        ("See ADR-$0007, too", "See ADR-002, too"),
+        ("`src/auth/s$0etup.js:12`", "`src/auth/session.ts:12`"),
+        ("`src/a$0pi/x.ts`", "`src/auth/x.ts`"),
+        ("In src/auth/$0old.ts.", "In src/auth/session.ts."),
+        ("In src/auth/$0and more", "In src/auth/session.tsand more"),
+        ("a <!-- checkpoint-lsp: ignore missing-p$0lan-->", "a <!-- checkpoint-lsp: ignore missing-path-->"),
         ("a <!-- checkpoint-lsp: ignore tbd, missing-p$0 -->", "a <!-- checkpoint-lsp: ignore tbd, missing-path -->"),
     ] {
         accepts(".checkpoint", session, typed, result);
@@ -129,6 +137,7 @@ fn fields_offer_their_values() {
     let with = |old: &'static str| move |new: &str| timestamped("None").replace(old, new);
     accepts(TIMESTAMPED, with("status: IN_PROGRESS"), "status: bl$0", "status: BLOCKED");
     accepts(TIMESTAMPED, with("status: IN_PROGRESS"), "status: \"bl$0\"", "status: \"BLOCKED\"");
+    accepts(TIMESTAMPED, with("status: IN_PROGRESS"), "status: BL$0_PROGRESS", "status: BLOCKED");
     accepts(TIMESTAMPED, with("date: 2026-03-02"), "date:$0", "date: 2026-03-04");
     accepts(TIMESTAMPED, with("agent: kit"), "previous: $0", "previous: 2026-03-01_09-00_export.md");
 }

@@ -1,0 +1,62 @@
+//! The commands that only tell.
+
+use serde_json::{Value, json};
+
+use super::{Arguments, Command};
+use crate::app::{self, SearchRequest};
+use crate::lsp::editor::REMEDIES;
+use crate::report;
+use crate::text::printable;
+use crate::workspace::{Error, Result};
+
+impl Command<'_> {
+    pub(super) fn list(&self, arguments: Arguments) -> Result<Value> {
+        let (request, unknown_keys) = arguments.into_request()?;
+        let mut result = app::list(&self.project, &request)?;
+        result.warnings.extend(unknown_keys);
+        self.show(
+            "checkpoints.txt",
+            &report::list_table(&result.checkpoints),
+            "No checkpoints found",
+            &result.warnings,
+        )?;
+        Ok(report::json::of(&result))
+    }
+
+    pub(super) fn search(&self, arguments: Arguments) -> Result<Value> {
+        let (request, unknown_keys): (SearchRequest, _) = arguments.into_request()?;
+        if request.text.is_empty() {
+            return Err(Error::Refused("give the `text` to search for".into()));
+        }
+        let mut result = app::search(&self.project, &request)?;
+        result.warnings.extend(unknown_keys);
+        let mut text = report::match_lines(&result.matches, &self.project.workspace.environment);
+        if !text.is_empty() {
+            text.insert_str(0, &format!("Lines with \"{}\":\n", printable(&request.text)));
+        }
+        self.show("search.txt", &text, &REMEDIES.no_matches(result.notes_skipped), &result.warnings)?;
+        Ok(report::json::of(&result))
+    }
+
+    pub(super) fn current(&self, arguments: Arguments) -> Result<Value> {
+        let (request, unknown_keys) = arguments.into_request()?;
+        let mut current = app::current(&self.project, &request)?;
+        current.warnings.extend(unknown_keys);
+        Ok(report::json::of(&current))
+    }
+
+    /// Lets a client know whether a document is a checkpoint, before it writes the buffer for a command.
+    pub(super) fn identify(&self) -> Value {
+        let checkpoint = self.file.as_ref().map(|file| self.project.entry_of(file));
+        let changed_on_disk = self.file.as_ref().is_some_and(|file| self.unsaved().conflicting.contains(file.path()));
+        report::json::of(&json!({ "checkpoint": checkpoint, "changed_on_disk": changed_on_disk }))
+    }
+
+    pub(super) fn formats(&self) -> Result<Value> {
+        Ok(report::json::of(&app::formats(&self.project)?))
+    }
+
+    pub(super) fn baseline_text(&self, arguments: Arguments) -> Result<Value> {
+        Ok(report::json::of(&app::baseline_text(&self.project, &arguments.into_request()?.0)?))
+    }
+}

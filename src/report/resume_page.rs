@@ -1,0 +1,273 @@
+//! `resume` as a page, for editors. Nothing is cut but a very long list of files.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+use std::path::Path;
+
+use super::drift::{drift_label, drift_line, drift_remarks};
+use super::page::{Line, Link, Page, Piece, SectionKind, Style, Targets, piece};
+use super::resumption::{baseline_line, missing_steps_line, serious_findings};
+use crate::app::Resumption;
+use crate::handoff::{Drift, Project, Summary};
+use crate::ide;
+use crate::syntax::date::age;
+use crate::text::{count, shorten};
+use crate::workspace::{File, absolute, file_name};
+
+const MAX_TARGETS: usize = 500;
+const MAX_FILES: usize = 300;
+
+struct Builder<'a> {
+    page: Page,
+    project: &'a Project<'a>,
+    resumption: &'a Resumption,
+    file: &'a File,
+    targets: Targets,
+}
+
+/// `file` is the one that was resumed.
+pub fn resume_page(project: &Project, resumption: &Resumption, file: &File) -> Page {
+    let mut builder = Builder { page: Page::default(), project, resumption, file, targets: targets(project, file) };
+    builder.heading();
+    builder.summary(&resumption.summary);
+    builder.commits(&resumption.drift);
+    builder.files(&resumption.drift);
+    builder.problems();
+    builder.ending();
+    builder.page
+}
+
+fn targets(project: &Project, file: &File) -> Targets {
+    let checkpoint = &file.checkpoint;
+    let links = ide::links(project.workspace, file).into_iter().filter(|link| !checkpoint.is_private(link.span.start));
+    let mut targets = Targets::new();
+    for link in links.take(MAX_TARGETS) {
+        let (path, line) = link.destination();
+        let (words, path) = (checkpoint.shown(link.span), path.to_owned());
+        let line = line.map(|line| line + 1);
+        // One file may be named with several lines.
+        targets
+            .extend(line.map(|line| (format!("{words}:{line}"), Link::File { path: path.clone(), line: Some(line) })));
+        let is_adr = matches!(link.target, ide::Target::Adr(_));
+        targets.push((words.to_owned(), Link::File { path, line: if is_adr { line } else { None } }));
+    }
+    targets.retain(|(words, _)| !words.is_empty());
+    targets.sort_by_key(|(words, _)| Reverse(words.len()));
+    targets
+}
+
+fn plain(text: impl AsRef<str>) -> Line {
+    vec![piece(Style::Plain, text)]
+}
+
+impl Builder<'_> {
+    fn lines<'t>(&mut self, texts: impl IntoIterator<Item = &'t str>) -> Vec<Line> {
+        texts.into_iter().map(|text| self.page.line_of(text, &self.targets)).collect()
+    }
+
+    fn list(&mut self, title: &str, kind: SectionKind, texts: &[String]) {
+        let lines = self.lines(texts.iter().map(String::as_str));
+        self.page.add(title, kind, lines);
+    }
+
+    fn file_link(&mut self, path: &Path, line: Option<usize>, words: &str) -> Piece {
+        self.page.linked(piece(Style::Plain, words), Link::File { path: path.to_owned(), line })
+    }
+
+    fn heading(&mut self) {
+        let Resumption { summary, drift, updated, .. } = self.resumption;
+        let goal = summary.goal_text.as_deref().unwrap_or_default();
+        let is_short = !goal.is_empty() && summary.goal.as_deref() == Some(goal);
+        let project = file_name(&self.project.root);
+        self.page.title =
+            if is_short { self.page.line_of(goal, &Targets::new()) } else { plain(format!("Resume {project}")) };
+        let own = self.file_link(self.file.path(), None, &self.project.workspace.environment.display(self.file.path()));
+        let written =
+            updated.map_or_else(|| "age unknown".to_owned(), |time| format!("written {}", age(time, self.project.now)));
+        self.page.facts.extend(is_short.then(|| plain(project)));
+        self.page.facts.extend([vec![own], plain(written), plain(drift_label(drift))]);
+        self.page.facts.extend(summary.status.as_ref().map(|status| plain(shorten(status, 40))));
+
+        let mut alerts: Vec<Line> = self.resumption.warnings.iter().map(plain).collect();
+        if !drift.lost.is_empty() {
+            alerts.push(plain(format!(
+                "Uncommitted work in {} has been lost since. A stash may hold it.",
+                count(drift.lost.len(), "file")
+            )));
+        }
+        if summary.withheld > 0 {
+            alerts.push(plain(format!(
+                "{} withheld as suspicious; see the problems below.",
+                count(summary.withheld, "step")
+            )));
+        }
+        self.page.add("", SectionKind::Alerts, alerts);
+        if !is_short {
+            let lines = if goal.is_empty() { vec![plain("None is written.")] } else { self.lines(goal.lines()) };
+            self.page.add("Goal", SectionKind::Paragraphs, lines);
+        }
+    }
+
+    fn summary(&mut self, summary: &Summary) {
+        self.list("State", SectionKind::Bullets, &summary.state);
+        self.list("Constraints and dead ends", SectionKind::Bullets, &summary.constraints);
+        self.list("Blocked", SectionKind::Bullets, &summary.blocked);
+        self.list("Decisions", SectionKind::Bullets, &summary.decisions);
+        self.list("Next steps", SectionKind::Steps, &summary.next);
+        let none = missing_steps_line(summary, "open the checkpoint").map(|words| plain(sentence(&words)));
+        self.page.add("Next steps", SectionKind::Paragraphs, Vec::from_iter(none));
+        self.list("Done, as the plan has ticked them", SectionKind::Bullets, &summary.done_in_plan);
+        self.plans(summary);
+        self.list("Open debt", SectionKind::Bullets, &summary.debt);
+        self.list("Files", SectionKind::Bullets, &summary.files);
+        self.list("Tests", SectionKind::Bullets, &summary.tests);
+        self.list("Dev servers, by port", SectionKind::Bullets, &summary.servers);
+    }
+
+    fn plans(&mut self, summary: &Summary) {
+        let mut lines = Vec::new();
+        for plan in &summary.plans {
+            let name = match &plan.path {
+                Some(path) => self.file_link(path, None, &plan.id),
+                None => piece(Style::Plain, &plan.id),
+            };
+            let details = plan.details.as_deref().unwrap_or("no such plan here");
+            lines.push(vec![name, piece(Style::Faint, format!(" {details}"))]);
+        }
+        if let Some(reference) = &summary.plan_reference {
+            // The whole address is shown, so the link leads nowhere else than it says.
+            let is_address = |word: &&str| {
+                word.starts_with("https://")
+                    && word.chars().all(|c| c.is_ascii_alphanumeric() || "-._~:/?#=&%".contains(c))
+            };
+            let address = reference.split_whitespace().map(|word| word.trim_end_matches('.')).find(is_address);
+            let web = address.map(|url| (url.to_owned(), Link::Web { url: url.to_owned() }));
+            lines.push(self.page.line_of(reference, &web.into_iter().chain(self.targets.clone()).collect()));
+        }
+        self.page.add("Plans", SectionKind::Bullets, lines);
+    }
+
+    fn commits(&mut self, drift: &Drift) {
+        let mut remarks: Vec<String> = drift.unknown.iter().map(|why| format!("unknown, since {why}")).collect();
+        remarks.extend(drift_remarks(drift));
+        if remarks.is_empty() && drift.log.is_empty() {
+            remarks.push(drift_line(drift));
+        }
+        self.page.add(
+            "Changed since",
+            SectionKind::Paragraphs,
+            remarks.iter().map(|remark| plain(sentence(remark))).collect(),
+        );
+        let mut rows: Vec<Line> = (drift.log.iter())
+            .map(|logged| {
+                vec![piece(Style::Code, logged.short_hash()), piece(Style::Plain, format!(" {}", logged.subject))]
+            })
+            .collect();
+        if let more @ 1.. = drift.commits.unwrap_or(0).saturating_sub(rows.len()) {
+            rows.push(vec![piece(Style::Faint, "…"), piece(Style::Faint, format!(" and {more} more"))]);
+        }
+        let title = if drift.commits.is_some() { "Commits since" } else { "Commits that seem to be later" };
+        self.page.add(title, SectionKind::Rows, rows);
+    }
+
+    fn files(&mut self, drift: &Drift) {
+        let mut changes: Vec<(&str, &String, &String)> =
+            drift.lost.iter().map(|name| ("work lost", name, name)).collect();
+        changes.extend(drift.changed.iter().map(|name| ("changed", name, name)));
+        changes.extend(drift.renamed.iter().map(|rename| ("renamed", &rename.from, &rename.to)));
+        // Without a baseline it may never have been there.
+        let absent = if drift.commits.is_some() { "gone" } else { "missing" };
+        changes.extend(drift.missing.iter().map(|name| (absent, name, name)));
+        changes.extend(drift.uncommitted.iter().map(|name| ("uncommitted", name, name)));
+        let mut seen = HashSet::new();
+        changes.retain(|(_, old, new)| {
+            seen.insert(*old) && (old == new || seen.insert(*new) || drift.changed.contains(new))
+        });
+
+        let mut rows: Vec<Line> =
+            changes.iter().take(MAX_FILES).map(|(what, old, new)| self.file_row(what, old, new)).collect();
+        if let more @ 1.. = changes.len().saturating_sub(MAX_FILES) {
+            rows.push(vec![piece(Style::Faint, "…"), piece(Style::Faint, format!(" and {more} more"))]);
+        }
+        self.page.add("Files since", SectionKind::Rows, rows);
+    }
+
+    fn file_row(&mut self, what: &str, old: &String, new: &String) -> Line {
+        let drift = &self.resumption.drift;
+        let [old_path, path] = [old, new].map(|name| absolute(&self.file.root, name.as_ref()));
+        let commit = self.resumption.baseline.as_ref().and_then(|baseline| baseline.commit.clone());
+        let is_lost = drift.lost.contains(old);
+        let link = match commit {
+            // No commit holds the work that was lost, so a diff would show nothing of it.
+            Some(commit) if !is_lost && path.starts_with(&self.file.root) && !path.is_dir() => {
+                Some(Link::Diff { path, old: old_path, commit })
+            }
+            _ => path.is_file().then_some(Link::File { path, line: None }),
+        };
+        let mut row = vec![piece(if is_lost { Style::Alert } else { Style::Faint }, what), piece(Style::Plain, " ")];
+        if old != new {
+            row.push(piece(Style::Plain, format!("{old} → ")));
+        }
+        row.push(match link {
+            Some(link) => self.page.linked(piece(Style::Plain, new), link),
+            None => piece(Style::Plain, new),
+        });
+        if what == "changed" && drift.uncommitted.contains(new) {
+            row.push(piece(Style::Faint, " (not committed)"));
+        }
+        row
+    }
+
+    fn problems(&mut self) {
+        let mut rows = Vec::new();
+        for finding in serious_findings(self.resumption).into_iter().take(MAX_FILES) {
+            let line = finding.start.line;
+            let mut row = vec![self.file_link(self.file.path(), Some(line), &format!("line {line}"))];
+            row.extend(self.page.line_of(&format!("{}: {}", finding.level.name(), finding.message), &Targets::new()));
+            row.insert(1, piece(Style::Plain, " "));
+            rows.push(row);
+        }
+        self.page.add("Problems in this checkpoint", SectionKind::Rows, rows);
+    }
+
+    fn ending(&mut self) {
+        let Resumption { text, message, reason, candidates, recorded, servers, .. } = self.resumption;
+        self.page.add(
+            "The whole checkpoint",
+            SectionKind::Verbatim,
+            text.iter().flat_map(|text| text.lines()).map(plain).collect(),
+        );
+        self.page.add(
+            "Your message",
+            SectionKind::Paragraphs,
+            message.iter().flat_map(|text| text.lines()).map(plain).collect(),
+        );
+
+        let mut notes: Vec<Line> = servers.lines.iter().map(plain).collect();
+        let environment = &self.project.workspace.environment;
+        if let Some(path) = recorded {
+            notes.push(vec![
+                piece(Style::Plain, "Recorded in "),
+                self.file_link(path, None, &environment.display(path)),
+            ]);
+        }
+        notes.extend(baseline_line(self.resumption).map(|line| plain(sentence(&line))));
+        notes.extend(reason.iter().map(|reason| plain(sentence(&format!("Why this one: {reason}")))));
+        for other in candidates {
+            let written =
+                other.updated.map(|updated| format!(", {}", age(updated, self.project.now))).unwrap_or_default();
+            let link = self.file_link(&other.path, None, &environment.display(&other.path));
+            notes.push(vec![piece(Style::Plain, "Also found: "), link, piece(Style::Plain, written)]);
+        }
+        self.page.add("", SectionKind::Footnotes, notes);
+    }
+}
+
+fn sentence(words: &str) -> String {
+    let mut characters = words.chars();
+    format!(
+        "{}{}.",
+        characters.next().map(|first| first.to_uppercase().to_string()).unwrap_or_default(),
+        characters.as_str()
+    )
+}
