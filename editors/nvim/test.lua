@@ -1,8 +1,12 @@
 -- The plugin in the real Neovim. `editors/test` runs it in a copy of the example project.
 vim.o.showmode = false
+-- `-l` raises it, which turns harmless misses of Neovim's own into errors.
+vim.o.verbose = 0
 
 local function await(what, condition)
-  assert(vim.wait(20000, condition, 10), "timed out waiting for " .. what)
+  if not vim.wait(20000, condition, 10) then
+    error(("timed out waiting for %s; in %s"):format(what, vim.inspect(vim.api.nvim_buf_get_lines(0, 0, -1, true))))
+  end
 end
 
 local function buffer_text()
@@ -33,6 +37,64 @@ local function write(path, text)
   vim.fn.writefile(vim.split(text, "\n"), path)
 end
 
+local function read(path)
+  return vim.uv.fs_stat(path) and table.concat(vim.fn.readfile(path), "\n") or ""
+end
+
+local function await_file(path, text)
+  await(text .. " in " .. path, function()
+    return read(path):find(text, 1, true) ~= nil
+  end)
+end
+
+local messages = {}
+vim.notify = function(message)
+  table.insert(messages, message)
+end
+vim.lsp.handlers["window/showMessage"] = function(_, params)
+  vim.notify(params.message)
+end
+
+--- Each message counts once.
+local function await_message(text)
+  await("the message " .. text, function()
+    for index, message in ipairs(messages) do
+      if message:find(text, 1, true) then
+        return table.remove(messages, index) ~= nil
+      end
+    end
+  end)
+end
+
+--- Answers each choice with the first item that shows `text`.
+local function choose(text)
+  vim.ui.select = function(items, options, on_choice)
+    local item = vim.iter(items):find(function(item)
+      return (options.format_item or tostring)(item):find(text, 1, true) ~= nil
+    end)
+    vim.schedule(function()
+      on_choice(item)
+    end)
+  end
+end
+
+local function run(...)
+  local result = vim.system({ ... }):wait()
+  assert(result.code == 0, result.stderr)
+end
+
+local function commit(subject)
+  run("git", "add", "src")
+  run("git", "-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "--message", subject)
+end
+
+local function new_project(name)
+  vim.cmd("silent %bwipeout!")
+  run("git", "init", vim.env.HOME .. "/" .. name)
+  vim.cmd.cd(vim.env.HOME .. "/" .. name)
+  messages = {}
+end
+
 --- Accepts the first completion for what is typed on a new line.
 local function completes(typed, expected)
   type_keys("o" .. typed .. " <Esc>")
@@ -50,8 +112,8 @@ local function completes(typed, expected)
 end
 
 local tests = {}
-local function test(name, run)
-  table.insert(tests, { name = name, run = run })
+local function test(name, body)
+  table.insert(tests, { name = name, run = body })
 end
 
 test("commands work before any Markdown is open", function()
@@ -100,7 +162,7 @@ test("save writes and stamps the buffer, and resume shows the summary", function
   assert(not vim.bo.modified and table.concat(vim.fn.readfile(".checkpoint"), "\n") == buffer_text())
   assert(buffer_text():find("and plan-012", 1, true))
   vim.cmd("Checkpoint resume --message 'Begin with the tests'")
-  await_text("Goal: Moving invoice export")
+  await_text("# Moving invoice export")
   await_text("Begin with the tests")
 end)
 
@@ -125,7 +187,7 @@ test("a choice goes through vim.ui.select", function()
     on_choice(items[#items])
   end
   vim.cmd("Checkpoint resume 2026-03-0 --format=timestamped")
-  await_text("Goal: Added the table")
+  await_text("# Added the table")
 end)
 
 test("the migration is one undoable change", function()
@@ -136,8 +198,151 @@ test("the migration is one undoable change", function()
   vim.cmd("Checkpoint migrate")
   await_text("## Session focus\n\nExport invoices")
   await_rules()
+  await_file("old/.checkpoint", "## Session focus")
   vim.cmd.undo()
   assert(buffer_text() == old)
+end)
+
+test("a history from its first checkpoint on", function()
+  new_project("history")
+  vim.ui.input = function(_, on_confirm)
+    on_confirm("Export invoices")
+  end
+  choose("timestamped")
+  vim.cmd("Checkpoint new")
+  await_text("# Checkpoint: export invoices")
+  type_keys("Go- Add retries<Esc>")
+  vim.cmd("Checkpoint save")
+  vim.cmd("Checkpoint save")
+  await_file(".ai/checkpoints/LATEST.md", "- Add retries")
+  await_message("Saved .ai/checkpoints")
+  await_message("Saved .ai/checkpoints")
+  assert(#vim.fn.readdir(".ai/checkpoints") == 2)
+
+  vim.cmd("Checkpoint new Import orders")
+  await_text("# Checkpoint: import orders")
+  assert(buffer_text():find("Add retries", 1, true))
+  local saved = read(".ai/checkpoints/LATEST.md")
+  vim.cmd.edit("notes.txt")
+  vim.cmd("Checkpoint save")
+  await_message("then save again to stamp it")
+  assert(buffer_text() == saved and read(".ai/checkpoints/LATEST.md") == saved)
+  vim.cmd("Checkpoint close")
+  await_text("checkpoint-lsp: closed")
+  await_file(".ai/checkpoints/LATEST.md", "checkpoint-lsp: closed")
+end)
+
+test("a handoff is saved, converted and restored, and a change on disk stops a save", function()
+  new_project("handoff")
+  local handoff = "# Handoff\n\n## Goal\n\nImport the ledger\n\n## Next steps\n\n- Parse the dates"
+  write("HANDOFF.md", handoff)
+  vim.cmd.edit("HANDOFF.md")
+  vim.cmd("Checkpoint save")
+  await_text("checkpoint-lsp: saved")
+  assert(vim.deep_equal(vim.fn.readdir("."), { ".git", "HANDOFF.md" }))
+  choose("session")
+  vim.cmd("Checkpoint convert")
+  await_text("## Open threads")
+  await_file(".checkpoint", "Parse the dates")
+
+  vim.cmd.edit("HANDOFF.md")
+  choose("Import the ledger")
+  vim.cmd("Checkpoint restore")
+  await_message("Restored version 1")
+  await("the restored text", function()
+    return buffer_text() == handoff and read("HANDOFF.md") == handoff
+  end)
+
+  type_keys("GA twice<Esc>")
+  vim.wait(500)
+  write("HANDOFF.md", handoff .. "\n- Added by an agent")
+  vim.cmd("Checkpoint save")
+  await_message("has changed on disk")
+  assert(read("HANDOFF.md") == handoff .. "\n- Added by an agent" and vim.bo.modified)
+  vim.cmd("bwipeout!")
+end)
+
+test("save offers the migration, and resume works straight after it", function()
+  new_project("old")
+  write(".checkpoint", "# Checkpoint\n\n- **Activity:** Export invoices")
+  vim.cmd.edit(".checkpoint")
+  await_rules("old-schema")
+  choose("Migrate")
+  vim.cmd("Checkpoint save")
+  await_file(".checkpoint", "## Session focus\n\nExport invoices")
+  vim.cmd("Checkpoint resume")
+  await_text("# Export invoices")
+end)
+
+test("hints follow commits from outside, and the page's links open files and diffs", function()
+  new_project("aged")
+  write("src/worker.py", "RETRIES = 0")
+  commit("Add the worker")
+  run("checkpoint-lsp", "save", "--format=handoff", "--goal=Export", "--next=Retry in `src/worker.py`")
+  vim.cmd.edit("HANDOFF.md")
+  await_rules()
+  write("src/worker.py", "RETRIES = 3")
+  commit("Retry three times")
+  await("a hint", function()
+    local hint = vim.lsp.inlay_hint.get({ bufnr = 0 })[1]
+    return hint ~= nil and hint.inlay_hint.label == "changed in 1 commit"
+  end)
+
+  vim.cmd("Checkpoint resume")
+  await_text("Retry three times")
+  assert(vim.wo.wrap and not vim.bo.modifiable and vim.bo.filetype == "markdown")
+  vim.fn.search("Retry in")
+  type_keys("<CR>")
+  await_text("RETRIES = 3")
+  vim.cmd("buffer checkpoint://resume")
+  vim.fn.search("^- changed")
+  type_keys("<CR>")
+  await("the diff", function()
+    return vim.wo.diff
+  end)
+  vim.cmd.wincmd("h")
+  assert(vim.wo.diff and buffer_text() == "RETRIES = 0")
+  vim.cmd.tabclose()
+end)
+
+test("a rename, as a file manager announces it, reaches the checkpoint", function()
+  local client = vim.lsp.get_clients({ bufnr = vim.fn.bufadd("HANDOFF.md") })[1]
+  local function uri(name)
+    return vim.uri_from_fname(vim.fs.abspath(name))
+  end
+  local files = { { oldUri = uri("src"), newUri = uri("lib") } }
+  local reply = client:request_sync("workspace/willRenameFiles", { files = files })
+  vim.lsp.util.apply_workspace_edit(reply.result, client.offset_encoding)
+  vim.cmd("silent wall")
+  await_file("HANDOFF.md", "`lib/worker.py`")
+end)
+
+test("a search without matches names the notes", function()
+  write(".checkpoint", "# Session checkpoint\n\n## Notes\n\nzeppelin")
+  vim.cmd("Checkpoint search zeppelin")
+  await_message("Notes were skipped")
+end)
+
+test("the template's first stop is selected exactly, and a folder opens the next level", function()
+  -- A second Neovim, since only one with a main loop of its own reads keys as they are typed.
+  local child = vim.fn.jobstart({ "nvim", "--embed", "--headless", "-n", "-u", "NORC" }, { rpc = true })
+  local function ask(expression)
+    return vim.rpcrequest(child, "nvim_eval", expression)
+  end
+  local function press(keys, then_true)
+    vim.rpcrequest(child, "nvim_input", keys)
+    await(then_true, function()
+      return ask(then_true) == 1
+    end)
+  end
+  press(":set completeopt=menuone,noselect | edit src/.checkpoint<CR>", "luaeval('#vim.lsp.get_clients({bufnr = 0})')")
+  press(":lua vim.lsp.completion.enable(true, 1, 0)<CR>itemp<C-x><C-o>", "pumvisible()")
+  press("<C-n><C-y>", "mode() == 's'")
+  press("abc", "getline('.') ==# '- **Session id:** abc'")
+  write("src/deep/er/a.py", "")
+  press("<Esc>Go`dee<C-x><C-o>", "pumvisible()")
+  press("<C-n><C-y>", "get(complete_info().items, 0, {})->get('abbr', '') ==# 'deep/er/'")
+  vim.fn.jobstop(child)
 end)
 
 test("health and help are there", function()
@@ -152,4 +357,5 @@ for _, case in ipairs(tests) do
   case.run()
   io.stdout:write("ok: " .. case.name .. "\n")
 end
+vim.fn.writefile({}, vim.env.HOME .. "/finished")
 vim.cmd("qall!")

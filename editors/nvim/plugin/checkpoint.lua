@@ -15,7 +15,7 @@ vim.api.nvim_create_user_command("Checkpoint", function(command)
   require("checkpoint.commands").run(command.args)
 end, {
   nargs = "+",
-  desc = "Resume, save, migrate, list or search checkpoints",
+  desc = "Resume, save and look after checkpoints",
   complete = function(begun, line)
     return require("checkpoint.commands").complete(begun, line)
   end,

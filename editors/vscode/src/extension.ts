@@ -2,9 +2,27 @@ import * as vscode from "vscode";
 import { ExecuteCommandRequest, LanguageClient, type LanguageClientOptions } from "vscode-languageclient/node";
 
 import { explainMissingBinary, findBinary, SETTING } from "./binary";
-import { WRAPPERS } from "./commands";
-import { History } from "./history";
-import { currentFolder, type Execute, type Flags } from "./protocol";
+import { History, Row } from "./history";
+import { ResumePage } from "./page";
+import { shownProject } from "./project";
+import { type Execute, type Flags, unlinked } from "./protocol";
+import { resume, search } from "./reading";
+import { noteRenameEdit, writeRenameEdit } from "./renames";
+import { begin, close, convert, migrate, restore, save } from "./writing";
+
+const GATHERING_MS = 300;
+
+/** The server registers these commands, and these put VS Code's own dialogs in front of them. */
+const WRAPPERS: Partial<Record<string, (execute: Execute, flags: Flags, page: ResumePage) => Promise<unknown>>> = {
+  "checkpoint.resume": resume,
+  "checkpoint.search": search,
+  "checkpoint.save": save,
+  "checkpoint.new": begin,
+  "checkpoint.close": close,
+  "checkpoint.convert": convert,
+  "checkpoint.restore": restore,
+  "checkpoint.migrate": migrate,
+};
 
 let client: LanguageClient | undefined;
 /** Stand in for the server's commands while there is no server. */
@@ -14,36 +32,57 @@ const execute: Execute = async <Result>(command: string, flags: Flags): Promise<
   if (!client) {
     throw new Error("The checkpoint-lsp server is not running");
   }
-  return (await client.sendRequest(ExecuteCommandRequest.type, { command, arguments: [flags] })) as Result;
+  const unsaved = vscode.workspace.textDocuments.filter((document) => document.isDirty).map((document) => document.uri.toString());
+  return (await client.sendRequest(ExecuteCommandRequest.type, { command, arguments: [{ ...flags, unsaved }] })) as Result;
 };
 
-function clientOptions(history: History, watcher: vscode.FileSystemWatcher): LanguageClientOptions {
+function clientOptions(page: ResumePage, watcher: vscode.FileSystemWatcher, refresh: () => void): LanguageClientOptions {
   return {
     // Not only in the workspace: briefings live outside it. The server tells which files are checkpoints.
     documentSelector: [{ scheme: "file", language: "markdown" }, { scheme: "file", pattern: "**/.checkpoint" }],
-    initializationOptions: { trusted: vscode.workspace.isTrusted },
+    initializationOptions: { trusted: vscode.workspace.isTrusted, triggerSuggest: true },
     synchronize: { fileEvents: watcher },
     middleware: {
+      workspace: {
+        willRenameFiles: async (event, next) => {
+          const edit = await next(event);
+          noteRenameEdit(edit);
+          return edit;
+        },
+      },
       executeCommand: async (command, args: unknown[], next): Promise<unknown> => {
         const wrapper = WRAPPERS[command];
+        // The buttons above the view are passed whichever row has the focus, but are about the project.
+        const flags = (args[0] instanceof Row ? {} : (args[0] ?? {})) as Flags;
         try {
-          return await (wrapper ? wrapper(execute, (args[0] ?? {}) as Flags) : next(command, args));
+          return await (wrapper ? wrapper(execute, flags, page) : next(command, args));
         } catch (error) {
-          void vscode.window.showErrorMessage(`checkpoint-lsp: ${error instanceof Error ? error.message : String(error)}`);
+          void vscode.window.showErrorMessage(unlinked(`checkpoint-lsp: ${error instanceof Error ? error.message : String(error)}`));
           return undefined;
         } finally {
-          history.refresh();
+          refresh();
         }
       },
     },
   };
 }
 
+function rowCommand(name: string): vscode.Disposable {
+  return vscode.commands.registerCommand(`checkpoint.row.${name}`, (row: Row) =>
+    vscode.commands.executeCommand(`checkpoint.${name}`, { uri: vscode.Uri.file(row.newest.path).toString() }),
+  );
+}
+
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
   const history = new History(execute);
+  const page = new ResumePage(execute, context.asAbsolutePath("page.css"));
   const allFiles = vscode.workspace.createFileSystemWatcher("**/*", false, true, false);
-  const checkpoints = vscode.workspace.createFileSystemWatcher("**/{.checkpoint,*.md}");
-  const refresh = (): void => { history.refresh(); };
+  const checkpoints = vscode.workspace.createFileSystemWatcher("**/{.checkpoint,*.md,.git/logs/HEAD}");
+  let pending: NodeJS.Timeout | undefined;
+  const refresh = (): void => {
+    clearTimeout(pending);
+    pending = setTimeout(() => void Promise.all([history.refresh(), page.refresh()]), GATHERING_MS);
+  };
 
   const start = async (): Promise<void> => {
     await deactivate();
@@ -53,7 +92,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
       void explainMissingBinary();
       return;
     }
-    client = new LanguageClient("checkpoint", "Checkpoint LSP", { command, args: ["server"] }, clientOptions(history, allFiles));
+    client = new LanguageClient("checkpoint", "Checkpoint LSP", { command, args: ["server"] }, clientOptions(page, allFiles, refresh));
     await client.start();
     refresh();
   };
@@ -61,22 +100,28 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   let started = Promise.resolve();
   const restart = (): Promise<void> => (started = started.then(start, start));
 
-  let folder = currentFolder();
+  let project = shownProject();
   context.subscriptions.push(
+    { dispose: () => { clearTimeout(pending); } },
     history,
+    page,
     allFiles,
     checkpoints,
     checkpoints.onDidCreate(refresh),
     checkpoints.onDidChange(refresh),
     checkpoints.onDidDelete(refresh),
-    vscode.window.registerTreeDataProvider("checkpoint.history", history),
+    ...["resume", "close", "convert", "restore"].map(rowCommand),
     vscode.commands.registerCommand("checkpoint.restartServer", restart),
+    vscode.workspace.onDidSaveTextDocument(() => page.refresh()),
+    vscode.workspace.onDidRenameFiles(writeRenameEdit),
+    vscode.workspace.onDidChangeWorkspaceFolders(refresh),
     vscode.workspace.onDidGrantWorkspaceTrust(restart),
     vscode.workspace.onDidChangeConfiguration((change) => (change.affectsConfiguration(SETTING) ? restart() : undefined)),
     // A briefing may have been saved from another window.
     vscode.window.onDidChangeWindowState((state) => { if (state.focused) { refresh(); } }),
     vscode.window.onDidChangeActiveTextEditor(() => {
-      if (folder !== (folder = currentFolder())) {
+      if (project?.toString() !== shownProject()?.toString()) {
+        project = shownProject();
         refresh();
       }
     }),

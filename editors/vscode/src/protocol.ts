@@ -1,22 +1,56 @@
 // The parts of the server's JSON that the extension reads, and how it words them.
-import * as vscode from "vscode";
+import { ResponseError } from "vscode-languageclient/node";
 
 export interface Listed {
   path: string;
   name: string;
+  topic: string;
   format: string;
   updated: string | null;
   status: string | null;
   goal: string | null;
+  closed: boolean;
+  superseded: boolean;
+  stale: boolean;
+}
+
+export interface Current {
+  status: "found" | "discarded" | "deprecated_schema" | "ambiguous" | "absent";
+  path: string | null;
+  candidates: Listed[];
 }
 
 export interface Resumption {
   status: "resume" | "discard" | "ignore" | "absent" | "deprecated_schema" | "ambiguous" | "stale";
   path: string | null;
   reason: string | null;
-  goal: string | null;
   updated: string | null;
   candidates: Listed[];
+  page?: Page;
+}
+
+export interface Piece {
+  text: string;
+  style: "plain" | "strong" | "code" | "faint" | "alert";
+  link: number | null;
+}
+
+export interface Section {
+  title: string;
+  kind: "paragraphs" | "bullets" | "steps" | "rows" | "alerts" | "verbatim" | "footnotes";
+  lines: Piece[][];
+}
+
+export type Link =
+  | { kind: "file"; path: string; line: number | null }
+  | { kind: "diff"; path: string; old: string; commit: string }
+  | { kind: "web"; url: string };
+
+export interface Page {
+  title: Piece[];
+  facts: Piece[][];
+  sections: Section[];
+  links: Link[];
 }
 
 export interface Match {
@@ -30,12 +64,10 @@ export type Flags = Record<string, unknown>;
 export type Execute = <Result>(command: string, flags: Flags) => Promise<Result>;
 
 /** With these, `checkpoint.resume` tells what it would pick, and asks, shows and changes nothing. */
-export const PROBE = { decision: "ignore", show: false };
+export const PROBE = { decision: "ignore", show: false, page: true };
 
-/** The folder of the active document, else the first. */
-export function currentFolder(): string | undefined {
-  const active = vscode.window.activeTextEditor?.document.uri;
-  return ((active && vscode.workspace.getWorkspaceFolder(active)) ?? vscode.workspace.workspaceFolders?.[0])?.uri.toString();
+export function kindOf(error: unknown): unknown {
+  return error instanceof ResponseError ? (error.data as { kind?: unknown } | undefined)?.kind : undefined;
 }
 
 export function age(time: string | null): string {
@@ -51,4 +83,9 @@ export function age(time: string | null): string {
 /** A checkpoint's text must not turn into an icon. */
 export function plain(text: string | null): string {
   return (text ?? "").replaceAll("$(", "\\$(");
+}
+
+/** Nor into a link, as it would in a notification. */
+export function unlinked(text: string): string {
+  return text.replaceAll("](", "] (");
 }

@@ -7,6 +7,10 @@ local FLAGS = {
   resume = "full recap yes discard record start-servers format= message=",
   save = "draft force stop-servers format= agent= status= project= from= goal= state= done= next= blocked= "
     .. "decision= debt= resolve= file= plan= test= note=",
+  new = "force format=",
+  close = "format=",
+  convert = "diff notes force to=",
+  restore = "list to=",
   migrate = "diff force",
   list = "all-projects limit=",
   search = "notes",
@@ -49,7 +53,7 @@ function M.parse(line)
   local rest = split(line)
   local call = { subcommand = table.remove(rest, 1) or "", words = {}, flags = {} }
   if not FLAGS[call.subcommand] then
-    return nil, "Use :Checkpoint resume, save, migrate, list or search"
+    return nil, "Use :Checkpoint resume, save, new, close, convert, restore, migrate, list or search"
   end
   local known = M.flags_of(call.subcommand)
   while #rest > 0 do

@@ -1,29 +1,24 @@
 --- `:Checkpoint` and its subcommands.
 local arguments = require("checkpoint.arguments")
+local page = require("checkpoint.page")
 local server = require("checkpoint.server")
+local writing = require("checkpoint.writing")
 
 local M = {}
-
---- Depending on the version, Neovim decodes a JSON null as nil or as vim.NIL.
----@param value any
----@return string?
-local function text(value)
-  return type(value) == "string" and value or nil
-end
 
 ---@param entry table
 ---@return string
 local function describe(entry)
-  local updated = (text(entry.updated) or ""):sub(1, 16):gsub("T", " ")
-  return ("%s  %s  %s"):format(updated, entry.format, text(entry.goal) or entry.name)
+  return ("%s  %s  %s"):format(server.minute(entry.updated), entry.format, server.text(entry.goal) or entry.name)
 end
 
 ---@param title string
 ---@param items vim.quickfix.entry[]
-local function to_quickfix(title, items)
+---@param why_none? string|false
+local function to_quickfix(title, items, why_none)
   vim.fn.setqflist({}, " ", { title = title, items = items })
   if #items == 0 then
-    vim.notify(title .. ": none")
+    vim.notify(title .. ": none" .. (why_none and "; " .. why_none or ""))
   else
     vim.cmd("botright copen")
   end
@@ -34,11 +29,6 @@ end
 ---@return table<string, any>
 local function with(flags, more)
   return vim.tbl_extend("force", flags, more)
-end
-
----@return string?
-local function buffer_uri()
-  return vim.bo.buftype == "" and vim.bo.filetype == "markdown" and vim.uri_from_bufnr(0) or nil
 end
 
 ---@param flags table<string, any>
@@ -57,36 +47,29 @@ function M.resume(flags)
           M.resume(with(flags, { yes = true }))
         end
       end)
+    elseif found.status == "deprecated_schema" then
+      -- The server offers the migration.
+      writing.execute_and_write_migration("resume", flags, function()
+        if server.ask("current", { uri = flags.uri }).status ~= "deprecated_schema" then
+          M.resume(flags)
+        end
+      end)
+    elseif found.status == "ignore" and not flags.discard then
+      server.execute("resume", with(flags, { decision = "resume", show = false, page = true }), function(result)
+        page.show(result, flags.uri)
+      end)
     else
       server.execute("resume", with(flags, { decision = flags.discard and "discard" or "resume" }))
     end
   end)
 end
 
----@param flags table<string, any>
-function M.save(flags)
-  local name = vim.api.nvim_buf_get_name(0)
-  local is_checkpoint = name:match("/%.checkpoint$") or name:match("/briefing%.md$") or name:match("/checkpoints/")
-  -- Neovim objects to a file that appears behind its back.
-  if is_checkpoint and vim.bo.modified and not vim.uv.fs_stat(name) then
-    vim.cmd("silent write ++p")
-  end
-  local path = vim.uv.fs_realpath(name)
-  -- A written buffer follows the disk; a modified one would be asked which of the two to keep.
-  if vim.bo.modified and vim.iter(server.checkpoints()):any(function(entry)
-    return entry.path == path
-  end) then
-    vim.cmd("silent update")
-  end
-  local buffer = vim.api.nvim_get_current_buf()
-  server.execute("save", with({ uri = buffer_uri() }, flags), function(saved)
-    -- :checktime misses a write that falls in the same tick of the clock as Neovim's own.
-    if saved.path == path and vim.api.nvim_buf_is_loaded(buffer) and not vim.bo[buffer].modified then
-      vim.api.nvim_buf_call(buffer, function()
-        vim.cmd("silent edit")
-      end)
-    end
-  end)
+M.save = writing.save
+
+---@param words string[]
+---@return string?
+local function path_in(words)
+  return words[1] and vim.fs.abspath(words[1])
 end
 
 local SUBCOMMANDS = {
@@ -96,8 +79,20 @@ local SUBCOMMANDS = {
   save = function(words, flags)
     M.save(with(flags, { topic = words[1] and table.concat(words, " ") }))
   end,
+  new = function(words, flags)
+    writing.new(with(flags, { topic = words[1] and table.concat(words, " ") }))
+  end,
+  close = function(words, flags)
+    writing.close(with(flags, { name = words[1] }))
+  end,
+  convert = function(words, flags)
+    writing.convert(with(flags, { path = path_in(words) }))
+  end,
+  restore = function(words, flags)
+    writing.restore(with(flags, { path = path_in(words) }))
+  end,
   migrate = function(words, flags)
-    server.execute("migrate", with(flags, { uri = buffer_uri(), path = words[1] and vim.fs.abspath(words[1]) }))
+    writing.execute_and_write_migration("migrate", with(flags, { uri = server.buffer_uri(), path = path_in(words) }))
   end,
   list = function(words, flags)
     server.execute("list", with(flags, { words = words, show = false }), function(result)
@@ -110,7 +105,7 @@ local SUBCOMMANDS = {
     server.execute("search", with(flags, { text = table.concat(words, " "), show = false }), function(result)
       to_quickfix("Checkpoint matches", vim.tbl_map(function(match)
         return { filename = match.path, lnum = match.line, text = match.text }
-      end, result.matches))
+      end, result.matches), result.notes_skipped and "the private Notes were skipped; --notes searches them too")
     end)
   end,
 }
@@ -131,12 +126,15 @@ end
 function M.complete(begun, line)
   local subcommand = line:match("^%s*%S+%s+(%S+)%s")
   local offers = vim.tbl_keys(SUBCOMMANDS)
-  if vim.startswith(begun, "--format=") then
-    offers = { "--format=session", "--format=briefing", "--format=timestamped", "--format=context" }
-  elseif subcommand == "resume" and not vim.startswith(begun, "-") then
+  local format_flag = begun:match("^%-%-format=") or subcommand == "convert" and begun:match("^%-%-to=")
+  if format_flag then
+    offers = vim.tbl_map(function(format)
+      return format_flag .. format.id
+    end, server.ask("formats", {}).formats or {})
+  elseif (subcommand == "resume" or subcommand == "close") and not vim.startswith(begun, "-") then
     offers = vim.tbl_map(function(entry)
       return entry.name
-    end, server.checkpoints())
+    end, server.ask("list", { show = false }).checkpoints or {})
   elseif subcommand then
     offers = arguments.flags_of(subcommand)
   else

@@ -20,11 +20,11 @@ function M.root()
   return vim.fs.root(vim.fn.getcwd(), ".git") or vim.fn.getcwd()
 end
 
---- Starts one if no Markdown buffer has done so yet.
+--- Starts one if no Markdown buffer has done so yet, and makes sure that it knows the text of this one.
 ---@return vim.lsp.Client?
 local function client()
   local config = vim.tbl_extend("force", vim.lsp.config.checkpoint, { root_dir = M.root() })
-  local id = vim.fn.executable(config.cmd[1]) == 1 and vim.lsp.start(config, { attach = false })
+  local id = vim.fn.executable(config.cmd[1]) == 1 and vim.lsp.start(config, { attach = M.buffer_uri() ~= nil })
   local started = id and vim.lsp.get_client_by_id(id)
   if started and vim.wait(TIMEOUT_MS, function()
     return started.initialized
@@ -38,35 +38,62 @@ end
 ---@param flags table<string, any>
 ---@return lsp.ExecuteCommandParams
 local function params(name, flags)
-  local argument = vim.tbl_extend("keep", flags, { uri = vim.uri_from_fname(vim.fn.getcwd()) })
+  local unsaved = vim.tbl_map(function(buffer)
+    return vim.uri_from_bufnr(buffer.bufnr)
+  end, vim.fn.getbufinfo({ bufmodified = 1 }))
+  local argument = vim.tbl_extend("keep", flags, { uri = vim.uri_from_fname(vim.fn.getcwd()), unsaved = unsaved })
   return { command = "checkpoint." .. name, arguments = { argument } }
 end
 
 ---@param name string
 ---@param flags table<string, any>
 ---@param on_result? fun(result: table)
-function M.execute(name, flags, on_result)
+---@param on_error? table<string, fun()> By the error's kind. Any other is shown.
+function M.execute(name, flags, on_result, on_error)
   local server = client()
   if not server then
     return
   end
   server:request("workspace/executeCommand", params(name, flags), function(problem, result)
-    -- The server writes files itself.
-    vim.cmd("silent! checktime")
-    if problem then
+    local handle = problem and type(problem.data) == "table" and (on_error or {})[problem.data.kind]
+    if handle then
+      handle()
+    elseif problem then
       vim.notify("checkpoint-lsp: " .. problem.message, vim.log.levels.ERROR)
     elseif on_result then
       on_result(result)
     end
-  end)
+  end, vim.api.nvim_get_current_buf())
 end
 
---- Waits for the answer, as command-line completion must.
----@return table[]
-function M.checkpoints()
+--- Waits for the answer, as command-line completion must. Empty if there is none.
+---@param name string
+---@param flags table<string, any>
+---@return table
+function M.ask(name, flags)
   local server = client()
-  local reply = server and server:request_sync("workspace/executeCommand", params("list", { show = false }), TIMEOUT_MS)
-  return reply and reply.result and reply.result.checkpoints or {}
+  local request, buffer = params(name, flags), vim.api.nvim_get_current_buf()
+  local reply = server and server:request_sync("workspace/executeCommand", request, TIMEOUT_MS, buffer)
+  return reply and reply.result or {}
+end
+
+---@return string?
+function M.buffer_uri()
+  local is_file = vim.bo.buftype == "" and vim.api.nvim_buf_get_name(0) ~= ""
+  return is_file and vim.bo.filetype == "markdown" and vim.uri_from_bufnr(0) or nil
+end
+
+--- Depending on the version, Neovim decodes a JSON null as nil or as vim.NIL.
+---@param value any
+---@return string?
+function M.text(value)
+  return type(value) == "string" and value or nil
+end
+
+---@param time any
+---@return string
+function M.minute(time)
+  return ((M.text(time) or ""):sub(1, 16):gsub("T", " "))
 end
 
 return M

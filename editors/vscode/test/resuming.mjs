@@ -1,0 +1,95 @@
+// The Resume page, and the age that a checkpoint shows.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { open, project } from "./harness.mjs";
+
+/** A handoff, and a few days of other people's work since. */
+function aged() {
+  const shop = project(null);
+  shop.git("init", "--quiet", "--initial-branch=main");
+  for (const name of ["worker", "jobs", "limits"]) {
+    shop.write(`src/export/${name}.py`, `"""The ${name} of the invoice export."""\n\nRETRIES = 0\n`);
+  }
+  shop.write("docs/plans/plan-012-export-queue.md", "# Export through the job queue\n\n- [x] Table\n- [x] Worker\n- [ ] Retries\n");
+  shop.git("add", ".");
+  shop.git("commit", "--quiet", "--message", "Add the export worker");
+  shop.write("src/export/limits.py", "MAX_QUEUED = 100\n");
+  const content = {
+    goal: ["Move invoice export to the job queue, so that large accounts stop timing out"],
+    state: ["The worker in `src/export/worker.py` handles one job end to end. Do not change the CSV columns: finance imports them."],
+    decision: ["Poll `src/export/jobs.py` every five seconds, since the host has no broker"],
+    next: ["Add retries with backoff", "Finish the cap in `src/export/limits.py`", "Show progress on the invoices page", "Remove the old endpoint"],
+    plan: ["plan-012"],
+  };
+  shop.tool("save", "--format=handoff", ...Object.entries(content).flatMap(([flag, values]) => values.map((value) => `--${flag}=${value}`)));
+  shop.git("restore", "src/export/limits.py");
+  shop.write("src/export/worker.py", '"""The worker of the invoice export."""\n\nRETRIES = 3\n');
+  shop.git("commit", "--quiet", "--all", "--message", "Retry a failed export three times");
+  shop.git("mv", "src/export/jobs.py", "src/export/queue.py");
+  shop.git("commit", "--quiet", "--message", "Name the queue for what it is");
+  return shop;
+}
+
+test("the resume page and its links", async (context) => {
+  const shop = aged();
+  const before = shop.read("HANDOFF.md");
+  const { page, see, find, palette, picture, resumePage } = await open(context, { folder: shop.root });
+  const follow = async (section, text) => {
+    await find(".tab", "Resume").click();
+    await resumePage.locator("section", { hasText: section }).locator("a", { hasText: text }).first().click();
+  };
+  await find(".statusbar-item", "Checkpoint just now").click();
+  await resumePage.getByText("Name the queue for what it is").waitFor();
+  assert.equal(await resumePage.locator("ol li").count(), 4);
+  await page.click('.pane-header[aria-label="Checkpoints Section"]');
+  await page.setViewportSize({ width: 1180, height: 1000 });
+  await picture("resume-dark");
+  await page.emulateMedia({ colorScheme: "light" });
+  await resumePage.locator("body.vscode-light").waitFor();
+  await picture("resume-light");
+  await page.setViewportSize({ width: 720, height: 900 });
+  await page.waitForTimeout(500);
+  assert.ok(await resumePage.locator("html").evaluate((root) => root.scrollWidth <= root.clientWidth));
+  await picture("resume-narrow");
+  await page.setViewportSize({ width: 1180, height: 900 });
+
+  await follow("Files since", "worker.py");
+  await see(".tab.active", "↔ now");
+  await see(".monaco-diff-editor .view-line", /RETRIES.=.0/);
+  await picture("diff");
+  await follow("Plans", "plan-012");
+  await see(".tab.active", "plan-012");
+
+  await palette("Checkpoint: Resume");
+  shop.git("commit", "--quiet", "--allow-empty", "--message", "Made in a terminal");
+  await resumePage.getByText("Made in a terminal").waitFor();
+  assert.equal(shop.read("HANDOFF.md"), before);
+});
+
+test("hints and the lens follow commits from outside", async (context) => {
+  const shop = aged();
+  const { see, find, picture } = await open(context, { folder: shop.root, file: shop.path("HANDOFF.md") });
+  for (const hint of [/changed.in.1.commit/, /renamed/, /uncommitted.work.lost/]) {
+    await see(".view-line", hint);
+  }
+  shop.write("src/export/worker.py", "RETRIES = 5\n");
+  shop.git("commit", "--quiet", "--all", "--message", "Retry five times");
+  await see(".codelens-decoration a", /3.commits.since/);
+  await find(".view-line span span", /changed.in.2.commits/).hover();
+  await see(".monaco-hover", "Retry five times");
+  await picture("hints");
+});
+
+test("text stays text, and a choice between topics", async (context) => {
+  const step = '![a](http://127.0.0.1:9/a.png) <img src=x onerror="alert(1)"> [quit](command:workbench.action.closeWindow)';
+  const topic = `---\ntopic: search\nupdated: 2026-04-01\n---\n\n## Goal\n\n<script>alert(1)</script>\n\n## Next Steps\n\n- ${step}\n`;
+  const shop = project({ "docs/context/checkpoints/2026-04-01-search.md": topic });
+  const { see, pick, palette, resumePage } = await open(context, { folder: shop.root });
+  await see(".statusbar-item", /Checkpoint \d+d ago/);
+  await palette("Checkpoint: Restart server");
+  await palette("Checkpoint: Resume");
+  await pick("2026-04-01-search");
+  assert.equal(await resumePage.locator("ol li").innerText(), step);
+  assert.equal(await resumePage.locator("main img, main script, ol a").count(), 0);
+});
