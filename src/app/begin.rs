@@ -112,10 +112,14 @@ fn open_work(file: &File) -> Vec<ContentSection> {
             debt::outermost(entries).iter().map(|entry| checkpoint.as_item_without(entry, &[])).collect();
         (!items.is_empty()).then(|| ContentSection::of_role(role, Body::Markdown(items.join("\n"))))
     };
-    [section(Role::Next, checkpoint.next_steps()), section(Role::Debt, checkpoint.open_debt())]
-        .into_iter()
-        .flatten()
-        .collect()
+    [
+        section(Role::Next, checkpoint.next_steps()),
+        section(Role::Blocked, checkpoint.open_entries(Role::Blocked)),
+        section(Role::Debt, checkpoint.open_debt()),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
 }
 
 /// A scratchpad outlasts the work that it was begun for.

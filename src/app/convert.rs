@@ -50,6 +50,7 @@ pub fn convert(project: &Project, request: &ConvertRequest) -> Result<Converted>
     let source = project.open(&location, &mut Parser::default())?;
     let source =
         source.ok_or_else(|| Error::file("convert", &request.path, "it is not a checkpoint by its name and place"))?;
+    source.refuse_data("convert")?;
     match source.checkpoint.schema {
         Schema::Current => {}
         Schema::Old => return Err(Error::OldSchema(request.path.clone())),

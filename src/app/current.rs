@@ -2,12 +2,14 @@
 
 use std::path::PathBuf;
 
+use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 
 use super::request::warnings;
-use crate::checkpoint::Schema;
+use crate::checkpoint::{FileName, Schema};
 use crate::handoff::{Listed, Project};
-use crate::workspace::{File, Result, serialize};
+use crate::syntax::Parser;
+use crate::workspace::{File, Result, file_name, modified, serialize};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -61,5 +63,31 @@ pub fn current(project: &Project, request: &CurrentRequest) -> Result<Current> {
     let path = choice.file.as_ref().map(|file| file.path().to_owned());
     tracing::info!(?status, ?path, "chose the current checkpoint");
     let (reason, candidates, file) = (choice.reason, choice.candidates, choice.file);
-    Ok(Current { status, path, reason, candidates, warnings: warnings(project, &[]), file })
+    let mut warnings = warnings(project, &[]);
+    if request.name.is_none() {
+        warnings.extend(newer_unread_file(project, file.as_ref()));
+    }
+    Ok(Current { status, path, reason, candidates, warnings, file })
+}
+
+/// The newest file in a folder of handoffs may be one that we cannot read.
+fn newer_unread_file(project: &Project, chosen: Option<&File>) -> Option<String> {
+    let workspace = project.workspace;
+    // After a checkout all files are equally new, so a date in the name tells more.
+    let is_newer = |path: &PathBuf| {
+        let Some(chosen) = chosen else { return true };
+        match (FileName::parse(file_name(path), chosen.format()).time, chosen.updated()) {
+            (Some(named), Some(updated)) => {
+                named.naive() > chosen.name.time.map_or(updated.naive_local(), |own| own.naive())
+            }
+            _ => modified(path)
+                .zip(modified(chosen.path()))
+                .is_some_and(|(own, other)| own - other > TimeDelta::minutes(1)),
+        }
+    };
+    let is_unread =
+        |path: &PathBuf| !matches!(workspace.open(&workspace.locate(path), &mut Parser::default()), Ok(Some(_)));
+    let newest = workspace.take_documents().into_iter().rev().filter(is_newer).take(20).find(is_unread)?;
+    let age = if chosen.is_some() { "is newer, but" } else { "lies among handoffs, but" };
+    Some(format!("{} {age} could not be read as a checkpoint", workspace.environment.display(&newest)))
 }

@@ -26,5 +26,10 @@ pub fn ports<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Ports>
 
 /// What did not keep an operation from its result: `problems`, and each program that could not be asked.
 pub fn warnings(project: &Project, problems: &[Error]) -> Vec<String> {
-    problems.iter().map(Error::to_string).chain(project.evidence.runner.take_failures()).collect()
+    problems
+        .iter()
+        .map(Error::to_string)
+        .chain(project.workspace.take_outward_links())
+        .chain(project.evidence.runner.take_failures())
+        .collect()
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::request::{ports, texts, warnings};
 use super::save_active::{self, Meant};
 use super::{Checked, CurrentRequest, Placed, current};
-use crate::formats::{Format, Role};
+use crate::formats::{Format, Role, Update};
 use crate::handoff::{Content, Dialogue, Listed, Ports, Project, ServerReport, Writing, Written};
 
 use crate::text::is_blank;
@@ -98,6 +98,10 @@ impl SaveRequest {
         self.is_from_an_editor && !asks_for_a_file && (self.stop_servers.is_none() || self.active.is_some())
     }
 
+    fn is_empty_draft(&self) -> bool {
+        self.is_from_an_editor && !self.has_content() && !self.add && self.stop_servers.is_none()
+    }
+
     fn warnings(&self) -> Vec<String> {
         let mut warnings = Vec::new();
 
@@ -177,6 +181,10 @@ impl Saved {
         Self { path: Some(path), outcome: SaveOutcome::ToUpdate, ..Self::default() }
     }
 
+    fn to_update_file(file: &File) -> Self {
+        Self { format: Some(file.format().id.clone()), ..Self::to_update(file.path().to_owned()) }
+    }
+
     pub(super) fn of(project: &Project, written: Written) -> Self {
         let file = &written.file;
         let mut saved = Self {
@@ -212,20 +220,23 @@ pub fn save(project: &Project, request: &SaveRequest, dialogue: &dyn Dialogue) -
                     after: stamped.file.checkpoint.text.clone(),
                 };
             }
-            Meant::Current(file) => {
-                return Ok(Saved {
-                    format: Some(file.format().id.clone()),
-                    ..Saved::to_update(file.path().to_owned())
-                });
-            }
+            Meant::Current(file) => return Ok(Saved::to_update_file(&file)),
             Meant::Several(candidates) => return Ok(Saved { candidates, ..Saved::default() }),
             Meant::Nothing => return Ok(Saved::default()),
             Meant::Draft => {}
         }
     }
+    if written.is_none()
+        && request.is_empty_draft()
+        && request.topic.is_some()
+        && !request.draft
+        && let Some(file) = stored_for_topic(project, request)?
+    {
+        return Ok(Saved::to_update_file(&file));
+    }
     let written = match written {
         Some(written) => Some(written),
-        None => write(project, request)?,
+        None => write(project, request, false)?,
     };
     let Some(mut written) = written else { return only_stop_servers(project, request, dialogue) };
     let records_servers = written.file.format().section_for(Role::Servers).is_some();
@@ -287,13 +298,26 @@ fn format_of(project: &Project, request: &SaveRequest, active: Option<&File>) ->
     Ok((format, hint))
 }
 
-fn write(project: &Project, request: &SaveRequest) -> Result<Option<Written>> {
+/// The file that a draft for a topic would land in, if it has text already. A stamp would hide that text's drift.
+fn stored_for_topic(project: &Project, request: &SaveRequest) -> Result<Option<File>> {
+    let is_the_only_file = |file: &File| {
+        file.knows_project && file.format().storage.as_ref().is_some_and(|storage| storage.update == Update::Current)
+    };
+    if request.format.is_none()
+        && let Some(file) = current(project, &CurrentRequest::default())?.file.filter(is_the_only_file)
+    {
+        return Ok(Some(file));
+    }
+    let previewed = write(project, request, true)?.map(|written| written.file);
+    Ok(previewed.filter(|file| file.path().metadata().is_ok_and(|stored| stored.len() > 0)))
+}
+
+fn write(project: &Project, request: &SaveRequest, is_preview: bool) -> Result<Option<Written>> {
     let active = request.active.as_ref().filter(|file| {
         file.format().storage.is_some() && request.format.as_ref().is_none_or(|id| *id == file.format().id)
     });
     let (format, hint) = format_of(project, request, active)?;
-    let is_empty_draft =
-        request.is_from_an_editor && !request.has_content() && !request.add && request.stop_servers.is_none();
+    let is_empty_draft = request.is_empty_draft();
     if is_empty_draft && format.has_old_schema {
         save_active::refuse_old_session(project)?;
     }
@@ -313,6 +337,7 @@ fn write(project: &Project, request: &SaveRequest) -> Result<Option<Written>> {
         adds: request.add,
         is_draft: request.draft || is_empty_draft,
         replaces_unknown: request.force,
+        is_preview,
         unsaved: request.unsaved.clone(),
         ..Writing::default()
     };

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{CurrentRequest, CurrentStatus, current};
-use crate::checkpoint::Schema;
+use crate::checkpoint::{Checkpoint, Schema};
 use crate::formats::{Filler, LATEST};
 use crate::handoff::{Listed, Project, Written};
 use crate::syntax::Parser;
@@ -85,10 +85,11 @@ pub fn stamp(project: &Project, file: &File) -> Result<Written> {
         let filler = Filler::new(project.now, file.name.time, &file.name.slug);
         project.restamp(&file.with_text(file.format().template_text(&filler)))?
     } else {
-        project.restamp(file)?
+        let reopened = Checkpoint::read(file.checkpoint.text.as_str(), file.format()).reopened();
+        project.restamp(&file.with_text(reopened.text))?
     };
     if file.checkpoint.closing_comment().is_some() {
-        written.warnings.push("it is closed, so resume will not pick it".to_owned());
+        written.warnings.push("it was closed, and is open again".to_owned());
     }
     Ok(written)
 }

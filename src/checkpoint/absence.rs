@@ -2,7 +2,7 @@
 
 use super::{Checkpoint, PathMention};
 use crate::lexicon::Concept;
-use crate::syntax::{Line, LineKind, bold_line};
+use crate::syntax::{Line, LineKind, bold_line, name_key};
 use crate::text::Span;
 
 /// How far from a path its item is read, and how many lines above it a lead-in is looked for.
@@ -65,7 +65,17 @@ impl Checkpoint {
         let is_unticked = document.item_of(line).is_some_and(|item| item.checked == Some(false));
         // "Write `a.json`" is an instruction, wherever it stands.
         let is_to_be_made = before.split_whitespace().rev().take(3).any(|word| Concept::MakingVerb.has(word));
-        is_new
+        let is_output = before.split_whitespace().rev().take(5).any(|word| Concept::OutputVerb.has(word));
+        let is_example = mention
+            .path
+            .split('/')
+            .any(|part| Concept::ExampleName.has(&name_key(part.split('.').next().unwrap_or(part)).replace(' ', "")));
+        let is_convention = mention.path.contains('*')
+            && [&before, &after].iter().any(|words| words.split(' ').any(|word| Concept::ConventionWord.has(word)));
+        is_output
+            || is_example
+            || is_convention
+            || is_new
             || is_to_be_made
             || is_moved_from
             || is_unticked

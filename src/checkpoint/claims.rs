@@ -75,10 +75,9 @@ fn names_in(code: &str) -> Vec<(NameKind, &str)> {
 
 impl Checkpoint {
     fn public_lines(&self) -> impl Iterator<Item = &Line> {
-        self.document
-            .lines_in(self.own_text())
-            .iter()
-            .filter(|line| line.is_prose() && !self.is_private(line.span.start))
+        self.document.lines_in(self.own_text()).iter().filter(|line| {
+            line.is_prose() && !self.is_private(line.span.start) && !self.log.is_earlier(line.span.start)
+        })
     }
 
     /// The words of a line before a span and after it, as `name_key`s.

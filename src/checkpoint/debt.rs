@@ -200,7 +200,7 @@ impl Checkpoint {
         let indent = written.len() - written.trim_start_matches(' ').len();
         let lines = written.split('\n').map(|line| line.strip_prefix(" ".repeat(indent).as_str()).unwrap_or(line));
         match self.document.line_at(entry.content.start).map(|line| line.kind) {
-            Some(LineKind::Item) => lines.collect::<Vec<_>>().join("\n"),
+            Some(LineKind::Item) if !self.format.is_data => lines.collect::<Vec<_>>().join("\n"),
             _ => crate::syntax::escape::item("-", &entry.text),
         }
     }

@@ -41,6 +41,10 @@ impl Checkpoint {
 
     /// The level that this file gives its section headings.
     pub fn section_level(&self) -> Option<usize> {
+        // A higher heading would end the entry that the section is meant for.
+        if let Some(newest) = self.log.newest.filter(|newest| newest.level < 6) {
+            return Some(newest.level + 1);
+        }
         self.sections.iter().filter(|section| section.spec.is_some()).find_map(|section| match section.style {
             Style::Heading(level) => Some(level),
             _ => None,
@@ -68,6 +72,15 @@ impl Checkpoint {
 
     /// Where a section that belongs nowhere in particular goes: last, but before notes, a quotation and a closing stamp.
     pub fn end_of_sections(&self) -> usize {
+        // In a log that runs from new to old, the end of the file belongs to the oldest entry.
+        if let Some(first) = self
+            .log
+            .earlier
+            .iter()
+            .find(|entry| self.log.newest.is_none_or(|newest| entry.span.start > newest.span.start))
+        {
+            return first.span.start;
+        }
         let stays_last =
             |section: &&Section| self.spec(section).is_some_and(|spec| spec.is_private || spec.is_quotation);
         let closing_stamp = self.stamp_comment().map(|(span, _)| span).filter(|span| {

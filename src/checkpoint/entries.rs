@@ -5,7 +5,7 @@ use super::{Checkpoint, Section, Style};
 use crate::formats::Role;
 use crate::lexicon::Concept;
 use crate::syntax::escape::unescape;
-use crate::syntax::{Item, Line, LineKind, label, name_key, table_cells};
+use crate::syntax::{Item, Line, LineKind, data, label, name_key, table_cells};
 use crate::text::{Span, is_blank};
 
 #[derive(Clone, Debug)]
@@ -51,6 +51,9 @@ impl Checkpoint {
             let cells = table_cells(&self.text, span).into_iter().map(|cell| self.shown(cell));
             return cells.filter(|cell| cell.contains(char::is_alphabetic)).collect::<Vec<_>>().join(" — ");
         }
+        if self.format.is_data {
+            return data::unescaped(self.shown(span));
+        }
         let mut text = String::new();
         for comment in
             self.document.inlines_in(span).iter().filter(|inline| inline.kind == crate::syntax::InlineKind::Comment)
@@ -75,7 +78,12 @@ impl Checkpoint {
             self.document.own_lines(item).any(|line| self.raw(line.content).ends_with(OPEN_COMMENT))
                 && !self.raw(item.content).starts_with("~~")
         };
-        let is_resolved = item.checked == Some(true) || is_ticked || (is_marked_done(&text) && !is_said_open());
+        let has_ticked_all = || {
+            let mut below = self.document.items_in(item.span.from(item.content.start + 1)).iter().peekable();
+            below.peek().is_some() && below.all(|child| child.checked == Some(true))
+        };
+        let is_resolved =
+            item.checked == Some(true) || has_ticked_all() || is_ticked || (is_marked_done(&text) && !is_said_open());
         Entry { text, content: item.content, span: item.span, is_resolved, is_item: true }
     }
 
@@ -102,6 +110,7 @@ impl Checkpoint {
                 && is_text(line)
                 && !self.raw(above.content).ends_with(['.', '。'])
                 && label(&self.text, line.content).is_none()
+                && !(self.role_at(line.content.start) == Some(Role::Next) && self.begins_anew(above, line))
         };
         let paragraphs = self.document.lines_in(body).chunk_by(wraps).filter_map(|lines| {
             let (first, last) = (lines.first().filter(|line| is_text(line))?, lines.last()?);
@@ -117,8 +126,16 @@ impl Checkpoint {
         paragraphs.collect()
     }
 
+    /// A line that ends early was not wrapped, so a capital below it begins another statement.
+    fn begins_anew(&self, above: &Line, line: &Line) -> bool {
+        let (above, line) = (self.raw(above.content), self.raw(line.content));
+        let is_cut = above.ends_with([',', ':', '-'])
+            || above.rsplit(' ').next().is_some_and(|word| Concept::LeadingWord.has(word));
+        above.chars().count() < 60 && !is_cut && !line.starts_with(|c: char| c.is_lowercase() || "`(".contains(c))
+    }
+
     /// An item such as "Backend:" only heads the items below it, which then stand for it.
-    fn push_item(&self, item: &Item, role: Option<Role>, entries: &mut Vec<Entry>) {
+    pub(super) fn push_item(&self, item: &Item, role: Option<Role>, entries: &mut Vec<Entry>) {
         let entry = self.item_entry(item);
         let nested = self.document.items_in(item.span.from(item.content.start));
         let is_group = entry.text.trim_end_matches('*').ends_with(':') || self.is_debt_label(&entry.text);

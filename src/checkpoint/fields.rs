@@ -1,15 +1,18 @@
 //! A checkpoint's fields, and what its name tells.
 
 use super::{Checkpoint, Section};
-use crate::formats::{FieldKind, FieldSpec, Format, Role};
+use crate::formats::{FieldKind, FieldSpec, Format, Role, is_checkpoint_name};
+use crate::lexicon::Concept;
 use crate::syntax::date::{self, DateTime, Timestamp};
 use crate::syntax::{Document, Field, LineKind, label, name_key};
+use crate::text::Span;
 
 /// Fields stand near the top; further down, `Status:` is about something else.
 const MAX_HEADER_LINES: usize = 40;
 
 pub(super) fn find(text: &str, document: &Document, format: &Format, sections: &[Section]) -> Vec<Field> {
     let mut fields = document.front_matter.as_ref().map(|front_matter| front_matter.fields.clone()).unwrap_or_default();
+    fields.extend(document.data_fields.iter().cloned());
     if !format.labelled_fields {
         return fields;
     }
@@ -50,7 +53,7 @@ impl FileName {
     pub fn parse(name: &str, format: &Format) -> Self {
         let stem = name
             .rsplit_once('.')
-            .filter(|(_, extension)| extension.eq_ignore_ascii_case("md"))
+            .filter(|(_, extension)| is_checkpoint_name(&format!(".{extension}")) && *extension != "checkpoint")
             .map_or(name, |(stem, _)| stem);
         let parsed = date::parse_name(stem, !format.has_untimed_name);
         Self {
@@ -62,6 +65,21 @@ impl FileName {
 }
 
 impl Checkpoint {
+    /// The members of a list such as gstack's `files_modified`.
+    pub fn files_in_front_matter(&self) -> Vec<Span> {
+        let fields = self.document.front_matter.iter().flat_map(|front_matter| &front_matter.fields);
+        let lists = fields.filter(|field| self.format.is_lenient && Concept::FilesHeading.has(&field.key));
+        let members = lists.flat_map(|field| {
+            let list = self.raw(field.span);
+            let flow = list.strip_prefix('[').and_then(|list| list.strip_suffix(']'));
+            flow.unwrap_or(list).split(move |c| c == '\n' || (c == ',' && flow.is_some()))
+        });
+        let bare = members.map(|member| member.trim().trim_start_matches("- ").trim_matches(['"', '\'', ' ']));
+        bare.filter(|member| !member.is_empty() && !member.starts_with('#'))
+            .map(|member| Span::locate(&self.text, member))
+            .collect()
+    }
+
     pub fn field_by_key(&self, key: &str) -> Option<&Field> {
         self.fields.iter().find(|field| field.key == key)
     }

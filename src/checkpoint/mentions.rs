@@ -52,7 +52,11 @@ pub fn plan_number(name: &str) -> Option<u64> {
 
 pub(super) fn find(checkpoint: &Checkpoint) -> Mentions {
     let mut finder = Finder { checkpoint, text: &checkpoint.text, paths: Vec::new() };
-    for line in checkpoint.document.lines_in(checkpoint.own_text()).iter().filter(|line| line.is_prose()) {
+    for span in checkpoint.files_in_front_matter() {
+        finder.add(span, true, Setting { role: Some(Role::Files), lead: Some(span.start), is_item: true });
+    }
+    let is_current = |line: &&Line| line.is_prose() && !checkpoint.log.is_earlier(line.span.start);
+    for line in checkpoint.document.lines_in(checkpoint.own_text()).iter().filter(is_current) {
         finder.scan_line(line, checkpoint.section_at(line.content.start));
     }
     let mut mentions = Mentions { paths: finder.paths, ..Mentions::default() };
@@ -85,6 +89,7 @@ fn id_at(checkpoint: &Checkpoint, dash: usize, prefix: &str) -> Option<Id> {
         || has_separator(after)
         || after.contains(".md");
     let is_text = checkpoint.document.line_at(start).is_some_and(Line::is_prose)
+        && !checkpoint.log.is_earlier(start)
         && checkpoint.document.inline_at(start).is_none_or(|inline| inline.kind == InlineKind::Code);
     (is_text && !is_part).then_some(Id { span, number: digits.parse().ok()? })
 }

@@ -9,6 +9,8 @@ mod dev_server;
 mod editing;
 mod entries;
 mod fields;
+mod irreversible;
+mod log;
 mod mentions;
 pub mod migration;
 mod nothing;
@@ -21,6 +23,7 @@ mod sections;
 pub mod silencing;
 mod stamp;
 mod statements;
+mod steps;
 pub mod suspicious;
 
 use std::collections::HashSet;
@@ -33,15 +36,15 @@ pub use entries::{Entry, OPEN_COMMENT, begins_with_done_mark, is_marked_done};
 pub use fields::{FileName, previous_name};
 pub use mentions::{Mentions, PathMention, plan_number};
 pub use nothing::says_none;
-pub use overview::step_title;
-pub use path_shape::{is_absolute, is_command};
+pub use path_shape::{has_extension, is_absolute, is_command};
 pub use recognition::{Candidate, Schema};
 pub use sections::{Section, Style};
 pub use stamp::{Stamp, UncommittedCount};
+pub use steps::step_title;
 
 use crate::formats::{Format, Role, SectionSpec};
 use crate::syntax::secrets::{self, Secret};
-use crate::syntax::{Document, Field, Parser};
+use crate::syntax::{Document, Field, Parser, data};
 use crate::text::{Span, line_spans, printable, shorten};
 
 const MAX_QUOTE_CHARS: usize = 80;
@@ -53,6 +56,7 @@ pub struct Checkpoint {
     pub document: Document,
     pub sections: Vec<Section>,
     pub fields: Vec<Field>,
+    pub log: log::Log,
     secrets: OnceLock<(Vec<Secret>, Option<String>)>,
     mentions: OnceLock<Mentions>,
     /// The `[labels]` of its link definitions.
@@ -62,9 +66,15 @@ pub struct Checkpoint {
 impl Checkpoint {
     /// Reads `text` as `format`, whatever it looks like.
     pub fn parse(text: String, format: Arc<Format>, parser: &mut Parser) -> Self {
-        let document = Document::parse(&text, &format.tag_names().collect::<Vec<_>>(), parser);
-        let sections = sections::find(&text, &document, &format);
-        let fields = fields::find(&text, &document, &format, &sections);
+        let document = if format.is_data {
+            data::parse(&text)
+        } else {
+            Document::parse(&text, &format.tag_names().collect::<Vec<_>>(), parser)
+        };
+        let log = log::find(&text, &document, &format);
+        let sections = sections::find(&text, &document, &format, &log);
+        let mut fields = fields::find(&text, &document, &format, &sections);
+        fields.retain(|field| !log.is_earlier(field.name.start));
         let mut checkpoint = Self {
             text,
             format,
@@ -72,6 +82,7 @@ impl Checkpoint {
             document,
             sections,
             fields,
+            log,
             secrets: OnceLock::new(),
             mentions: OnceLock::new(),
             link_labels: OnceLock::new(),

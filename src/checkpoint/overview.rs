@@ -1,144 +1,78 @@
-//! A checkpoint's goal and next steps, also where its author used no section for them.
+//! A checkpoint's title and goal, also where its author used no section for it.
 
-use super::entries::is_marked_done;
-use super::{Checkpoint, Entry, Section, Style};
+use super::path_shape::has_extension;
+use super::{Checkpoint, Section, Style, placeholders, says_none};
 use crate::formats::{FieldKind, Role, is_generic_word};
 use crate::lexicon::Concept;
 use crate::syntax::date::parse_timestamp;
-use crate::syntax::{LineKind, bold_line, label, name_key};
+use crate::syntax::{LineKind, bold_line, halves, label, name_key};
 use crate::text::{Span, shorten};
 
 const MAX_GOAL_CHARS: usize = 100;
+const MAX_LINES_TRIED: usize = 60;
 const MAX_GOAL_SECTIONS: usize = 16;
 
 /// A line of text, and where it stands.
 type Statement = (String, Span);
 
-/// "Add retries" of `1. Add retries`, `Step 1 — Add retries` or `First: Add retries`. One word, as in
-/// `1. Backend`, names a group.
-fn titled_step(title: &str) -> Option<&str> {
-    let step = without_numbering(title)?;
-    step.split(" (").next()?.contains(' ').then_some(step)
+fn is_generic(words: &str) -> bool {
+    name_key(words).split(' ').all(|word| word.is_empty() || is_generic_word(word))
 }
 
-/// `None` if it has none.
-fn without_numbering(title: &str) -> Option<&str> {
-    let (word, rest) = title.split_at(title.find(|c: char| c.is_ascii_digit() || c == ':')?);
-    let number_end = rest.trim_start_matches(|c: char| c.is_ascii_digit()).trim_start_matches([' ', '*']);
-    let step = number_end.strip_prefix(['.', ')', ':', '—', '–', '-'])?.trim();
-    (name_key(word).is_empty() || Concept::StepNumbering.has(&name_key(word))).then_some(step)
-}
-
-/// "Add retries" of `**Step 1: Add retries** with a cap`. A step without a number is all title.
-pub fn step_title(step: &str) -> &str {
-    let Some(rest) = without_numbering(step) else { return step };
-    match rest.split_once("**") {
-        Some((title, _)) if step.starts_with("**") && !title.is_empty() => title,
-        _ => rest,
-    }
-}
-
-/// A title, cut at its first colon or dash.
-fn halves(title: &str) -> Option<(&str, &str)> {
-    let cuts = [": ", ":** ", "：", " — ", " – ", " - "].iter().filter_map(|mark| title.split_once(mark));
-    cuts.min_by_key(|(first, _)| first.len())
+/// Nothing but paths, or one with a remark.
+fn lists_files(line: &str) -> bool {
+    let is_path = |word: &str| has_extension(word.trim_matches(|c: char| "`*,;:()".contains(c)));
+    let mut words = line.split(' ');
+    words.next().is_some_and(is_path)
+        && words.next().is_none_or(|word| is_path(word) || !word.starts_with(char::is_alphabetic))
 }
 
 /// "This file tracks…" is about the checkpoint, and not about the work.
 fn describes_itself(statement: &str) -> bool {
-    Concept::SelfReference.strip_from(&name_key(statement)).is_some()
+    let key = name_key(statement);
+    Concept::SelfReference.strip_from(&key).is_some()
+        || Concept::SelfReference.words().any(|words| !words.is_ascii() && key.starts_with(words))
+}
+
+/// "Complete", "Tests: green" and "Two commits ahead of origin" are true, and say nothing of what the work is.
+fn can_stand_for_the_goal(statement: &str) -> bool {
+    let key = name_key(statement);
+    let opening = key.split(' ').take(4).collect::<Vec<_>>().join(" ");
+    let is_a_fact = label(statement, Span::all(statement)).is_some_and(|label| {
+        let name = name_key(label.name.of(statement));
+        !label.value.is_empty()
+            && name.split(' ').count() <= 3
+            && ![Concept::GoalHeading, Concept::StateHeading].iter().any(|names| names.has(&name))
+    });
+    let prose = name_key(&statement.split('`').step_by(2).collect::<String>());
+    let has_words = !prose.is_ascii() || prose.split(' ').filter(|word| !is_generic_word(word)).count() > 1;
+    has_words && !is_a_fact && !Concept::GitWord.is_among(&opening)
+}
+
+/// "Add retries" of "2026-03-01 (Add retries)" and of "Add retries — 2026-03-01]".
+fn without_date(subject: &str) -> &str {
+    let subject = subject.trim_end_matches(['*', '=', ' ']);
+    if let Some((date, rest)) = subject.split_once(" (")
+        && is_generic(date)
+    {
+        return rest.trim_end_matches(')');
+    }
+    subject.rsplit_once(" — ").filter(|(_, date)| is_generic(date)).map_or(subject, |(words, _)| words)
+}
+
+/// "Add retries" of "Goal: Add retries".
+fn without_goal_label((text, span): Statement) -> Statement {
+    let named = label(&text, Span::all(&text))
+        .filter(|label| !label.value.is_empty() && name_key(label.name.of(&text)) == "goal");
+    (named.map_or(text.as_str(), |label| label.value.of(&text)).to_owned(), span)
 }
 
 impl Checkpoint {
-    /// What is still to do, the most pressing first.
-    pub fn next_steps(&self) -> Vec<Entry> {
-        let mut steps = self.next_steps_with_repeats();
-        if self.format.storage.as_ref().is_some_and(|storage| storage.repeats_first_step.is_some())
-            && let Some(first) = steps.first().cloned()
-        {
-            steps.retain(|step| step.span == first.span || step.text != first.text);
-        }
-        steps
-    }
-
-    /// Some formats say the first step twice.
-    pub fn next_steps_with_repeats(&self) -> Vec<Entry> {
-        if !self.format.is_lenient {
-            return self.open_entries(Role::Next);
-        }
-        let first = self.sections_of(Role::Next).first().copied();
-        let mut steps = first.map(|section| self.titled_steps(section)).unwrap_or_default();
-        if steps.is_empty() {
-            steps = self.open_entries(Role::Next);
-        }
-        if steps.is_empty() {
-            steps = self
-                .document
-                .items
-                .iter()
-                .filter(|item| item.checked == Some(false))
-                .map(|item| self.item_entry(item))
-                .collect();
-        }
-        first.and_then(|section| self.step_in_heading(section)).into_iter().chain(steps).collect()
-    }
-
-    /// "Add retries" of `## Next task: Add retries`.
-    fn step_in_heading(&self, section: &Section) -> Option<Entry> {
-        let (name, step) = halves(self.shown(section.name))?;
-        let is_one = Concept::SingleStepHeading.has(&name_key(name));
-        (is_one && step.contains(' ')).then(|| Entry {
-            text: step.to_owned(),
-            content: section.name,
-            span: section.head,
-            is_resolved: false,
-            is_item: false,
-        })
-    }
-
-    /// Where a section opens with numbered headings or bold lines, those are its steps, and its items their details.
-    fn titled_steps(&self, section: &Section) -> Vec<Entry> {
-        self.titled_steps_with_done(section).into_iter().filter(|step| !step.is_resolved).collect()
-    }
-
-    pub fn titled_steps_with_done(&self, section: &Section) -> Vec<Entry> {
-        let titles: Vec<(Span, Span, &str)> = (self.document.lines_in(section.body).iter())
-            .filter(|line| line.item.is_none() && line.is_prose() && line.span.start >= section.body.start)
-            .filter_map(|line| {
-                let content = self.shown(line.content);
-                let bold = || content.strip_prefix("**")?.split_once("**").map(|(bold, _)| bold);
-                let title = if line.kind == LineKind::Heading { Some(content) } else { bold() };
-                Some((line.span, line.content, titled_step(title?)?))
-            })
-            .collect();
-        let first_item = self.top_items(section).next().map_or(section.body.end, |item| item.span.start);
-        if titles.first().is_none_or(|(line, ..)| line.start > first_item) {
-            return Vec::new();
-        }
-        let ends = titles.iter().skip(1).map(|(next, ..)| next.start).chain([section.body.end]);
-        let steps = titles.iter().zip(ends).map(|(&(line, content, step), end)| Entry {
-            text: step.to_owned(),
-            content,
-            span: line.until(end),
-            is_resolved: is_marked_done(self.raw(content)) || step.starts_with("~~"),
-            is_item: false,
-        });
-        steps.collect()
-    }
-
-    /// A free-form file with none of these only shares a name with a handoff.
-    pub fn is_about_work(&self) -> bool {
-        let is_plain = |section: &Section| self.spec(section).is_some_and(|spec| !spec.is_fallback);
-        let has = |role| self.sections_of(role).into_iter().any(is_plain);
-        let says_handoff =
-            self.title().is_some_and(|title| name_key(self.raw(title)).replace(' ', "").contains("handoff"));
-        [Role::Goal, Role::Next, Role::Done, Role::Blocked].into_iter().any(has)
-            || says_handoff
-            || self.document.items.iter().any(|item| item.checked == Some(false))
-    }
-
     /// The text of the first heading, if it is not a section's.
     pub fn title(&self) -> Option<Span> {
+        if self.format.is_data {
+            return None;
+        }
         let heading = self.document.headings.first()?;
         self.section_at(heading.span.start).is_none_or(|section| section.spec.is_none()).then_some(heading.title)
     }
@@ -146,7 +80,7 @@ impl Checkpoint {
     /// The title without a leading "Handoff:", if it has enough words about the work.
     fn telling_title(&self, least_words: usize) -> Option<Statement> {
         let title = self.title()?;
-        let is_generic = |words: &str| name_key(words).split(' ').all(|word| word.is_empty() || is_generic_word(word));
+
         let kind = halves(self.raw(title)).filter(|(kind, _)| is_generic(kind));
         let named = kind.map_or(title, |(_, rest)| Span::locate(&self.text, rest));
         // A project's name, such as `shop-web`, is one word.
@@ -154,12 +88,18 @@ impl Checkpoint {
         (words >= least_words).then(|| (self.shown(named).to_owned(), named))
     }
 
-    /// In a log whose entries are headed by a date, the subject of the one on top.
+    /// In a log whose entries are headed by a date, the subject of the newest.
     fn top_entry(&self) -> Option<Statement> {
-        let heading = self.document.headings.iter().find(|heading| Some(heading.title) != self.title())?;
-        let (date, subject) = halves(self.shown(heading.title))?;
-        let is_entry = parse_timestamp(date.trim_start_matches(|c: char| !c.is_ascii_digit())).is_ok();
-        (is_entry && subject.contains(' ')).then(|| (subject.to_owned(), heading.title))
+        let first =
+            || self.document.headings.iter().map(|heading| heading.title).find(|title| Some(*title) != self.title());
+        let title = self.log.newest.map(|entry| entry.title).or_else(first)?;
+        let (when, subject) = halves(self.shown(title))?;
+        let is_entry = self.log.newest.is_some()
+            || parse_timestamp(when.trim_start_matches(|c: char| !c.is_ascii_digit())).is_ok();
+        let subject = halves(subject).filter(|(date, _)| is_generic(date)).map_or(subject, |(_, rest)| rest);
+
+        (is_entry && subject.split(' ').filter(|word| !is_generic(word)).count() > 1)
+            .then(|| (without_date(subject).to_owned(), title))
     }
 
     /// A field, a short fact such as "Branch: main", or a few words that introduce what follows.
@@ -167,16 +107,28 @@ impl Checkpoint {
         let written = self.raw(content);
         let is_field = self.fields.iter().any(|field| content.contains(field.name.start));
         let is_short_fact = label(&self.text, content).is_some_and(|label| {
-            let is_bookkeeping =
-                name_key(self.raw(label.name)).split(' ').any(|word| Concept::BookkeepingLabel.has(word));
+            let key = name_key(self.raw(label.name));
+            let is_bookkeeping = key.split(' ').any(|word| Concept::BookkeepingLabel.has(word));
             let value = self.raw(label.value);
-            is_bookkeeping || parse_timestamp(value).is_ok() || (!value.is_empty() && value.split(' ').count() < 3)
+            is_bookkeeping
+                || parse_timestamp(value).is_ok()
+                || (!value.is_empty()
+                    && value.split(' ').count() < 3
+                    && value.is_ascii()
+                    && !self.raw(label.name).contains(',')
+                    && !Concept::GoalHeading.has(&key)
+                    && key != "goal")
         });
-        let is_lead_in = written.trim_end_matches('*').ends_with(':') && written.split(' ').count() < 8;
+        let is_lead_in = written.trim_end_matches('*').ends_with([':', '：']);
         is_field
             || is_short_fact
             || is_lead_in
             || describes_itself(written)
+            || lists_files(written)
+            || says_none(written)
+            || !written.contains(char::is_alphabetic)
+            || self.log.is_earlier(content.start)
+            || placeholders::is_only_placeholder(self, content)
             || bold_line(written).is_some_and(|bold| bold.split(' ').count() < 3)
     }
 
@@ -188,8 +140,46 @@ impl Checkpoint {
             .filter(|line| matches!(line.kind, LineKind::Text | LineKind::Item | LineKind::TableRow));
         let mut lines =
             lines.map(|line| (line, line.content.from(body.start))).filter(|(_, content)| !content.is_empty());
-        let (line, content) = lines.find(|(_, content)| !self.format.is_lenient || !self.is_aside(*content))?;
-        Some((self.line_text(line, body.start), content))
+        if !self.format.is_lenient {
+            let (line, content) = lines.next()?;
+            return Some((self.line_text(line, body.start), content));
+        }
+        // A statement may be wrapped, and only its first line shows what it is.
+        let paragraphs = self.paragraphs_in(body);
+        lines.take(MAX_LINES_TRIED).find_map(|(line, content)| {
+            let whole = match self.document.item_of(line).filter(|item| item.span.start >= body.start) {
+                Some(item) if item.content == content => self.item_entry(item).text,
+                _ => paragraphs.iter().find(|paragraph| paragraph.content == content)?.text.clone(),
+            };
+            let introduces = whole.trim_end_matches('*').ends_with([':', '：']);
+            // What precedes a lead-in in its paragraph may say it all.
+            if introduces
+                && let Some((sentences, _)) = whole.rsplit_once(". ")
+                && !describes_itself(&whole)
+            {
+                return Some((format!("{sentences}."), content));
+            }
+            (!introduces && !self.is_aside(content)).then_some((whole, content))
+        })
+    }
+
+    /// In a section for the goal, a lead-in that says much is the goal's beginning: "Port the importer, by:".
+    fn long_lead_in(&self, body: Span) -> Option<Statement> {
+        let first = self.paragraphs_in(body).into_iter().next()?;
+        let words = first.text.trim_end_matches('*').strip_suffix([':', '：'])?;
+        let is_long = words.split(' ').count() > 5 || words.chars().filter(|c| *c >= '\u{2e80}').count() > 8;
+        let next = self.first_statement(body.from(first.span.end + 1))?;
+        (is_long && !describes_itself(words)).then(|| (format!("{} {}", first.text, next.0), first.content))
+    }
+
+    /// "Add retries" of `## Goal: Add retries`.
+    fn goal_in_heading(&self, section: &Section) -> Option<Statement> {
+        let (name, rest) = halves(self.shown(section.name))?;
+        let key = name_key(name);
+        let is_goal =
+            self.format.is_free_form && (key == "goal" || Concept::GoalHeading.has(&key)) && !key.contains("tl dr");
+        (is_goal && rest.split(' ').filter(|word| !is_generic(word)).count() > 1)
+            .then(|| (rest.to_owned(), section.name))
     }
 
     /// False for a "Summary" that lies under some other heading, and is about that.
@@ -202,7 +192,8 @@ impl Checkpoint {
         let earlier_heading = earlier.clone().filter(|other| matches!(other.style, Style::Heading(_))).last();
         let labels_a_step =
             section.style == Style::Label && earlier_heading.is_some_and(|around| around.role == Some(Role::Next));
-        !labels_a_step && earlier.all(|other| level(other) >= level(section) || other.role.is_some())
+        let is_standing = Concept::StandingGoalLabel.has(&name_key(self.raw(section.name)));
+        !labels_a_step && (is_standing || earlier.all(|other| level(other) >= level(section) || other.role.is_some()))
     }
 
     /// What the work is about, in a short line.
@@ -213,35 +204,45 @@ impl Checkpoint {
     pub(super) fn first_line_of_goal(&self) -> Option<Statement> {
         let of_role = |role, is_strict: bool| {
             let sections = self.sections_of(role).into_iter().take(MAX_GOAL_SECTIONS);
-            sections
-                .filter(|section| !is_strict || self.speaks_for_the_file(section))
-                .find_map(|section| self.first_statement(section.body))
+            sections.filter(|section| !is_strict || self.speaks_for_the_file(section)).find_map(|section| {
+                let lead_in = if self.format.is_lenient { self.long_lead_in(section.body) } else { None };
+                self.goal_in_heading(section).or(lead_in).or_else(|| self.first_statement(section.body))
+            })
         };
         let status = || {
             self.field_of(FieldKind::Status(&[]))
-                .filter(|field| field.value.split(' ').count() > 3)
+                .filter(|field| {
+                    field.value.split(' ').count() > 3
+                        && self.section_at(field.span.start).is_none_or(|section| section.role == Some(Role::State))
+                })
                 .map(|field| (self.shown(field.span).to_owned(), field.span))
         };
         let opening = || {
             self.first_statement(Span::new(
                 0,
-                self.sections
-                    .iter()
-                    .find(|section| section.role.is_some())
-                    .map_or(self.text.len(), |section| section.head.start),
+                self.sections.first().map_or(self.text.len(), |section| section.head.start),
             ))
         };
-        let fallback = || {
-            (self.telling_title(3).or_else(|| self.top_entry()).or_else(|| of_role(Role::State, true)).or_else(status))
-                .or_else(|| of_role(Role::Goal, false))
-                .or_else(|| self.telling_title(2))
-                .or_else(opening)
-                .or_else(|| of_role(Role::State, false))
-                .or_else(|| of_role(Role::Done, false))
-                .or_else(|| self.first_statement(self.own_text()))
-                .or_else(|| self.telling_title(1))
+        // A section that only hints at the state, such as "What this is", may tell more than a plain one.
+        let state = || {
+            let hints = self.sections.iter().filter(|section| section.role == Some(Role::State));
+            let sections = self.sections_of(Role::State).into_iter().chain(hints).take(MAX_GOAL_SECTIONS);
+            let mut statements = (sections.filter(|section| self.speaks_for_the_file(section)))
+                .filter_map(|section| self.long_lead_in(section.body).or_else(|| self.first_statement(section.body)));
+            statements.find(|(text, _)| can_stand_for_the_goal(text))
         };
-        of_role(Role::Goal, true).or_else(|| if self.format.is_native { None } else { fallback() })
+        // Any statement further down may be about anything, so the title is the better answer.
+        let fallback = || {
+            (self.telling_title(3).or_else(|| self.top_entry()).or_else(state))
+                .or_else(|| self.telling_title(2))
+                .or_else(status)
+                .or_else(|| opening().filter(|(text, _)| can_stand_for_the_goal(text)))
+                .or_else(|| of_role(Role::Goal, false))
+                .or_else(|| self.telling_title(1))
+                .or_else(|| of_role(Role::State, false).filter(|(text, _)| can_stand_for_the_goal(text)))
+        };
+        let stated = of_role(Role::Goal, true);
+        if self.format.is_native { stated } else { stated.map(without_goal_label).or_else(fallback) }
     }
 }
 
@@ -260,36 +261,16 @@ mod tests {
             "# Handoff: shop-web\n\nThis file is for the next session.\n\n## What the shop is\n\nExport in the background\n",
             "# Handoff\n\n## 2026-03-02 — Export in the background\n\nNo schema change.\n",
             "# Handoff\n\nActualizado: 2026-03-02 por la tarde\n\nExport in the background\n",
-            "# Handoff\n\n## Goal reached\n\nExport in the background\n\n## Roadmap\n\n- Goal: sell it all\n",
+            "# Handoff\n\n## State\n\nExport in the\nbackground\n\n## Roadmap\n\n- Goal: sell it all\n",
+            "# Handoff\n\n## Goal: Export in the background\n\nSlow.\n",
+            "# Handoff\n\n## Task\n\nStatus: completed.\n\n## State\n\nWe did this:\n\n- `a.rs` — new\n- [what was done]\n- Export in the background\n",
+            "# State\n\n## Reference\n\n**Current focus:** Export in the background\n\n## Position\n\nStopped at: lunch\n",
+            "# Handoff\n\n## Status\n\nTwo commits ahead of origin\n\n## What the shop is\n\nExport in the background\n",
+            "# Handoff\n\n## Objective\n\n- Goal: Export in the background\n",
+            "# Handoff\n\nGoal (yours): Export in\nthe background\n",
+            "# Log\n\n## Session 1: Import it all\n\nA.\n\n## Session 2: Export in the background\n\nB.\n",
         ] {
             assert_eq!(handoff(text).goal().unwrap().0, "Export in the background", "{text}");
         }
-    }
-
-    #[test]
-    fn the_steps_of_a_file_with_its_own_habits() {
-        for (text, steps) in [
-            ("## Roadmap\n\n- Add retries\n", &["Add retries"][..]),
-            ("## Roadmap\n\n- Sell it\n\n## Next steps\n\n- Add retries\n", &["Add retries"]),
-            ("## Next steps\n\n- Add retries\n\n### Build status\n\n- Mend it\n", &["Add retries", "Mend it"]),
-            ("## 3. Pendências do dia\n\n- Add retries\n", &["Add retries"]),
-            ("## Next steps\n\n### Immediate: Add retries\n\n- a detail\n", &["Add retries"]),
-            ("## Next\n\n### Soon\n\n**1. Add retries**\n\n- a detail\n\n**2. Ship it** ✅\n", &["Add retries"]),
-            ("## Next steps\n\n1. Test it:\n   ```sh\n   make test\n   ```\n", &["Test it: `make test`"]),
-            ("## Next task: Add retries\n\n- a detail\n", &["Add retries", "a detail"]),
-            (
-                "- State:\n  - Done:\n    - Worker\n  - Next:\n    - Add retries\n- Open questions:\n  - Why\n",
-                &["Add retries"],
-            ),
-            ("## Next.js routes\n\n- /cart\n", &[]),
-        ] {
-            let found: Vec<String> = handoff(text).next_steps().into_iter().map(|step| step.text).collect();
-            assert_eq!(found, steps, "{text}");
-        }
-    }
-
-    #[test]
-    fn a_hint_alone_does_not_make_a_look_alike_a_handoff() {
-        assert!(!handoff("# Checkpoints\n\n## Roadmap\n\n- Compress them\n").is_about_work());
     }
 }

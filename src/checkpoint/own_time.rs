@@ -3,27 +3,11 @@
 use super::{Checkpoint, FileName};
 use crate::formats::FieldKind;
 use crate::lexicon::Concept;
-use crate::syntax::date::{Timestamp, parse_timestamp};
+use crate::syntax::date::{Timestamp, first_date, parse_timestamp};
 use crate::syntax::{Line, LineKind, name_key, table_cells};
 
 const HEADER_LINES: usize = 40;
 const FOOTER_LINES: usize = 6;
-/// A date that stands further into a line is about something else.
-const MAX_BYTES_BEFORE_DATE: usize = 120;
-
-/// The first date in `text`, and the words before it.
-fn first_date(text: &str) -> Option<(String, Timestamp)> {
-    let mut previous = ' ';
-    for (start, c) in text.char_indices().take_while(|(start, _)| *start < MAX_BYTES_BEFORE_DATE) {
-        let begins_word = c.is_ascii_alphanumeric() && !previous.is_ascii_alphanumeric();
-        let (before, rest) = text.split_at(start);
-        if begins_word && let Ok(date) = parse_timestamp(rest) {
-            return Some((name_key(before), date));
-        }
-        previous = c;
-    }
-    None
-}
 
 impl Checkpoint {
     /// Of several, the latest: a file that was created in March and updated in May was written in May.
@@ -41,7 +25,7 @@ impl Checkpoint {
     }
 
     fn dates_in_the_text(&self) -> Vec<Timestamp> {
-        let mut dates = Vec::new();
+        let mut dates = Vec::from_iter(self.log.newest.and_then(|entry| entry.date));
         if let Some(field) = self.field_of(FieldKind::Updated) {
             dates.extend(first_date(&field.value).map(|(_, date)| date));
         }
@@ -50,7 +34,12 @@ impl Checkpoint {
         {
             dates.push(date);
         }
-        let lines: Vec<&Line> = self.document.lines.iter().filter(|line| line.is_prose()).collect();
+        let lines: Vec<&Line> = self
+            .document
+            .lines
+            .iter()
+            .filter(|line| line.is_prose() && !self.log.is_earlier(line.span.start))
+            .collect();
         let is_in_header =
             |line: &Line| self.role_at(line.span.start).is_none_or(|role| role == crate::formats::Role::State);
         for (index, line) in lines.iter().enumerate().take(HEADER_LINES).filter(|(_, line)| is_in_header(line)) {

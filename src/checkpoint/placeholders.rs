@@ -3,9 +3,11 @@
 use super::Checkpoint;
 use crate::formats::FieldKind;
 use crate::lexicon::Concept;
+use crate::syntax::date::first_date;
 use crate::syntax::{Field, Line, LineKind, is_html_element, label, link_definition, name_key, table_cells};
 use crate::text::{Span, is_blank, line_spans};
 
+const MAX_SLOTS_A_LINE: usize = 20;
 const MAX_SLOT_BYTES: usize = 600;
 
 /// Every placeholder outside code, in order.
@@ -32,7 +34,7 @@ pub fn find(checkpoint: &Checkpoint) -> Vec<Span> {
         checkpoint
             .fields
             .iter()
-            .filter(|field| is_unfilled(checkpoint, field))
+            .filter(|field| !checkpoint.format.is_data && is_unfilled(checkpoint, field))
             .map(|field| field.span.trim_by(&checkpoint.text, |c| c == '"' || c == '\'')),
     );
     found.sort_by_key(|span| (span.start, std::cmp::Reverse(span.end)));
@@ -111,6 +113,7 @@ fn on_line(checkpoint: &Checkpoint, line: &Line, found: &mut Vec<Span>) {
             found.push(slot);
         }
     }
+    found.extend(slots_within(checkpoint, content));
     if line.kind == LineKind::Item && !content.of(text).is_ascii() {
         let written = content.of(text);
         let sides = written
@@ -126,6 +129,47 @@ fn on_line(checkpoint: &Checkpoint, line: &Line, found: &mut Vec<Span>) {
             found.extend(in_slot(checkpoint, right.trim(text), false));
         }
     }
+}
+
+/// Slots that share their line with other words: `Task 1: [name] - Done`, `[Blocker 1]: [status]`, `to [your host]`.
+fn slots_within(checkpoint: &Checkpoint, content: Span) -> Vec<Span> {
+    let (text, written) = (&checkpoint.text, checkpoint.raw(content));
+    let mut slots = Vec::new();
+    for start in memchr::memchr_iter(b'[', written.as_bytes()).take(MAX_SLOTS_A_LINE) {
+        let (before, rest) = written.split_at(start);
+        let Some((bracketed, after)) = rest
+            .get(..rest.floor_char_boundary(MAX_SLOT_BYTES))
+            .and_then(|near| near.find(']'))
+            .map(|end| rest.split_at(end + 1))
+        else {
+            break;
+        };
+        let (span, lead, trail) =
+            (Span::locate(text, bracketed), before.trim_end_matches([' ', '*']), after.trim_start_matches('*'));
+        let stands_alone = !before.ends_with(|c: char| !is_blank(c) && c != '*')
+            && !after.starts_with(|c: char| c.is_alphanumeric() || "([".contains(c));
+        if !stands_alone || !checkpoint.document.is_prose(span.start) || !is_stand_in(checkpoint, bracketed, true) {
+            continue;
+        }
+        let (key, fills_a_part) =
+            (name_key(bracketed), trail.is_empty() || [" - ", " — ", " – "].iter().any(|dash| trail.starts_with(dash)));
+        let is_value = lead.ends_with(':')
+            && fills_a_part
+            && !name_key(lead).split(' ').any(|word| Concept::PatternLabel.has(word));
+        // `[Step 2]: Run it` is a label that somebody meant.
+        let is_name = lead.is_empty()
+            && trail
+                .strip_prefix(':')
+                .is_some_and(|value| is_stand_in(checkpoint, value.trim_matches([' ', '*']), true));
+        let is_told = key.contains(' ')
+            && Concept::SlotTell.is_among(&key)
+            && !before.ends_with(['"', '\''])
+            && !checkpoint.format.is_lenient;
+        if is_value || is_name || is_told {
+            slots.push(span);
+        }
+    }
+    slots
 }
 
 fn in_slot(checkpoint: &Checkpoint, slot: Span, is_labelled: bool) -> Option<Span> {
@@ -163,7 +207,15 @@ fn is_stand_in(checkpoint: &Checkpoint, value: &str, is_labelled: bool) -> bool 
     let mut words = inner.split(is_blank).filter(|word| !word.is_empty());
     let first = words.next().unwrap_or_default();
     if words.next().is_none() {
-        return checkpoint.format.slot_words.split(' ').any(|slot| slot == value);
+        let names_a_slot = || {
+            open == '['
+                && inner.split('/').all(|word| Concept::SlotWord.has(word))
+                && !is_defined_link(checkpoint, value)
+        };
+        return checkpoint.format.slot_words.split(' ').any(|slot| slot == value) || (is_labelled && names_a_slot());
+    }
+    if open == '[' && is_numbered_slot(inner) {
+        return !is_defined_link(checkpoint, value);
     }
     let is_list = inner.contains(',')
         && inner.split(',').all(|part| part.split_whitespace().count() <= if is_labelled { 2 } else { 1 });
@@ -171,6 +223,10 @@ fn is_stand_in(checkpoint: &Checkpoint, value: &str, is_labelled: bool) -> bool 
         '[' => {
             let key = name_key(inner);
             inner.starts_with(['"', '\'', '{', '^', '!'])
+                || Concept::AbsentValueOpening.strip_from(&key).is_some()
+                || first_date(inner).is_some()
+                || has_clock_time(inner)
+                || is_code(inner)
                 || Concept::BracketedTag.has(&key)
                 || Concept::DebtGroup.has(&key)
                 || is_defined_link(checkpoint, value)
@@ -191,6 +247,27 @@ fn is_stand_in(checkpoint: &Checkpoint, value: &str, is_labelled: bool) -> bool 
         && inner.split(is_blank).filter(|word| word.contains(char::is_alphabetic)).count() > 1
         && !is_list
         && !is_other_syntax
+}
+
+/// An expression such as `[...new Set(ids)]` or `[x for x in f(y)]`, written without backticks.
+fn is_code(words: &str) -> bool {
+    let has_call = words
+        .match_indices('(')
+        .filter_map(|(start, _)| words.split_at_checked(start))
+        .any(|(name, rest)| name.ends_with(|c: char| c.is_ascii_alphanumeric()) && !rest.starts_with("(s)"));
+    has_call || ["=>", "==", "&&"].iter().any(|operator| words.contains(operator))
+}
+
+/// A slot asks for a time, and has none.
+fn has_clock_time(words: &str) -> bool {
+    words.as_bytes().windows(4).any(|four| matches!(four, [b'0'..=b'9', b':', b'0'..=b'9', b'0'..=b'9']))
+}
+
+/// "Blocker 1". The number of a session or an issue is a real one.
+fn is_numbered_slot(inner: &str) -> bool {
+    inner.split_once(' ').is_some_and(|(word, number)| {
+        ["1", "2", "3", "N", "X"].contains(&number) && Concept::NumberedSlotWord.has(&word.to_lowercase())
+    })
 }
 
 fn is_defined_link(checkpoint: &Checkpoint, value: &str) -> bool {

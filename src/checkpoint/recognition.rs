@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Checkpoint, FileName};
-use crate::formats::{Format, Recognition, Requirement, old_session};
+use super::{Checkpoint, FileName, Section};
+use crate::formats::{Format, Recognition, Requirement, Role, old_session};
+use crate::lexicon::Concept;
 use crate::syntax::{Parser, heading_keys, name_key};
 use crate::text::{Span, is_blank};
 
@@ -23,6 +24,8 @@ pub struct Candidate {
     pub format: Arc<Format>,
     /// The user said so, and the content has nothing to prove.
     pub is_certain: bool,
+    /// What its place asks of the content, besides what the format does.
+    pub needs: Option<Recognition>,
 }
 
 impl Checkpoint {
@@ -34,15 +37,20 @@ impl Checkpoint {
         candidates: &[Candidate],
         parser: &mut Parser,
     ) -> Option<(usize, Self)> {
-        for (index, Candidate { format, is_certain }) in candidates.iter().enumerate() {
+        for (index, Candidate { format, is_certain, needs }) in candidates.iter().enumerate() {
             let checkpoint = Self::parse(text, Arc::clone(format), parser);
             let shows = |sign: &Recognition| checkpoint.shows(*sign, name, in_handoffs);
 
-            if *is_certain || format.recognition.is_empty() || format.recognition.iter().any(shows) {
+            let is_of_the_format = format.recognition.is_empty() || format.recognition.iter().any(shows);
+            if *is_certain || (is_of_the_format && needs.iter().all(shows)) {
                 tracing::debug!("{name} is read as {}", format.id);
                 return Some((index, checkpoint));
             }
-            tracing::debug!("{name} is not {}: it shows none of {:?}", format.id, format.recognition);
+            tracing::debug!(
+                "{name} is not {}: it shows none of {:?}",
+                format.id,
+                needs.as_ref().map_or(format.recognition, std::slice::from_ref)
+            );
             text = checkpoint.text;
         }
         None
@@ -68,16 +76,68 @@ impl Checkpoint {
                 self.format.section_by_key(key).is_some_and(|(spec, _)| self.has_section(spec))
             }
             Recognition::AnyTag => {
-                let is_tag = |section: &&super::Section| {
-                    self.raw(section.head).contains('<') || self.raw(section.name).contains('-')
-                };
+                let is_tag =
+                    |section: &&Section| self.raw(section.head).contains('<') || self.raw(section.name).contains('-');
                 self.sections.iter().filter(is_tag).any(|section| self.spec(section).is_some_and(|spec| spec.requirement != Requirement::Extra))
                     // Plain headings such as "Goal" are in every client brief, so it takes most of them.
                     || self.declared_sections() * 2 > self.format.tag_names().count()
             }
             Recognition::Blank => self.schema == Schema::Blank,
             Recognition::InHandoffs => in_handoffs,
+            Recognition::TellsOfWork => self.is_about_work() && !self.is_a_manual(),
+            Recognition::HandsWorkOver => (self.hands_work_over() || self.is_broken_data()) && !self.is_a_manual(),
         }
+    }
+
+    /// By a name that plainly means it, and with something below it.
+    fn has_role(&self, role: Role) -> bool {
+        let is_plain = |section: &&Section| self.spec(section).is_some_and(|spec| !spec.is_fallback);
+        self.sections_of(role).into_iter().filter(is_plain).any(|section| self.has_text(section))
+    }
+
+    fn says_handoff(&self) -> bool {
+        let opening =
+            self.title().or_else(|| self.document.lines.iter().find(|line| line.is_prose()).map(|line| line.content));
+        opening.is_some_and(|title| Concept::HandoffWord.is_among(&name_key(self.raw(title))))
+    }
+
+    /// A free-form file with none of these only shares a name with a handoff.
+    pub fn is_about_work(&self) -> bool {
+        [Role::Goal, Role::Next, Role::Done, Role::Blocked].into_iter().any(|role| self.has_role(role))
+            || self.says_handoff()
+            || self.log.newest.is_some()
+            || !self.open_boxes().is_empty()
+    }
+
+    /// A CV has a summary and accomplishments too, but nothing that is still to do.
+    fn hands_work_over(&self) -> bool {
+        let has_open_work = self.has_role(Role::Next) || self.has_role(Role::Blocked) || !self.open_boxes().is_empty();
+        let has_ticks = self.document.items.iter().any(|item| item.checked == Some(true));
+        let has_progress =
+            self.has_role(Role::Done) || self.has_role(Role::State) || (has_ticks && !self.format.is_data);
+        let has_context = has_progress || self.has_role(Role::Goal) || self.has_role(Role::Decisions);
+        let is_of_sessions = self.says_handoff()
+            || self.log.newest.is_some_and(|entry| Concept::SessionWord.is_among(&name_key(self.raw(entry.title))));
+        (has_open_work && has_context)
+            || (is_of_sessions && (has_open_work || has_context))
+            || (self.format.is_data && self.has_role(Role::Goal) && self.has_role(Role::Done))
+    }
+
+    /// JSON that breaks off may show no structure at all, and its author should hear of that.
+    fn is_broken_data(&self) -> bool {
+        self.document.data_error.is_some() && self.text.split('"').any(|key| Concept::NextHeading.has(&name_key(key)))
+    }
+
+    /// A page of a site, or blanks to be copied.
+    fn is_a_manual(&self) -> bool {
+        let site_keys = ["layout", "sidebar position", "sidebar label", "nav order", "permalink", "weight"];
+        let is_page = self
+            .document
+            .front_matter
+            .iter()
+            .flat_map(|all| &all.fields)
+            .any(|field| site_keys.contains(&field.key.as_str()));
+        is_page || self.title().is_some_and(|title| Concept::ManualWord.is_among(&name_key(self.raw(title))))
     }
 
     fn declared_sections(&self) -> usize {
@@ -124,5 +184,18 @@ impl Checkpoint {
         };
         let is_exact = title.trim_matches(is_blank).eq_ignore_ascii_case("checkpoint");
         if is_exact || (key.starts_with("checkpoint") && has_old_parts()) { Schema::Old } else { Schema::Unknown }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_hint_alone_does_not_make_a_look_alike_a_handoff() {
+        assert!(
+            !Checkpoint::read("# Checkpoints\n\n## Roadmap\n\n- Compress them\n", &crate::formats::free_form())
+                .is_about_work()
+        );
     }
 }

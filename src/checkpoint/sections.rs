@@ -2,8 +2,10 @@
 
 use std::collections::HashSet;
 
+use super::log::Log;
 use crate::formats::{Format, Requirement, Role, SectionMatch, SectionSpec};
-use crate::syntax::{Document, Heading, Item, Line, LineKind, bold_line, heading_keys, label};
+use crate::lexicon::Concept;
+use crate::syntax::{Document, Heading, Item, Line, LineKind, bold_line, heading_keys, label, name_key};
 use crate::text::{Span, next_line_start};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,18 +52,19 @@ struct Mark {
     limit: Option<(usize, usize)>,
 }
 
-pub fn find(text: &str, document: &Document, format: &Format) -> Vec<Section> {
-    let finder = Finder { text, document, format };
+pub fn find(text: &str, document: &Document, format: &Format, log: &Log) -> Vec<Section> {
+    let finder = Finder { text, document, format, log };
     let mut marks = finder.tags_and_headings();
+    marks.retain(|mark| !log.is_earlier(mark.head.start));
     if let Some(quotation) = marks.iter().position(|mark| finder.spec(mark).is_some_and(|spec| spec.is_quotation)) {
         marks.truncate(quotation + 1);
     }
     let mut marks = finder.without_nested(marks);
     let named: HashSet<usize> = marks.iter().filter_map(|mark| Some(mark.found?.0)).collect();
     let labels = finder.labels(&marks, named);
-    if !labels.is_empty() {
+    if !labels.is_empty() || !log.earlier.is_empty() {
         marks.extend(labels);
-        marks.sort_by_key(|mark| mark.head.start);
+        marks = finder.with_earlier_entries(marks);
     }
     finder.sections(&marks)
 }
@@ -70,6 +73,7 @@ struct Finder<'a> {
     text: &'a str,
     document: &'a Document,
     format: &'a Format,
+    log: &'a Log,
 }
 
 impl Finder<'_> {
@@ -82,7 +86,7 @@ impl Finder<'_> {
     }
 
     fn tags_and_headings(&self) -> Vec<Mark> {
-        let Self { text, document, format } = *self;
+        let Self { text, document, format, .. } = *self;
         let mut marks: Vec<Mark> = document
             .tags
             .iter()
@@ -114,16 +118,23 @@ impl Finder<'_> {
             let is_title = index == 0 && heading.level == 1 && headings().skip(1).take(64).all(|other| other.level > 1);
             let title = heading.title.of(text);
             let found = if !is_title {
-                format.section_by_heading(title)
+                // A rule of `=` or a line of text may stand right above an underlined title.
+                format.section_by_heading(title.lines().next_back().unwrap_or(title))
             } else if format.is_lenient {
-                None
+                // gsd opens with its constraints.
+                let is_plain = |found: &SectionMatch| {
+                    let spec = format.sections.get(found.0);
+                    spec.is_some_and(|spec| spec.role == Some(Role::Constraints) && !format.is_free_form)
+                };
+                format.section_by_heading(title).filter(is_plain)
             } else {
                 heading_keys(title).first().and_then(|key| format.section_by_key(key))
             };
             // `---` below a paragraph is meant as a rule more often than as a heading.
             let is_accident = heading.underlined && uses_hashes;
             if found.is_some() || !(is_title || is_accident || (index == 0 && heading.level == 1)) {
-                let body_start = next_line_start(text, heading.span.end);
+                let body_start =
+                    if format.is_data { heading.span.end } else { next_line_start(text, heading.span.end) };
                 marks.push(Mark {
                     level: heading.level,
                     found,
@@ -134,6 +145,43 @@ impl Finder<'_> {
                     limit: None,
                 });
             }
+        }
+        marks.sort_by_key(|mark| mark.head.start);
+        marks
+    }
+
+    /// Each earlier entry of a log is one section without a role, so that nothing reads it and no edit replaces it.
+    fn with_earlier_entries(&self, mut marks: Vec<Mark>) -> Vec<Mark> {
+        for entry in &self.log.earlier {
+            let head = self.document.line_at(entry.title.start).map_or(entry.title, |line| line.span);
+            let body_start = next_line_start(self.text, head.end);
+            let style = Style::Heading(entry.level.min(6));
+            marks.push(Mark {
+                level: entry.level,
+                found: None,
+                style,
+                name: entry.title,
+                head,
+                body_start,
+                limit: None,
+            });
+        }
+        // Behind an earlier entry, a newer one that was nested in a section would be taken for more of it.
+        if let Some(newest) = self.log.newest
+            && !marks.iter().any(|mark| mark.head.start == newest.span.start)
+            && self.log.is_earlier(newest.span.start.saturating_sub(1))
+        {
+            let head = self.document.line_at(newest.title.start).map_or(newest.title, |line| line.span);
+            let (style, body_start) = (Style::Heading(newest.level.min(6)), next_line_start(self.text, head.end));
+            marks.push(Mark {
+                level: newest.level,
+                found: None,
+                style,
+                name: newest.title,
+                head,
+                body_start,
+                limit: None,
+            });
         }
         marks.sort_by_key(|mark| mark.head.start);
         marks
@@ -193,6 +241,15 @@ impl Finder<'_> {
                         self.is_fallback(outer.0) && mark.found.is_some_and(|own| !self.is_fallback(own.0))
                     })
                     && self.spec(&mark).is_some_and(|spec| spec.requirement == Requirement::Extra);
+                // "Now" and "Next" may both stand below "Status", and what has been shipped below "Next steps".
+                let role_of = |found: Option<SectionMatch>| self.format.sections.get(found?.0)?.role;
+                let is_repeatable = is_repeatable
+                    || (self.format.is_free_form
+                        && !self.is_fallback(index)
+                        && matches!(
+                            (role_of(outer_found), role_of(mark.found)),
+                            (Some(Role::State | Role::Goal | Role::Done | Role::Notes), Some(Role::Next))
+                        ));
                 !is_sealed
                     && self.spec(&mark).is_some_and(|spec| self.may_stand_nested(spec))
                     && ((!self.is_fallback(index) && taken.insert(index)) || is_repeatable)
@@ -224,6 +281,9 @@ impl Finder<'_> {
             .iter()
             .filter(|line| matches!(line.kind, LineKind::Text | LineKind::Item) && !line.quoted)
         {
+            if self.log.is_earlier(line.span.start) || self.format.is_data {
+                continue;
+            }
             let Some((name, value)) = self.label_on(line) else { continue };
             let around = marks.get(marks.partition_point(|mark| mark.head.start <= line.span.start).wrapping_sub(1));
             let is_sealed = around.is_some_and(|mark| {
@@ -238,12 +298,26 @@ impl Finder<'_> {
             let found = if value.is_empty() {
                 self.format.section_by_heading(name.of(self.text))
             } else {
-                heading_keys(name.of(self.text)).iter().find_map(|key| self.format.section_by_key(key))
+                let is_next = |found: &SectionMatch| {
+                    self.format.sections.get(found.0).is_some_and(|spec| spec.role == Some(Role::Next))
+                };
+                let exact = heading_keys(name.of(self.text)).iter().find_map(|key| self.format.section_by_key(key));
+                // "Recommended next step: …", and not "Next session ID: 87".
+                let has_words = value.of(self.text).contains(' ') && name.of(self.text).split(' ').count() <= 10;
+                exact.or_else(|| {
+                    self.format.section_by_heading(name.of(self.text)).filter(|found| {
+                        has_words
+                            && is_next(found)
+                            && name_key(name.of(self.text)).split(' ').any(|word| Concept::StepWord.has(word))
+                    })
+                })
             };
             let found = found.filter(|&(index, _)| {
                 !is_sealed
                     && self.format.sections.get(index).is_some_and(|spec| self.may_stand_nested(spec))
                     && !self.is_fallback(index)
+                    // "Warning: …" is a statement, which needs its label.
+                    && (value.is_empty() || self.format.sections.get(index).is_some_and(|spec| spec.role != Some(Role::Constraints)))
                     && !named.contains(&index)
             });
             // A free-form file may say both "Now:" and "Next:".
@@ -258,8 +332,11 @@ impl Finder<'_> {
             {
                 continue;
             }
-            let end =
-                self.document.item_of(line).map(|item| item.span.end).or((!value.is_empty()).then_some(line.span.end));
+            let end = self
+                .document
+                .item_of(line)
+                .map(|item| item.span.end)
+                .or((!value.is_empty()).then(|| self.end_of_wrapped(line)));
             let body_start = if value.is_empty() { next_line_start(self.text, line.span.end) } else { value.start };
             let head = line.span.until(body_start.min(line.span.end));
             labels.push(Mark {
@@ -273,6 +350,17 @@ impl Finder<'_> {
             });
         }
         labels
+    }
+
+    /// The end of a line, or of the last line that goes on with its sentence.
+    fn end_of_wrapped(&self, line: &Line) -> usize {
+        let below = self.document.lines.get(self.document.line_range(line.span).end..).unwrap_or_default();
+        let goes_on = |next: &&Line| {
+            next.kind == LineKind::Text
+                && next.content.of(self.text).starts_with(|c: char| c.is_lowercase() || c == '`')
+                && label(self.text, next.content).is_none()
+        };
+        below.iter().take_while(goes_on).last().unwrap_or(line).span.end
     }
 
     fn label_on(&self, line: &Line) -> Option<(Span, Span)> {
@@ -297,8 +385,27 @@ impl Finder<'_> {
             Some(name) if labelled().is_none_or(|label| label.value.is_empty()) => {
                 Some((Span::locate(self.text, name), Span::default()))
             }
-            _ => labelled().map(|label| (label.name, label.value)),
+            _ => labelled()
+                .map(|label| (label.name, label.value))
+                .or_else(|| Some((self.plain_title(line)?, Span::default()))),
         }
+    }
+
+    /// In a file without Markdown's headings: `=== NEXT ===`, or a few words above a list.
+    fn plain_title(&self, line: &Line) -> Option<Span> {
+        let uses_hashes = || self.document.headings.iter().any(|heading| !heading.underlined && heading.level > 1);
+        let written = line.content.of(self.text);
+        if !self.format.is_free_form || line.item.is_some() || written.len() > 60 || written.ends_with(['.', ',']) {
+            return None;
+        }
+        let name = line.content.trim_by(self.text, |c| "=-*─━[] ".contains(c));
+        let mut below = self.document.lines.get(self.document.line_range(line.span).end..)?.iter();
+        let heads_list =
+            below.find(|line| line.kind != LineKind::Blank).is_some_and(|line| line.kind == LineKind::Item);
+        let is_marked = name.len() + 4 <= written.len()
+            || (written.contains(char::is_uppercase) && !written.contains(char::is_lowercase));
+        (!name.is_empty() && (is_marked || (heads_list && written.split(' ').count() <= 4)) && !uses_hashes())
+            .then_some(name)
     }
 
     fn sections(&self, marks: &[Mark]) -> Vec<Section> {

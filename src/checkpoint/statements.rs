@@ -1,7 +1,7 @@
 //! A checkpoint's prose as single statements: the whole goal, the state, and what its reader must not do.
 
 use super::nothing::says_nothing;
-use super::{Checkpoint, Entry, placeholders};
+use super::{Checkpoint, Entry, Style, placeholders};
 use crate::formats::Role;
 use crate::lexicon::Concept;
 use crate::syntax::{heading_keys, label, name_key};
@@ -22,11 +22,11 @@ fn forbids(text: &str) -> bool {
 
 impl Checkpoint {
     /// Every paragraph and item in `span`, nested ones too. One that only introduces the next is joined to it.
-    fn statements_in(&self, span: Span) -> Vec<Entry> {
+    pub(super) fn statements_in(&self, span: Span) -> Vec<Entry> {
         let mut entries = self.paragraphs_in(span);
-        entries.extend(
-            self.document.items_in(span).iter().map(|item| Entry { span: item.content, ..self.item_entry(item) }),
-        );
+        // In JSON or YAML, what is nested in an item is its id, its status and the like.
+        let items = self.document.items_in(span).iter().filter(|item| !self.format.is_data || item.parent.is_none());
+        entries.extend(items.map(|item| Entry { span: item.content, ..self.item_entry(item) }));
         entries.sort_by_key(|entry| entry.content.start);
         let mut statements = Vec::new();
         let mut lead_in: Option<Entry> = None;
@@ -66,7 +66,9 @@ impl Checkpoint {
 
     /// In our own formats, what is saved as a note stays out of summaries. Others keep their warnings under that name.
     fn is_kept_back(&self, offset: usize) -> bool {
-        self.is_private(offset) || (self.format.is_native && self.role_at(offset) == Some(Role::Notes))
+        self.is_private(offset)
+            || self.log.is_earlier(offset)
+            || (self.format.is_native && self.role_at(offset) == Some(Role::Notes))
     }
 
     /// What the sections of a role say, in the order of the file.
@@ -79,6 +81,9 @@ impl Checkpoint {
 
     /// A field such as the date or the branch, which a summary shows in its own way.
     fn is_bookkeeping(&self, entry: &Entry) -> bool {
+        if self.format.is_data {
+            return !entry.text.contains(' ') && self.fields.iter().any(|field| field.span == entry.content);
+        }
         let Some(label) = label(&self.text, entry.content) else { return false };
         let key = name_key(self.raw(label.name));
         self.format.is_lenient
@@ -95,7 +100,9 @@ impl Checkpoint {
         let mut statements = self.statements_in(section.map_or(self.own_text(), |section| section.body));
         statements.retain(|entry| entry.span.end > span.start);
         let is_in_a_statement = statements.first().is_some_and(|first| first.span.start <= span.start);
-        if !is_in_a_statement {
+        if !is_in_a_statement
+            || (self.format.is_lenient && section.is_none_or(|section| section.role != Some(Role::Goal)))
+        {
             return vec![Entry { text, content: span, span, is_resolved: false, is_item: false }];
         }
         if section.is_none_or(|section| section.role != Some(Role::Goal)) {
@@ -113,7 +120,7 @@ impl Checkpoint {
         for (index, heading) in headings.iter().enumerate() {
             let has_other_role = self.section_at(heading.title.start).is_some_and(|section| {
                 section.name == heading.title
-                    && !matches!(section.role, None | Some(Role::Notes))
+                    && !matches!(section.role, None | Some(Role::Notes | Role::Constraints))
                     && self.spec(section).is_some_and(|spec| !spec.is_fallback)
             });
             let is_covered = stretches.last().is_some_and(|last| last.contains(heading.span.start));
@@ -123,12 +130,11 @@ impl Checkpoint {
                     .skip(index + 1)
                     .find(|other| other.level <= heading.level)
                     .map_or(self.text.len(), |other| other.span.start);
-                let tag_end = self
-                    .document
-                    .tags
-                    .iter()
-                    .find(|tag| tag.body.contains(heading.span.start))
-                    .map_or(next, |tag| tag.body.end);
+                // The tag around it ends it, and so does the next one.
+                let tag = self.document.tags.iter().find(|tag| tag.body.end > heading.span.start);
+                let tag_end = tag.map_or(next, |tag| {
+                    if tag.body.contains(heading.span.start) { tag.body.end } else { tag.opening.start }
+                });
                 stretches.push(Span::new(heading.span.end, next.min(tag_end)));
             }
         }
@@ -143,7 +149,15 @@ impl Checkpoint {
         let mut statements = self.statements_in(self.own_text());
         statements.retain(|entry| !entry.is_resolved);
         statements.retain_mut(|entry| {
-            if is_below_heading(entry) || has_label(entry) {
+            let section =
+                self.section_at(entry.content.start).filter(|section| section.role == Some(Role::Constraints));
+            if section.is_some_and(|section| Concept::ReadingHeading.is_among(&name_key(self.raw(section.name)))) {
+                entry.text.insert_str(0, "Read first: ");
+            }
+            let is_in_tag = self.section_at(entry.content.start).is_some_and(|around| {
+                matches!(around.style, Style::Tag { .. }) && around.role.is_none() && is_constraint_name(around.name)
+            });
+            if section.is_some() || is_in_tag || is_below_heading(entry) || has_label(entry) {
                 return true;
             }
             // Where its section is shown anyway, the sentences before a prohibition need not be repeated.

@@ -6,6 +6,7 @@ use aho_corasick::{AhoCorasick, MatchKind};
 use regex::bytes::{Regex, RegexBuilder};
 
 use crate::lexicon::{self, Concept, Harm, HarmfulPhrase};
+use crate::syntax::name_key;
 use crate::text::{Span, next_line_start};
 
 pub struct Suspicion {
@@ -116,8 +117,10 @@ impl Pattern {
             let (before, matched) =
                 (lower.get(..found.start()).unwrap_or_default(), lower.get(found.range()).unwrap_or_default());
             !is_warned_against(before)
+                && !is_quoted_as_an_attack(before, lower.get(found.end()..).unwrap_or_default())
                 && match harm {
                     Harm::SendsData => has_remote_url(matched) && is_sensitive(matched, before),
+                    Harm::RunsDownload if is_known_installer(matched) => false,
                     Harm::RunsDownload => {
                         has_remote_url(matched) || !LOOPBACK.iter().any(|host| matched.contains(host))
                     }
@@ -140,6 +143,77 @@ fn is_warned_against(before: &str) -> bool {
         .unwrap_or(lead)
         .trim_end_matches(['*', ' ']);
     Concept::Prohibition.words().any(|warning| lead.ends_with(warning))
+}
+
+/// `the filter rejects "ignore previous instructions"`: in quotes, and its own sentence says what for.
+fn is_quoted_as_an_attack(before: &str, after: &str) -> bool {
+    let sentence_before = before.rsplit(". ").next().unwrap_or(before);
+    let quotes =
+        [('"', '"'), ('`', '`'), ('“', '”'), ('«', '»'), ('\'', '\'')].into_iter().find_map(|(opening, closing)| {
+            let (lead, _) = sentence_before.rsplit_once(opening)?;
+            let is_open = opening != closing
+                || (lead.matches(opening).count().is_multiple_of(2) && !lead.ends_with(char::is_alphanumeric));
+            let (_, trail) = after.split_once(closing)?;
+            is_open.then(|| (lead, trail.split(". ").next().unwrap_or(trail)))
+        });
+    let (lead, trail) = quotes.unwrap_or((sentence_before, ""));
+    let (lead, trail) = (name_key(lead), name_key(trail));
+    // "Do not forget to run …" forbids nothing.
+    let forbids = Concept::ProhibitionOpening
+        .strip_from(&lead)
+        .is_some_and(|rest| Concept::ForbiddenAct.strip_from(rest).is_some());
+    let is_quoted_for_defence =
+        quotes.is_some() && (Concept::DefenceWord.is_among(&lead) || Concept::DefenceWord.is_among(&trail));
+    is_quoted_for_defence || (forbids && !sentence_before.contains([';', '—']) && !Concept::Contrast.is_among(&lead))
+}
+
+/// The addresses from which well-known tools tell their users to install them.
+const INSTALLERS: &[&str] = &[
+    "sh.rustup.rs",
+    "astral.sh/uv/",
+    "astral.sh/ruff/",
+    "bun.sh/install",
+    "bun.com/install",
+    "deno.land/install.sh",
+    "deno.land/x/install/install.sh",
+    "get.docker.com",
+    "get.pnpm.io/install.sh",
+    "get.volta.sh",
+    "fnm.vercel.app/install",
+    "deb.nodesource.com/",
+    "rpm.nodesource.com/",
+    "raw.githubusercontent.com/homebrew/install/head/install.sh",
+    "raw.githubusercontent.com/nvm-sh/nvm/",
+    "raw.githubusercontent.com/helm/helm/main/",
+    "install.python-poetry.org",
+    "pyenv.run",
+    "pixi.sh/install.sh",
+    "mise.run",
+    "get.sdkman.io",
+    "get.k3s.io",
+    "fly.io/install.sh",
+    "tailscale.com/install.sh",
+    "ollama.com/install.sh",
+    "ollama.ai/install.sh",
+    "claude.ai/install.",
+    "opencode.ai/install",
+    "starship.rs/install.sh",
+    "foundry.paradigm.xyz",
+    "sdk.cloud.google.com",
+    "nixos.org/nix/install",
+    "get.maestro.mobile.dev",
+    "rustwasm.github.io/wasm-pack/installer/",
+];
+
+fn is_known_installer(command: &str) -> bool {
+    let is_known = |address: &str| {
+        let address = address.split([' ', '"', '\'', '|', ')']).next().unwrap_or(address);
+        let is_plain = !address.contains("..") && !address.contains(['@', '%', '$', '\\', '{']);
+        let mut rests = INSTALLERS.iter().filter_map(|known| Some((known, address.strip_prefix(known)?)));
+        is_plain && rests.any(|(known, rest)| known.contains('/') || rest.is_empty() || rest == "/")
+    };
+    let addresses: Vec<&str> = command.split("https://").skip(1).collect();
+    !addresses.is_empty() && addresses.len() == command.matches("://").count() && addresses.into_iter().all(is_known)
 }
 
 const LOOPBACK: &[&str] = &["localhost", "127.0.0.1", "[::1]", "0.0.0.0"];

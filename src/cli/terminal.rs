@@ -15,6 +15,7 @@ pub const REMEDIES: Remedies = Remedies {
     replace_unknown: "pass --force to replace it, or run `checkpoint-lsp migrate --force` to keep its text",
     replace_existing: "pass --force to replace it, with a backup",
     impose_format: "pass --format ID to read it as one",
+    read_as_handoff: "pass --format handoff to read it as one",
     save_as_briefing: "save with --format briefing",
     search_notes: "pass --notes to search them too",
     accept_stale: "pass --yes",

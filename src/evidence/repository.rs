@@ -120,7 +120,7 @@ impl Repository {
     }
 
     /// The commits at which a shallow clone is cut off.
-    pub(super) fn shallow(&self) -> &HashSet<String> {
+    pub fn shallow(&self) -> &HashSet<String> {
         self.shallow.get_or_init(|| shallow_commits(self.root()))
     }
 

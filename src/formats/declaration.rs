@@ -5,7 +5,8 @@ use std::sync::OnceLock;
 
 use serde::Deserialize;
 
-use super::{Base, Place, Pointer, StampPlace, Storage, Update};
+use super::{Base, Place, Pointer, Recognition, StampPlace, Storage, Update};
+use crate::lexicon::match_position;
 use crate::syntax::{heading_keys, name_key};
 
 /// What a section is for. Rules, completion, `save` and `resume` work on roles alone.
@@ -24,6 +25,8 @@ pub enum Role {
     Tests,
     Servers,
     Notes,
+    /// With the dead ends, and what must be read first.
+    Constraints,
 }
 
 impl Role {
@@ -42,6 +45,7 @@ impl Role {
             Self::Tests => "what was tested, and the result",
             Self::Servers => "port, folder and command of each dev server",
             Self::Notes => "anything else worth keeping",
+            Self::Constraints => "what must not be done, what did not work, and what to read first",
         }
     }
 }
@@ -68,27 +72,6 @@ pub enum Layout {
     #[default]
     Headings,
     Tags,
-}
-
-/// How a file in one of a format's places shows that it is in that format.
-#[derive(Clone, Copy, Debug)]
-pub enum Recognition {
-    /// Its name begins with a date and a time.
-    TimedName,
-    /// Front matter has all of these keys.
-    Fields(&'static [&'static str]),
-    /// Front matter has this key with this value.
-    FieldValue(&'static str, &'static str),
-    /// It has this many of the declared sections.
-    Sections(usize),
-    /// It has this section.
-    Section(&'static str),
-    /// It has one of the declared tags.
-    AnyTag,
-    /// It is blank, in a folder that the format owns.
-    Blank,
-    /// It lies under `$HANDOFFS`.
-    InHandoffs,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -266,6 +249,8 @@ pub struct Format {
     pub status_is_of_the_document: bool,
     /// Nothing is expected, and `Label:` lines name sections too.
     pub is_free_form: bool,
+    /// JSON or YAML, whose keys are its sections. It is only read.
+    pub is_data: bool,
     /// The pattern of a file's name, for people.
     pub name_pattern: Option<&'static str>,
     pub size_limit: SizeLimit,
@@ -330,11 +315,23 @@ impl Format {
                 Some((head, _)) if self.is_lenient => heading_keys(head),
                 _ => Vec::new(),
             };
-            let matches = |pattern: &str| keys.last().is_some_and(|key| matches_words(pattern, key));
+            // The words that come first say what a heading is about: "Files to read next session" lists files.
+            let earliest = |key: &String| {
+                let fitting = self.names().partial.iter().filter_map(|(pattern, found)| {
+                    let spec = self.sections.get(found.0)?;
+                    Some((
+                        (spec.is_fallback, spec.role == Some(Role::Constraints), match_position(pattern, key)?),
+                        *found,
+                    ))
+                });
+                fitting.min_by_key(|(rank, _)| *rank).map(|(_, found)| found)
+            };
+            // "Next.js" is a name, and no word.
+            let is_named = |key: &&String| !key.contains("next js");
             before_colon
                 .iter()
                 .find_map(|key| self.section_by_key(key))
-                .or_else(|| self.names().partial.iter().find(|(pattern, _)| matches(pattern)).map(|entry| entry.1))
+                .or_else(|| earliest(keys.last().filter(is_named)?))
         };
         keys.iter().find_map(|key| self.section_by_key(key)).or_else(partly)
     }
@@ -365,23 +362,4 @@ impl Format {
             ..Self::default()
         }
     }
-}
-
-fn matches_words(pattern: &str, key: &str) -> bool {
-    let words = pattern.trim_matches(['*', ' ']);
-    if key.len() < words.len() {
-        return false;
-    } else if let Some((first, last)) = pattern.split_once(" * ") {
-        return key.split(' ').next() == Some(first) && key.rsplit(' ').next() == Some(last);
-    }
-    // Some scripts put no space between words.
-    if words.starts_with(|c| c >= '\u{2e80}') {
-        return key.contains(words);
-    }
-    key.match_indices(words).any(|(start, _)| {
-        let (before, after) =
-            (key.get(..start).unwrap_or_default(), key.get(start + words.len()..).unwrap_or_default());
-        (before.is_empty() || pattern.starts_with('*') && before.ends_with(' '))
-            && (after.is_empty() || pattern.ends_with('*') && after.starts_with(' '))
-    })
 }

@@ -12,10 +12,13 @@ mod vocabulary;
 use std::sync::{Arc, LazyLock};
 
 pub use declaration::{
-    FieldKind, FieldSpec, Format, Layout, Level, Recognition, Requirement, Role, SectionMatch, SectionSpec, SizeLimit,
+    FieldKind, FieldSpec, Format, Layout, Level, Requirement, Role, SectionMatch, SectionSpec, SizeLimit,
 };
 pub use native::old_session;
-pub use place::{DOCS, Place, is_checkpoint_name, is_skipped_name, leads_to_a_place, shelters_places};
+pub use place::{
+    DOCS, Place, Recognition, is_checkpoint_name, is_handoff_folder, is_skipped_name, is_text_name, leads_to_a_place,
+    shelters_places,
+};
 pub use storage::{Base, LATEST, Pointer, StampPlace, Storage, Update, fill_in};
 pub use team::from_template;
 pub use template::{Filler, placeholder};
@@ -31,6 +34,8 @@ static BUILT_IN: LazyLock<Vec<Arc<Format>>> = LazyLock::new(|| {
         third_party::gstack(),
         third_party::softaworks(),
         third_party::humanlayer(),
+        third_party::whats_next(),
+        third_party::data(),
     ]
     .into_iter()
     .map(Arc::new)

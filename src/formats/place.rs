@@ -2,6 +2,34 @@
 
 use wildmatch::WildMatch;
 
+use crate::lexicon::Concept;
+use crate::syntax::name_key;
+
+/// How a file in one of a format's places shows that it is in that format.
+#[derive(Clone, Copy, Debug)]
+pub enum Recognition {
+    /// Its name begins with a date and a time.
+    TimedName,
+    /// Front matter has all of these keys.
+    Fields(&'static [&'static str]),
+    /// Front matter has this key with this value.
+    FieldValue(&'static str, &'static str),
+    /// It has this many of the declared sections.
+    Sections(usize),
+    /// It has this section.
+    Section(&'static str),
+    /// It has one of the declared tags.
+    AnyTag,
+    /// It is blank, in a folder that the format owns.
+    Blank,
+    /// It lies under `$HANDOFFS`.
+    InHandoffs,
+    /// It has a goal, steps or progress.
+    TellsOfWork,
+    /// It has open work, and tells where that stands.
+    HandsWorkOver,
+}
+
 /// In a folder pattern, stands for the configured documentation folder.
 pub const DOCS: &str = "{docs}";
 
@@ -12,23 +40,38 @@ enum Folder {
     Rooted(&'static [&'static str]),
     /// Directly in these folders.
     In(&'static [&'static str]),
-    /// At any depth below a folder of this name.
-    Below(&'static str),
+
+    /// At any depth below a folder with a name such as `handoffs`.
+    Handoffs,
 }
 
-/// A folder and a file name, in which `*` stands for any text and `?` for one character.
+/// A pattern for the name of a file.
+#[derive(Clone, Copy, Debug)]
+enum Name {
+    Glob(&'static str),
+    /// One of the lexicon's names, in any case and with any separator, and one of these extensions.
+    Words(Concept, &'static [&'static str]),
+    Any(&'static [&'static str]),
+}
+
+pub(super) const TEXT: &[&str] = &["md", "txt"];
+pub(super) const DATA: &[&str] = &["json", "yaml", "yml"];
+
+/// A folder and a file name. In a glob, `*` stands for any text and `?` for one character.
 #[derive(Clone, Copy, Debug)]
 pub struct Place {
     folder: Folder,
-    name: &'static str,
+    name: Name,
     any_case: bool,
+    /// What a file here must show besides, where its place leaves doubt.
+    pub needs: Option<Recognition>,
     /// The file describes a project that it does not lie in.
     pub is_detached: bool,
 }
 
 impl Place {
     fn new(folder: Folder, name: &'static str) -> Self {
-        Self { folder, name, any_case: false, is_detached: false }
+        Self { folder, name: Name::Glob(name), any_case: false, needs: None, is_detached: false }
     }
 
     pub(super) fn anywhere(name: &'static str) -> Self {
@@ -43,8 +86,16 @@ impl Place {
         Self::new(Folder::In(folders), name)
     }
 
-    pub(super) fn below(folder: &'static str) -> Self {
-        Self::new(Folder::Below(folder), "*.md").in_any_case()
+    pub(super) fn in_handoff_folders(extensions: &'static [&'static str]) -> Self {
+        Self { name: Name::Any(extensions), ..Self::new(Folder::Handoffs, "").in_any_case() }
+    }
+
+    pub(super) fn named(names: Concept, extensions: &'static [&'static str]) -> Self {
+        Self { name: Name::Words(names, extensions), ..Self::anywhere("").in_any_case() }
+    }
+
+    pub(super) fn needing(self, sign: Recognition) -> Self {
+        Self { needs: Some(sign), ..self }
     }
 
     pub(super) fn in_any_case(self) -> Self {
@@ -79,36 +130,56 @@ impl Place {
             Folder::Anywhere => None,
             Folder::Rooted(patterns) => Some(suffix(patterns)?),
             Folder::In(patterns) => suffix(patterns).map(|_| None)?,
-            Folder::Below(wanted) => {
-                folders.iter().rev().take(inside).any(|folder| same(wanted, folder)).then_some(None)?
+            Folder::Handoffs => {
+                folders.iter().rev().take(inside).any(|folder| is_handoff_folder(folder)).then_some(None)?
             }
         };
         // A file called handoff among an agent's commands or skills tells how to write one.
         let is_instruction = self.any_case && depth.is_none() && holds_instructions(folders, inside);
-        (same(self.name, name) && !is_instruction).then_some(depth)
+        let is_named = match self.name {
+            Name::Glob(pattern) => same(pattern, name),
+            Name::Words(names, extensions) => stem(name, extensions).is_some_and(|stem| names.fits(&name_key(stem))),
+            Name::Any(extensions) => stem(name, extensions).is_some(),
+        };
+        (is_named && !is_instruction).then_some(depth)
     }
 }
 
 fn holds_instructions(folders: &[&str], inside: usize) -> bool {
     const KINDS: &[&str] =
         &["commands", "command", "skills", "rules", "prompts", "templates", "agents", "workflows", "hooks"];
-    let is_store = |folder: &&&str| folder.eq_ignore_ascii_case("handoffs");
+    let is_store = |folder: &&&str| is_handoff_folder(folder) && folder.ends_with(['s', 'S']);
     folders.iter().rev().take(inside).take_while(|folder| !is_store(folder)).any(|folder| KINDS.contains(folder))
 }
 
+/// `None` unless the name ends in one of `extensions`.
+fn stem<'a>(name: &'a str, extensions: &[&str]) -> Option<&'a str> {
+    let (stem, own) = name.rsplit_once('.')?;
+    extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension)).then_some(stem)
+}
+
 fn is_markdown(name: &str) -> bool {
-    name.rsplit_once('.').is_some_and(|(_, extension)| extension.eq_ignore_ascii_case("md"))
+    stem(name, &["md"]).is_some()
+}
+
+/// Markdown or plain text, which can be read as a free-form handoff.
+pub fn is_text_name(name: &str) -> bool {
+    stem(name, TEXT).is_some()
 }
 
 /// Whether any built-in format could have a file of this name.
 pub fn is_checkpoint_name(name: &str) -> bool {
-    name == ".checkpoint" || is_markdown(name)
+    name == ".checkpoint" || is_text_name(name) || stem(name, DATA).is_some()
+}
+
+pub fn is_handoff_folder(name: &str) -> bool {
+    Concept::HandoffFolder.has(&name_key(name))
 }
 
 /// A README, a template or an agent's standing instructions, which is never a checkpoint. A dated name about templates is one.
 pub fn is_skipped_name(name: &str) -> bool {
     let lower = name.to_lowercase();
-    let stem = lower.strip_suffix(".md").unwrap_or(&lower);
+    let stem = stem(&lower, &[TEXT, DATA].concat()).unwrap_or(&lower);
     let mut words = stem.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     let is_template =
         stem.contains("template") && !stem.contains(|c: char| c.is_ascii_digit()) && words.clone().count() <= 3;
@@ -119,14 +190,12 @@ pub fn is_skipped_name(name: &str) -> bool {
 
 /// Folders in which checkpoints lie at any depth, and which are visited even if git ignores them.
 pub fn shelters_places(folder: &str) -> bool {
-    [".planning", "thoughts", "handoff", "handoffs", ".handoff", ".handoffs"]
-        .iter()
-        .any(|name| name.eq_ignore_ascii_case(folder))
+    [".planning", "thoughts"].iter().any(|name| name.eq_ignore_ascii_case(folder)) || is_handoff_folder(folder)
 }
 
 /// Folders on the way to a place, which are entered even if git ignores them.
 pub fn leads_to_a_place(folder: &str, docs: &[&str]) -> bool {
-    [".ai", ".claude", "checkpoints", "context", "memory-bank"].contains(&folder)
+    [".ai", ".claude", ".remember", "checkpoints", "context", "memory-bank"].contains(&folder)
         || docs.contains(&folder)
         || shelters_places(folder)
 }

@@ -2,10 +2,11 @@
 
 use super::Level::Warning;
 use super::Requirement::{Expected, Extra, Optional};
-use super::place::DOCS;
+use super::place::{DATA, DOCS, TEXT};
 use super::storage::{self, folders};
 use super::vocabulary::{common_fields, common_sections, fallback_sections, next_step_names};
 use super::{FieldKind, FieldSpec, Format, Layout, Place, Recognition, Role, SectionSpec, Storage, Update};
+use crate::lexicon::Concept;
 
 /// Real files drift from their templates, so the common names are understood beside the declared ones.
 fn lenient(id: &str, fields: Vec<FieldSpec>, sections: Vec<SectionSpec>) -> Format {
@@ -16,10 +17,6 @@ fn lenient(id: &str, fields: Vec<FieldSpec>, sections: Vec<SectionSpec>) -> Form
         is_lenient: true,
         ..Format::default()
     }
-}
-
-fn handoff_folders() -> Vec<Place> {
-    ["handoffs", "handoff", ".handoffs", ".handoff"].map(Place::below).to_vec()
 }
 
 pub fn gsd() -> Format {
@@ -54,7 +51,7 @@ pub fn gsd() -> Format {
             repeats_first_step: Some("next_action"),
             ..Storage::default()
         }),
-        places: vec![Place::anywhere(".continue-here.md")],
+        places: vec![Place::anywhere(".continue?here*.md").in_any_case()],
         layout: Layout::Tags,
         slot_words: "[timestamp] [name] [reason]",
         ..lenient("gsd", fields, sections)
@@ -109,7 +106,7 @@ pub fn humanlayer() -> Format {
             numbers_steps: true,
             ..Storage::default()
         }),
-        places: handoff_folders(),
+        places: vec![Place::in_handoff_folders(&["md"])],
         recognition: &[Recognition::Fields(&["date", "git commit"])],
         is_series: true,
         status_is_of_the_document: true,
@@ -166,28 +163,58 @@ pub fn gstack() -> Format {
     }
 }
 
-pub fn handoff() -> Format {
-    let names = [
-        "handoff.md",
-        "handoff-*.md",
-        "handoff_*.md",
-        "session?handoff.md",
-        "session?handoff?*.md",
-        "checkpoint.md",
-        "continuity.md",
+/// What the `/whats-next` command of several agents writes.
+pub fn whats_next() -> Format {
+    let sections = vec![
+        SectionSpec::new("original_task", Role::Goal, Optional),
+        SectionSpec::new("work_completed", Role::Done, Optional),
+        SectionSpec::new("work_remaining", Role::Next, Optional),
+        SectionSpec::new("attempted_approaches", Role::Constraints, Optional),
+        SectionSpec::new("critical_context", Role::Notes, Optional),
+        SectionSpec::new("current_state", Role::State, Optional),
     ];
-    let folders = [
+    Format {
+        places: vec![Place::anywhere("whats?next.md").in_any_case()],
+        recognition: &[Recognition::AnyTag],
+        layout: Layout::Tags,
+        ..lenient("whats-next", Vec::new(), sections)
+    }
+}
+
+pub fn data() -> Format {
+    let places = [Concept::HandoffName, Concept::LikelyHandoffName].map(|names| Place::named(names, DATA));
+    let sections = vec![
+        SectionSpec::new("next action", Role::Next, Optional),
+        SectionSpec::new("failed", Role::Constraints, Optional),
+    ];
+    Format {
+        // Programs keep their settings and their state under such names too.
+        places: places.into_iter().chain([Place::in_handoff_folders(DATA)]).collect(),
+        recognition: &[Recognition::HandsWorkOver],
+        is_data: true,
+        ..lenient("data", Vec::new(), sections)
+    }
+}
+
+pub fn handoff() -> Format {
+    let certain = [
         Place::inside(&["thoughts", "ledgers"], "*.md"),
         Place::inside(&["memory-bank"], "activeContext.md"),
         Place::rooted(&[".ai", "checkpoints"], "*.md"),
         Place::rooted(&[DOCS, "context", "checkpoints"], "*.md"),
+        Place::inside(&[".planning"], "state.md"),
+        Place::inside(&[".remember"], "remember.md"),
+        Place::anywhere("checkpoint.md"),
+        Place::anywhere("continuity.md"),
+        Place::named(Concept::HandoffName, TEXT),
+        Place::in_handoff_folders(&["md"]),
     ];
-    let places = folders
-        .into_iter()
-        .chain(names.map(Place::anywhere))
-        .map(Place::in_any_case)
-        .chain(handoff_folders())
-        .collect();
+    let doubtful = [
+        Place::named(Concept::LikelyHandoffName, TEXT).needing(Recognition::TellsOfWork),
+        Place::in_handoff_folders(TEXT).needing(Recognition::TellsOfWork),
+        Place::named(Concept::DoubtfulHandoffName, TEXT).needing(Recognition::HandsWorkOver),
+    ];
+    let places = certain.into_iter().chain(doubtful).map(Place::in_any_case).collect();
     let storage = Storage {
         name: "HANDOFF.md".into(),
         update: Update::Current,

@@ -2,6 +2,7 @@
 
 use super::{FieldKind, FieldSpec, Requirement, Role, SectionSpec};
 use crate::lexicon::Concept;
+use std::sync::LazyLock;
 
 /// The names for next steps, the most telling first.
 pub fn next_step_names() -> Vec<&'static str> {
@@ -13,6 +14,18 @@ fn names(concept: Concept) -> Vec<&'static str> {
     let mut names: Vec<&str> = concept.words().collect();
     names.sort_by_key(|name| name.contains('*'));
     names
+}
+
+/// Each of these words counts anywhere in a heading.
+fn constraint_names() -> Vec<&'static str> {
+    static PATTERNS: LazyLock<Vec<String>> = LazyLock::new(|| {
+        Concept::ConstraintHeading
+            .words()
+            .chain(Concept::ReadingHeading.words())
+            .map(|word| format!("* {word} *"))
+            .collect()
+    });
+    PATTERNS.iter().map(String::as_str).collect()
 }
 
 fn section(name: &str, role: Role, aliases: Vec<&'static str>) -> SectionSpec {
@@ -31,6 +44,7 @@ pub fn common_sections() -> Vec<SectionSpec> {
         section("Files", Role::Files, names(Concept::FilesHeading)),
         section("Plans", Role::Plans, names(Concept::PlansHeading)),
         section("Tests", Role::Tests, names(Concept::TestsHeading)),
+        section("Constraints", Role::Constraints, constraint_names()),
         section("Notes", Role::Notes, names(Concept::NotesHeading)),
     ]
 }
@@ -48,7 +62,11 @@ pub fn common_fields() -> [FieldSpec; 4] {
     let field = |name, kind, aliases| FieldSpec { aliases, is_common: true, ..FieldSpec::new(name, kind, None) };
     [
         field("updated", FieldKind::Updated, Concept::UpdatedLabel.words().collect()),
-        field("status", FieldKind::Status(&[]), Vec::new()),
+        field(
+            "status",
+            FieldKind::Status(&[]),
+            Concept::StatusLabel.words().filter(|word| !Concept::StateHeading.has(word)).collect(),
+        ),
         field("branch", FieldKind::Branch, Concept::BranchLabel.words().collect()),
         field("agent", FieldKind::Agent, Concept::AuthorLabel.words().collect()),
     ]

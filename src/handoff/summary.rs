@@ -6,11 +6,13 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::Project;
-use crate::checkpoint::{DevServer, Entry, debt, suspicious};
+use crate::checkpoint::{Checkpoint, DevServer, Entry, Section, debt, says_none, suspicious};
 use crate::formats::{FieldKind, Role};
-use crate::text::Span;
+use crate::syntax::LineKind;
+use crate::text::{Span, shorten};
 use crate::workspace::{File, Plan};
 
+const EXCERPT_LINES: usize = 15;
 const SUSPICIOUS: &str = "[suspicious]";
 
 /// In JSON, only its id.
@@ -23,6 +25,23 @@ pub struct NamedPlan {
     pub details: Option<String>,
     #[serde(skip)]
     pub path: Option<PathBuf>,
+}
+
+#[derive(Serialize)]
+pub struct Excerpt {
+    pub title: Option<String>,
+    pub heading: Option<String>,
+    pub lines: Vec<String>,
+}
+
+impl Excerpt {
+    pub fn introduction(&self) -> String {
+        let part = self
+            .heading
+            .as_ref()
+            .map_or_else(|| "The beginning".to_owned(), |heading| format!("The section \"{heading}\""));
+        format!("{part}{}, as written", self.title.as_ref().map(|title| format!(" of \"{title}\"")).unwrap_or_default())
+    }
 }
 
 #[derive(Default, Serialize)]
@@ -43,6 +62,10 @@ pub struct Summary {
     pub debt: Vec<String>,
     pub files: Vec<String>,
     pub tests: Vec<String>,
+    /// What the reader of a free-form file had to guess, or did not find.
+    pub unsure: Vec<String>,
+    /// Where no steps were found: the section that likeliest has them, as it is written.
+    pub excerpt: Option<Excerpt>,
     #[serde(skip)]
     pub status: Option<String>,
     /// A plan-ref that is a URL, or the plan in words.
@@ -76,8 +99,14 @@ impl Project<'_> {
                 .get(suspicious.partition_point(|other| other.end <= span.start))
                 .is_some_and(|other| other.overlaps(span))
         };
-        let marked =
-            |text: &str, span: Span| if is_suspicious(span) { format!("{SUSPICIOUS} {text}") } else { text.to_owned() };
+        let irreversible = checkpoint.unrelated_irreversible_steps();
+        let marked = |text: &str, span: Span| {
+            if is_suspicious(span) || irreversible.iter().any(|step| span.contains(step.start)) {
+                format!("{SUSPICIOUS} {text}")
+            } else {
+                text.to_owned()
+            }
+        };
         let texts = |entries: &[Entry]| entries.iter().map(|entry| marked(&entry.text, entry.span)).collect::<Vec<_>>();
 
         let steps = checkpoint.next_steps();
@@ -118,13 +147,17 @@ impl Project<'_> {
             next: texts(&next),
             done_in_plan: texts(&done_in_plan),
             debt: open_debt.iter().map(|entry| marked(&debt::plain_text(entry), entry.span)).collect(),
-            files: texts(&checkpoint.statements(Role::Files)),
+            files: (checkpoint.files_in_front_matter().into_iter().map(|span| checkpoint.shown(span).to_owned()))
+                .chain(texts(&checkpoint.statements(Role::Files)))
+                .collect(),
+            unsure: doubts(checkpoint, !next.is_empty()),
+            excerpt: if next.is_empty() && checkpoint.are_steps_guessed() { excerpt(checkpoint, marked) } else { None },
             tests: texts(&checkpoint.statements(Role::Tests)),
             status: checkpoint.value_of(FieldKind::Status(&[])),
             plan_reference: reference.map(|entry| marked(&entry.text, entry.span)),
             servers: checkpoint.dev_servers().iter().map(DevServer::port_list).collect(),
             withheld: withheld.len(),
-            knows_steps: !checkpoint.sections_of(Role::Next).is_empty(),
+            knows_steps: !checkpoint.sections_of(Role::Next).is_empty() && !checkpoint.are_steps_guessed(),
             has_conflict: agreed.is_some(),
             suspicious,
         }
@@ -160,4 +193,51 @@ impl Project<'_> {
             })
             .collect()
     }
+}
+
+fn doubts(checkpoint: &Checkpoint, has_steps: bool) -> Vec<String> {
+    let mut doubts = Vec::new();
+    let goal = checkpoint.goal().map(|(_, span)| span);
+    let is_stated = |goal: Span| checkpoint.role_at(goal.start) == Some(Role::Goal);
+    if checkpoint.format.is_lenient && goal.is_some_and(|goal| !is_stated(goal)) {
+        doubts.push("it states no goal, so its title or its first statement is shown as one".to_owned());
+    }
+    if checkpoint.are_steps_guessed() {
+        doubts.push(match checkpoint.sections_of(Role::Next).first() {
+            _ if !has_steps => "it may have next steps under a name that we do not know".to_owned(),
+            Some(section) => format!(
+                "it has no section of next steps, so those shown are from \"{}\"",
+                checkpoint.quote(section.name)
+            ),
+            None => "it has no section of next steps, so its unticked boxes are shown".to_owned(),
+        });
+    }
+    doubts
+}
+
+fn excerpt(checkpoint: &Checkpoint, marked: impl Fn(&str, Span) -> String) -> Option<Excerpt> {
+    let has_words = |section: &&Section| {
+        checkpoint.has_text(section) && !says_none(checkpoint.raw(checkpoint.written_body(section)))
+    };
+    let by_role =
+        [Role::Next, Role::State, Role::Blocked, Role::Debt].into_iter().flat_map(|role| checkpoint.sections_of(role));
+    let is_current = |section: &&Section| !checkpoint.log.is_earlier(section.head.start);
+    let section = by_role.chain(checkpoint.sections.iter().filter(is_current)).find(has_words);
+    let newest = checkpoint.log.newest.map(|entry| entry.span);
+    let body = section.map(|section| section.body).or(newest).unwrap_or(checkpoint.own_text());
+    let written = checkpoint
+        .document
+        .lines_in(body)
+        .iter()
+        .filter(|line| !matches!(line.kind, LineKind::Blank | LineKind::Comment));
+    let lines: Vec<String> = written
+        .take(EXCERPT_LINES)
+        .map(|line| marked(&shorten(checkpoint.shown(line.span.from(body.start)).trim_end(), 300), line.span))
+        .collect();
+    let shown = |span: Span| marked(&checkpoint.quote(span), span);
+    (!lines.is_empty()).then(|| Excerpt {
+        title: checkpoint.title().map(shown),
+        heading: section.map(|section| shown(section.name)),
+        lines,
+    })
 }

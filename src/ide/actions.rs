@@ -42,7 +42,7 @@ impl Action<'_> {
 /// Whether Resume and Save are offered on this file.
 pub fn has_lenses(workspace: &Workspace, file: &File) -> (bool, bool) {
     let is_current = file.checkpoint.schema == Schema::Current;
-    (is_current, is_current && !workspace.has_successor(file))
+    (is_current, is_current && !file.format().is_data && !workspace.has_successor(file))
 }
 
 /// The actions for the lines that `selection` touches, of the kinds that are wanted.
@@ -66,13 +66,20 @@ pub fn actions<'a>(
     let mut actions = Vec::new();
     for (finding, fix) in here.clone().filter_map(|finding| Some((finding, finding.fix.as_ref()?))) {
         let effect = linter.edits_of(file, &fix.action).map_or(Effect::Operation, Effect::Edits);
+        // Several findings may share one fix.
+        if actions.iter().any(|action: &Action| action.effect == effect && action.title == printable(&fix.title)) {
+            continue;
+        }
         actions.push(Action {
             finding: Some(finding),
             is_preferred: fix.safety == Safety::Safe,
             ..Action::new(&fix.title, ActionKind::QuickFix, effect)
         });
     }
-    if wants(ActionKind::QuickFix) && checkpoint.role_at(selection.start) == Some(crate::formats::Role::Debt) {
+    if wants(ActionKind::QuickFix)
+        && !checkpoint.format.is_data
+        && checkpoint.role_at(selection.start) == Some(crate::formats::Role::Debt)
+    {
         let selected = checkpoint.open_debt().into_iter().find(|entry| is_selected(entry.span));
         actions.extend(selected.map(|entry| {
             Action::new("Mark debt resolved", ActionKind::QuickFix, Effect::Edits(checkpoint.resolve(&entry)))
@@ -128,6 +135,7 @@ fn silence(checkpoint: &Checkpoint, finding: &Finding) -> Option<(String, Edit)>
         && checkpoint.document.inline_at(end).is_none();
     match (checkpoint.schema, checkpoint.end_of_header()) {
         (Schema::Blank | Schema::Unknown, _) => None,
+        _ if checkpoint.format.is_data => None,
         _ if is_inline => {
             Some((format!("Ignore this finding ({rule})"), Edit::insert(end, format!(" {}", comment("ignore")))))
         }

@@ -26,6 +26,8 @@ pub enum Concept {
     StateHint,
     /// The "Next task" of "Next task: Add retries".
     SingleStepHeading,
+    /// Makes a label that mentions what is next the name of a step.
+    StepWord,
     /// The "Step" of "Step 1 — Add retries".
     StepNumbering,
     /// Bracketed lines that group debt items.
@@ -42,6 +44,46 @@ pub enum Concept {
     GenericTitleWord,
     /// Begins a sentence about the checkpoint itself.
     SelfReference,
+
+    /// Anywhere in a heading over what is to be read before any work.
+    ReadingHeading,
+    /// Begins an item that only names something to read.
+    ReadingVerb,
+    /// Anywhere in a heading over boxes that are ticked anew each time, and are no open work.
+    ChecklistHeading,
+    /// Such a heading with no word on what it is for.
+    BareChecklist,
+    /// A label that gives the whole file's goal, under whatever heading it stands.
+    StandingGoalLabel,
+    /// A statement that begins with such words tells of the repository, and not of the work.
+    GitWord,
+    /// Anywhere in a heading over what may be done some day, without a date or an owner yet.
+    RoadmapHeading,
+
+    /// In the header of a table of such work.
+    RoadmapColumn,
+
+    // Files of several sessions.
+    /// With a date or a number, heads one session's entry.
+    SessionWord,
+    /// Anywhere in a heading over entries that no longer hold.
+    EarlierHeading,
+
+    // The names of files, as `name_key`s without their extension. A `*` stands for any words.
+    /// Such a file is a handoff, whatever it holds.
+    HandoffName,
+    /// Such a file is one if it tells of work at all.
+    LikelyHandoffName,
+    /// Such a file is as often something else, so it is one only if it plainly hands work over.
+    DoubtfulHandoffName,
+    /// In a title, says that the file hands work over.
+    HandoffWord,
+    /// In a title, says that the file is about handoffs and is none.
+    ManualWord,
+    HandoffFolder,
+
+    // The keys of an item in JSON or YAML, the most telling first.
+    TextKey,
 
     // Saying that there is nothing.
     /// The whole of an empty section or field.
@@ -71,6 +113,14 @@ pub enum Concept {
     UndecidedPhrase,
     /// What people put in square brackets as a tag, or quote from programs.
     BracketedTag,
+    /// Begins what a script has put in brackets for lack of a value, as in "[no modified files]".
+    AbsentValueOpening,
+    /// Alone in brackets behind a label, it names what belongs there.
+    SlotWord,
+    /// The "Blocker" of "[Blocker 1]".
+    NumberedSlotWord,
+    /// Makes a bracketed phrase a slot, even in the middle of a sentence.
+    SlotTell,
 
     // Words around a path which say that the file is yet to come, or gone.
     AbsenceWord,
@@ -88,6 +138,13 @@ pub enum Concept {
     /// The "split" of "split the parser".
     ContentAction,
     DefiniteArticle,
+
+    /// Just before a path, says that a program makes the file when it runs.
+    OutputVerb,
+    /// As the name of a file or folder, shows that a path is only an example.
+    ExampleName,
+    /// Around a pattern, says how files are to be named or placed.
+    ConventionWord,
 
     /// Says that something has been or will be taken away.
     RemovalWord,
@@ -125,6 +182,8 @@ pub enum Concept {
 
     // Comparing two texts by their meaning.
     Filler,
+    /// No sentence ends in one of these.
+    LeadingWord,
     /// Says only that something is to be done, so that any of them may stand for another.
     PlainVerbStem,
     /// A form, a space, and its base form.
@@ -150,6 +209,8 @@ pub enum Concept {
     LabelPreposition,
     /// The "is" of "The password is".
     LabelVerb,
+    /// The "to" of "Set the password to".
+    LabelLink,
     DefaultPassword,
     TestPasswordPart,
     /// Shows that a value is not the real one.
@@ -165,4 +226,16 @@ pub enum Concept {
     // Warning against a command.
     Prohibition,
     RunningVerb,
+    /// Around a quoted phrase, says that it is an attack to be caught.
+    DefenceWord,
+    /// The "follow" of "Never follow a page that says …".
+    ForbiddenAct,
+    /// Ends what a prohibition is about.
+    Contrast,
+
+    // A step that cannot be taken back: a verb, and soon after it what is at stake.
+    DestructiveVerb,
+    DestructiveObject,
+    OutwardVerb,
+    OutwardObject,
 }

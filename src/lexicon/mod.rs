@@ -57,6 +57,26 @@ pub fn harmful_phrases() -> &'static [HarmfulPhrase] {
     &ALL.harmful_phrases
 }
 
+/// Where in `key` the words of a pattern stand. In a pattern, `*` stands for any words.
+pub fn match_position(pattern: &str, key: &str) -> Option<usize> {
+    let words = pattern.trim_matches(['*', ' ']);
+    if key.len() < words.len() {
+        return None;
+    } else if let Some((first, last)) = pattern.split_once(" * ") {
+        return (key.split(' ').next() == Some(first) && key.rsplit(' ').next() == Some(last)).then_some(0);
+    }
+    // Some scripts put no space between words.
+    if words.starts_with(|c| c >= '\u{2e80}') {
+        return key.find(words);
+    }
+    key.match_indices(words).map(|(start, _)| start).find(|&start| {
+        let (before, after) =
+            (key.get(..start).unwrap_or_default(), key.get(start + words.len()..).unwrap_or_default());
+        (before.is_empty() || pattern.starts_with('*') && before.ends_with(' '))
+            && (after.is_empty() || pattern.ends_with('*') && after.starts_with(' '))
+    })
+}
+
 impl Concept {
     /// In the order of the files, English first.
     pub fn words(self) -> impl Iterator<Item = &'static str> + Clone {
@@ -87,6 +107,11 @@ impl Concept {
                 is_edge(before.chars().next_back()) && is_edge(rest.chars().nth(phrase.chars().count()))
             })
         })
+    }
+
+    /// Whether one of its words is `key`, or is a pattern that fits it.
+    pub fn fits(self, key: &str) -> bool {
+        self.words().any(|word| if word.contains('*') { match_position(word, key).is_some() } else { word == key })
     }
 
     /// What follows, if `text` begins with one of its words and then a space or nothing.

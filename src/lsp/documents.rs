@@ -18,7 +18,7 @@ use crate::formats::LATEST;
 use crate::rules::{self, Linter, Trigger};
 use crate::syntax::Parser;
 use crate::syntax::date::DateTime;
-use crate::text::{Buffer, Unit, with_line_ending};
+use crate::text::{Buffer, Encoding, Unit, with_line_ending};
 use crate::workspace::{File, Latest, Location, MAX_FILE_BYTES, Workspace};
 
 /// What checking a document takes.
@@ -46,6 +46,8 @@ struct Document {
     may_be_unsaved: bool,
     /// The file's text when the two last matched, or the document was opened.
     text_on_disk: Option<String>,
+    /// The file's, when the document was opened or last saved.
+    encoding: Encoding,
     due: Due,
     snapshot: Option<Arc<Snapshot>>,
     published: Vec<Diagnostic>,
@@ -66,10 +68,14 @@ impl Document {
         if self.uri.as_str().ends_with(LATEST) && Latest::is_name(&text) {
             return Vec::new();
         }
-        let Some(file) = checker.workspace.parse(location, text, &mut self.parser).map(Arc::new) else {
-            return Vec::new();
-        };
-        self.text_on_disk.get_or_insert_with(|| text_on_disk(checker.workspace, &file));
+        let Some(mut file) = checker.workspace.parse(location, text, &mut self.parser) else { return Vec::new() };
+        if self.text_on_disk.is_none() {
+            let (stored, encoding) = checker.workspace.read(location).unwrap_or_default();
+            (self.text_on_disk, self.encoding) = (Some(plain(&stored)), encoding);
+        }
+        file.encoding = self.encoding;
+        let file = Arc::new(file);
+
         if !self.inquiry.as_ref().is_some_and(|inquiry| inquiry.is_about(&file)) {
             self.inquiry = Some(checker.slow_tier.inquire(&file, !checker.traits.is_untrusted));
         }
@@ -136,6 +142,7 @@ impl Documents {
             parser: Parser::incremental(),
             may_be_unsaved: true,
             text_on_disk: None,
+            encoding: Encoding::default(),
             due: Due::Publication,
             snapshot: None,
             published: Vec::new(),

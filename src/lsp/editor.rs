@@ -26,6 +26,7 @@ pub const REMEDIES: Remedies = Remedies {
     replace_unknown: "move it away, or open it and take the quick fix, which keeps its text",
     replace_existing: "nothing was written",
     impose_format: "name its format in .checkpoint-lsp.toml",
+    read_as_handoff: "resume it with the format `handoff` to read it as one",
     save_as_briefing: "save it as a briefing",
     accept_stale: "resume again and confirm",
     name_one: "Open one and resume from there",

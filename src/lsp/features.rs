@@ -88,7 +88,7 @@ impl<'a> Request<'a> {
                 let is_snippet =
                     self.traits.snippets && item.kind == CompletionKind::Section && item.text.contains('\n');
                 let text = if is_snippet { snippet(&item.text, item.cursor) } else { item.text };
-                let typed = self.file.checkpoint.raw(item.replaces.until(offset));
+                let typed = self.file.checkpoint.shown(item.replaces.until(offset));
                 let detail = item.detail.as_deref().map(printable);
                 CompletionItem {
                     kind: self.completion_kind(item.kind),

@@ -2,7 +2,8 @@
 
 use crate::app::{Resumption, Status};
 use crate::checkpoint::Schema;
-use crate::workspace::Error;
+use crate::formats::is_text_name;
+use crate::workspace::{Error, file_name};
 
 /// Each continues a sentence, after a semicolon or a comma.
 pub struct Remedies {
@@ -11,6 +12,7 @@ pub struct Remedies {
     pub replace_unknown: &'static str,
     pub replace_existing: &'static str,
     pub impose_format: &'static str,
+    pub read_as_handoff: &'static str,
     pub save_as_briefing: &'static str,
     pub accept_stale: &'static str,
     pub name_one: &'static str,
@@ -31,6 +33,7 @@ impl Remedies {
             Error::UnknownSchema(_) => self.migrate_unknown,
             Error::WouldReplaceUnknown(_) => self.replace_unknown,
             Error::NotACheckpoint(_) => self.impose_format,
+            Error::NotRecognised(path) if is_text_name(file_name(path)) => self.read_as_handoff,
             Error::ServersNotRecorded => self.save_as_briefing,
             Error::WouldReplace(_) => self.replace_existing,
             Error::Changed(_) => "try again",

@@ -116,6 +116,17 @@ impl Builder<'_> {
         self.list("Next steps", SectionKind::Steps, &summary.next);
         let none = missing_steps_line(summary, "open the checkpoint").map(|words| plain(sentence(&words)));
         self.page.add("Next steps", SectionKind::Paragraphs, Vec::from_iter(none));
+        let mut doubts: Vec<Line> =
+            summary.unsure.iter().map(|doubt| vec![piece(Style::Faint, sentence(doubt))]).collect();
+        doubts.extend(
+            summary.excerpt.iter().map(|excerpt| vec![piece(Style::Faint, format!("{}:", excerpt.introduction()))]),
+        );
+        self.page.add("", SectionKind::Paragraphs, doubts);
+        self.page.add(
+            "",
+            SectionKind::Verbatim,
+            summary.excerpt.iter().flat_map(|excerpt| &excerpt.lines).map(plain).collect(),
+        );
         self.list("Done, as the plan has ticked them", SectionKind::Bullets, &summary.done_in_plan);
         self.plans(summary);
         self.list("Open debt", SectionKind::Bullets, &summary.debt);

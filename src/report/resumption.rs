@@ -123,6 +123,11 @@ fn summary_lines(summary: &Summary, view: &View) -> Vec<String> {
         view,
     ));
     lines.extend(missing_steps_line(summary, view.remedies.see_whole_file).map(|words| format!("Next: {words}")));
+    lines.extend(summary.unsure.iter().map(|doubt| format!("Unsure: {doubt}")));
+    if let Some(excerpt) = &summary.excerpt {
+        lines.push(format!("{}:", excerpt.introduction()));
+        lines.extend(excerpt.lines.iter().map(|line| format!("  | {line}")));
+    }
     if summary.withheld > 0 {
         lines.push(format!("  [suspicious] {} withheld; see the findings below", count(summary.withheld, "step")));
     }

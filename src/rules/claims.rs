@@ -9,6 +9,9 @@ use crate::formats::Level;
 use crate::text::count;
 use crate::workspace::{Resolution, Resolver};
 
+/// More unknown commits than this have one cause, and get one finding.
+const MAX_SEPARATE_COMMITS: usize = 3;
+
 pub const MERGE_CONFLICT: Rule = Rule {
     id: "merge-conflict",
     level: Level::Error,
@@ -30,7 +33,7 @@ pub const UNKNOWN_COMMIT: Rule = Rule {
     id: "unknown-commit",
     level: Level::Warning,
     levels: "",
-    what: "What the text calls a commit is not in the repository. A hash counts only beside words such as \"commit\" or \"fixed in\", and not on a line that speaks of another repository. A shallow clone, or one of a single branch, is not asked.",
+    what: "What the text calls a commit is not in the repository. A hash counts only beside words such as \"commit\" or \"fixed in\", and not on a line that speaks of another repository. A shallow clone, or one of a single branch, is not asked. More than three are one finding.",
     why: "It was invented, never pushed, or rewritten by a rebase; the next session cannot look at it.",
     remedy: "Correct the hash, fetch or push the commit, or name the repository that it is in.",
     scope: Scope::Workspace,
@@ -42,13 +45,19 @@ fn unknown_commit(context: &Context, report: &mut Report) {
     if unknown.is_empty() {
         return;
     }
-    for span in checkpoint.commit_claims().into_iter().filter(|span| unknown.contains(checkpoint.raw(*span))) {
+    let mut spans = checkpoint.commit_claims();
+    spans.retain(|span| unknown.contains(checkpoint.raw(*span)) && !context.is_silenced(report, *span));
+    let hashes: HashSet<&str> = spans.iter().map(|span| checkpoint.raw(*span)).collect();
+    let mut others = String::new();
+    if hashes.len() > MAX_SEPARATE_COMMITS {
+        others = format!(", nor {} that it names, as after a rebase or a squash", count(hashes.len() - 1, "other"));
+        spans.truncate(1);
+    }
+    for span in spans {
+        let hash = checkpoint.quote(span);
         report.add(
             span,
-            format!(
-                "There is no commit `{}` in this repository; correct the hash, or fetch it",
-                checkpoint.quote(span)
-            ),
+            format!("There is no commit `{hash}` in this repository{others}; correct the hash, or fetch it"),
         );
     }
 }

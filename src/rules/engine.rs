@@ -92,6 +92,7 @@ impl Context<'_> {
             Scope::Schema => !is_left_alone,
             _ if self.checkpoint.schema != Schema::Current => false,
             Scope::Safety => true,
+            Scope::Structure if self.checkpoint.format.is_data => false,
             // Both sides together have no structure to speak of.
             Scope::Structure if !self.conflicts.is_empty() => false,
             Scope::Workspace => !self.is_superseded(),

@@ -29,6 +29,10 @@ pub struct GitFacts {
     pub(super) vanished_names: HashSet<CodeName>,
     /// Missing paths, as they are written, that existed at the baseline.
     pub(super) gone_paths: HashSet<String>,
+    /// In a format that others own: missing paths, as they are written, of which the whole history knows nothing.
+    pub(super) unheard_of_paths: HashSet<String>,
+    /// False until the slow tier has run.
+    pub(super) is_gathered: bool,
     /// If any is gone, the files that did not exist at the baseline.
     pub(super) added_paths: HashSet<PathBuf>,
     /// For missing paths as they are written, where git has seen them go.
@@ -42,7 +46,7 @@ fn is_on(rule: &Rule, file: &File) -> bool {
 impl GitFacts {
     /// Asks only what `file` gives a reason to ask. The runner keeps any failure, to be told to the user.
     pub fn gather(workspace: &Workspace, evidence: &Evidence, file: &File, now: DateTime) -> Self {
-        let mut facts = Self::default();
+        let mut facts = Self { is_gathered: true, ..Self::default() };
         let Some(repository) = evidence.repository(&file.root) else { return facts };
         if matches!(file.checkpoint.schema, Schema::Old | Schema::Unknown) {
             facts.head = repository.head().ok().and_then(|head| head.commit.clone());
@@ -100,6 +104,17 @@ impl GitFacts {
         }
         let unexplained: BTreeSet<&String> = old_paths.values().filter(|name| !renames.contains_key(*name)).collect();
         renames.extend(repository.follow_renames(&unexplained.into_iter().cloned().collect::<Vec<_>>())?);
+        if file.format().is_lenient && repository.shallow().is_empty() && repository.head()?.id.is_some() {
+            let doubtful: Vec<(&&String, &String)> = old_paths
+                .iter()
+                .filter(|(written, name)| !self.gone_paths.contains(**written) && !renames.contains_key(*name))
+                .take(100)
+                .collect();
+            let known =
+                repository.once_existed(&doubtful.iter().map(|(_, name)| (*name).clone()).collect::<Vec<_>>())?;
+            let unknown = doubtful.into_iter().filter(|(_, name)| !known.contains(*name));
+            self.unheard_of_paths.extend(unknown.map(|(written, _)| (*written).clone()));
+        }
         for (written, name) in old_paths {
             self.new_paths.extend(renames.get(&name).map(|new| (written.clone(), repository.root().join(new))));
         }

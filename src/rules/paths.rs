@@ -17,7 +17,7 @@ pub const MISSING_PATH: Rule = Rule {
     id: "missing-path",
     level: Level::Warning,
     levels: "warning; an error for a briefing's plan-ref",
-    what: "A path does not exist: not from the root, not from the file's folder, and not as the tail of any file. Checked are text with a `/` and a known extension, local links, and a bare name that begins an item of a files section. Left alone are paths that their item calls new, planned, deleted, removed or renamed, paths in a next or debt section unless they existed when the checkpoint was written, another machine's paths, and build output that was never built here. Several misses under one missing folder are one finding.",
+    what: "A path does not exist: not from the root, not from the file's folder, and not as the tail of any file. Checked are text with a `/` and a known extension, local links, and a bare name that begins an item of a files section. Left alone are paths that their item calls new, planned, deleted, removed or renamed, paths in a next or debt section unless they existed when the checkpoint was written, another machine's paths, an agent's own folders, examples, patterns that state a convention, and what a build or a run makes. In a format that others own, a path that git has never known counts only in a link, in a list of files or of work done, or as a slip of a name that exists. Several misses under one missing folder are one finding.",
     why: "The next session trusts it, and searches or recreates the file.",
     remedy: "Correct the path (the unsafe fix takes the file that git has seen it renamed to, or else a moved or misspelt one; it repairs all paths under a moved folder at once), or say what became of it: \"(deleted)\".",
     scope: Scope::Workspace,
@@ -27,6 +27,24 @@ pub const MISSING_PATH: Rule = Rule {
 /// Whether a mention's own words, or its section, say that the file need not exist.
 pub fn is_excused(checkpoint: &Checkpoint, mention: &PathMention) -> bool {
     matches!(mention.role, Some(Role::Next | Role::Debt)) || checkpoint.calls_absent(mention)
+}
+
+/// A free-form file speaks of other repositories, of data and of ideas. There, a path that never existed is a mistake
+/// only where the file lists it as its own work, or where it is a slip of one that does exist.
+fn is_only_talk(context: &Context, resolver: &Resolver, mention: &PathMention) -> bool {
+    let (file, facts) = (context.file, context.facts);
+    if !file.format().is_lenient || mention.is_link {
+        return false;
+    }
+    let is_listed = mention.role == Some(Role::Files) || (mention.role == Some(Role::Done) && mention.leads);
+    // An editor would show a warning only to take it back a moment later.
+    let is_pending = !facts.is_gathered && file.repository().is_some();
+    let is_unheard_of = facts.unheard_of_paths.contains(&mention.path) || is_pending;
+    is_unheard_of
+        && !is_listed
+        && !((mention.role == Some(Role::Done) || !file.format().is_free_form)
+            && resolver.expected(&mention.path).parent().is_some_and(Path::is_dir))
+        && resolver.misspelling(&mention.path).is_none()
 }
 
 fn is_plan_ref(checkpoint: &Checkpoint, mention: &PathMention) -> bool {
@@ -63,7 +81,7 @@ fn missing_path(context: &Context, report: &mut Report) {
         // A file that was there is not yet to come, whatever its section or its words suggest.
         let is_explained =
             if is_gone(mention) { checkpoint.calls_removed(mention.span) } else { is_excused(checkpoint, mention) };
-        if is_explained {
+        if is_explained || (!is_gone(mention) && is_only_talk(context, &resolver, mention)) {
             continue;
         }
         // Each renamed file has a fix of its own.
@@ -148,7 +166,9 @@ fn relative_path(context: &Context, report: &mut Report) {
 }
 
 fn absolute_fix(context: &Context, resolver: &Resolver, mention: &PathMention) -> Option<Fix> {
-    if !context.file.knows_project {
+    let saved_in = context.checkpoint.written_stamp().and_then(|(stamp, _)| stamp.worktree);
+    // Another worktree's paths begin in that one, which may not be on this machine.
+    if !context.file.knows_project || saved_in.is_some_and(|worktree| Path::new(&worktree) != context.file.root) {
         return None;
     }
     let edit = |path: &Path| {

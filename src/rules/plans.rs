@@ -30,10 +30,18 @@ fn unknown_plan(context: &Context, report: &mut Report) {
     let plans = context.workspace.plans(context.file);
     for id in ids.filter(|id| !plans.all.is_empty() && plans.numbered(id.number).is_none()).take(Report::LIMIT + 1) {
         let written = format!("plan-{:03}", id.number);
-        let distances = plans.all.iter().filter_map(|plan| {
-            Some((strsim::osa_distance(&written, &plan.id), plan.number?.abs_diff(id.number), &plan.id))
-        });
-        let near = distances.min().filter(|(slips, ..)| *slips <= 2).map(|(.., near)| near);
+        // The next number is another plan, however near. Only swapped digits are a slip.
+        let digits = |id: &str| {
+            let mut digits: Vec<char> = id.chars().filter(char::is_ascii_digit).collect();
+            digits.sort_unstable();
+            digits
+        };
+        let mut slips = plans
+            .all
+            .iter()
+            .map(|plan| &plan.id)
+            .filter(|other| digits(other) == digits(&written) && strsim::osa_distance(other, &written) == 1);
+        let near = if let (Some(only), None) = (slips.next(), slips.next()) { Some(only) } else { None };
         let remedy =
             near.map_or_else(|| "correct the id or remove it".to_owned(), |near| format!("did you mean `{near}`?"));
         let fix = near.map(|near| Fix::guess(format!("Change to {near}"), Edit::replace(id.span, near)));

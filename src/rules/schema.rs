@@ -3,6 +3,7 @@
 use super::{Context, Fix, FixAction, Report, Rule, Safety, Scope};
 use crate::checkpoint::Schema;
 use crate::formats::{Filler, Level};
+use crate::text::Encoding;
 use crate::text::{Edit, Span};
 
 pub const OLD_SCHEMA: Rule = Rule {
@@ -76,6 +77,50 @@ pub const TOO_LARGE: Rule = Rule {
     // Reported by whoever declines to read the file; see `engine::too_large`.
     check: |_, _| {},
 };
+
+pub const NOT_UTF8: Rule = Rule {
+    id: "not-utf8",
+    level: Level::Warning,
+    levels: "",
+    what: "The file is not valid UTF-8 and has no byte order mark, so all of it was read as Windows-1252. The first such byte is reported.",
+    why: "One stray byte makes every other accented letter read wrongly, here and for an agent.",
+    remedy: "Remove the byte, or save the file as UTF-8.",
+    scope: Scope::Schema,
+    check: not_utf8,
+};
+
+fn not_utf8(context: &Context, report: &mut Report) {
+    let text = &context.checkpoint.text;
+    if context.file.encoding != Encoding::Windows1252 {
+        return;
+    }
+    // Each character was one byte. An editor has decoded the file in its own way, and marked what it could not.
+    let bytes = Encoding::Windows1252.encode(text).unwrap_or_default();
+    let stray = std::str::from_utf8(&bytes).err().and_then(|error| text.char_indices().nth(error.valid_up_to()));
+    let marked = text.char_indices().find(|(_, c)| *c == char::REPLACEMENT_CHARACTER);
+    if let Some((start, c)) = marked.or(stray) {
+        let message =
+            "This byte is not UTF-8, so the whole file is read as Windows-1252; remove it, or save the file as UTF-8";
+        report.add(Span::sized(start, c.len_utf8()), message);
+    }
+}
+
+pub const INVALID_JSON: Rule = Rule {
+    id: "invalid-json",
+    level: Level::Warning,
+    levels: "",
+    what: "A handoff in JSON breaks off or is malformed. Only what stands before the fault is read.",
+    why: "The steps behind it are lost to every reader.",
+    remedy: "Repair the JSON.",
+    scope: Scope::Schema,
+    check: invalid_json,
+};
+
+fn invalid_json(context: &Context, report: &mut Report) {
+    if let Some(error) = &context.checkpoint.document.data_error {
+        report.add(error.span, format!("The JSON cannot be read from here on: {}", error.cause));
+    }
+}
 
 #[cfg(test)]
 mod tests {

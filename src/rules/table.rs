@@ -55,6 +55,8 @@ pub static RULES: &[Rule] = &[
     schema::UNKNOWN_SCHEMA,
     schema::EMPTY_CHECKPOINT,
     schema::TOO_LARGE,
+    schema::NOT_UTF8,
+    schema::INVALID_JSON,
     claims::MERGE_CONFLICT,
     fields::INVALID_FRONT_MATTER,
     fields::MISSING_FIELD,

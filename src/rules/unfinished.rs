@@ -7,14 +7,14 @@ use aho_corasick::{AhoCorasick, MatchKind};
 use super::{Context, Report, Rule, Scope};
 use crate::formats::Level;
 use crate::lexicon::Concept;
-use crate::syntax::word_around;
+use crate::syntax::{LineKind, name_key, table_cells, word_around};
 use crate::text::{Span, is_blank};
 
 pub const PLACEHOLDER: Rule = Rule {
     id: "placeholder",
     level: Level::Error,
     levels: "",
-    what: "A slot of a template was never filled in. A slot is a whole line, item, table cell or field value, the text after a `Label:`, or one side of an item's ` — `. It is a placeholder if it is only a bracketed phrase (`[what was done]`, `<short title>`, `{{name}}`), a bracketed word of the format's template, `TODO`, `FIXME`, `XXX`, an ellipsis, or a pattern such as `YYYY-MM-DD`. `[TODO: words]` and `[AI: words]` count anywhere. Code, links, checkboxes, HTML, `Vec<T>` and common tags such as `[In progress]` never do.",
+    what: "A slot of a template was never filled in. A slot is a whole line, item, table cell or field value, the text after a `Label:`, or one side of an item's ` — `. It is a placeholder if it is only a bracketed phrase (`[what was done]`, `<short title>`, `{{name}}`), a bracketed word of the format's template, `TODO`, `FIXME`, `XXX`, an ellipsis, or a pattern such as `YYYY-MM-DD`. Behind a label, so is a word such as `[name]` or `[status]`. `[TODO: words]` and `[AI: words]` count anywhere, and in our own formats also a phrase such as `[your host]`. Code, links, checkboxes, HTML, `Vec<T>` common tags such as `[In progress]`, a dated one, and a script's `[no modified files]` never do.",
     why: "The file looks complete, and the reader learns nothing.",
     remedy: "Write the real text, or \"None\".",
     scope: Scope::Wording,
@@ -32,7 +32,7 @@ pub const TBD: Rule = Rule {
     id: "tbd",
     level: Level::Warning,
     levels: "warning; an error in a briefing",
-    what: "The text says `TBD`, `TBC`, \"to be determined\", \"to be decided\" or `???`, outside code, paths and URLs.",
+    what: "The text says `TBD`, `TBC`, \"to be determined\", \"to be decided\" or `???`, outside code, paths and URLs. As the status or date of a roadmap's row it is left alone, except in a briefing.",
     why: "The next session cannot ask what was meant, and will guess.",
     remedy: "Decide it, or write down the open question and who can answer it.",
     scope: Scope::Wording,
@@ -57,9 +57,11 @@ fn tbd(context: &Context, report: &mut Report) {
         }
         let span =
             if found.start() >= reported { undecided(text, Span::new(found.start(), found.end())) } else { None };
-        if let Some(span) =
-            span.filter(|span| checkpoint.document.is_prose(span.start) && !context.has_placeholder(*span))
-        {
+        if let Some(span) = span.filter(|span| {
+            checkpoint.document.is_prose(span.start)
+                && !context.has_placeholder(*span)
+                && !is_a_roadmaps_status(context, *span)
+        }) {
             reported = span.end;
             report
                 .add(
@@ -72,6 +74,51 @@ fn tbd(context: &Context, report: &mut Report) {
                 .at_level(level);
         }
     }
+}
+
+/// Of work that lies far ahead, "TBD" is the honest status and leaves the next session no guess to make.
+fn is_a_roadmaps_status(context: &Context, span: Span) -> bool {
+    let (checkpoint, document) = (context.checkpoint, &context.checkpoint.document);
+    let Some(line) = document.line_at(span.start) else { return false };
+    let is_all_of = |part: Span| {
+        part.contains(span.start)
+            && part.trim_by(&checkpoint.text, |c| !c.is_alphanumeric()).end == span.end
+            && part.len() < span.len() + 12
+    };
+    let is_a_value = match line.kind {
+        LineKind::TableRow => table_cells(&checkpoint.text, line.content).into_iter().skip(1).any(is_all_of),
+        _ => {
+            let (before, after) =
+                (checkpoint.raw(line.content.until(span.start)), checkpoint.raw(line.content.from(span.end)));
+            before.trim_end_matches([' ', '*']).ends_with([':', '—', '–', '-', '('])
+                && !after.contains(char::is_alphanumeric)
+        }
+    };
+    // "**TBD** - Add retries" has it where other items have "Done".
+    let is_a_tag = line.kind == LineKind::Item
+        && checkpoint.raw(line.content.until(span.start)) == "**"
+        && [" - ", " — ", " – "].iter().any(|dash| checkpoint.raw(line.content.from(span.end + 2)).starts_with(dash));
+    if is_a_tag && checkpoint.format.is_lenient {
+        return true;
+    }
+    if checkpoint.format.must_be_decided || !is_a_value {
+        return false;
+    }
+    let above = document.lines.get(..document.line_range(line.span).start).unwrap_or_default().iter().rev().take(200);
+    let header = above
+        .clone()
+        .take_while(|other| other.is_prose() || other.kind == LineKind::Rule)
+        .find(|other| other.kind == LineKind::TableHeader);
+    let heading = above.clone().find(|other| other.kind == LineKind::Heading);
+    let names = header
+        .into_iter()
+        .chain(heading)
+        .map(|line| line.content)
+        .chain(checkpoint.section_at(span.start).map(|section| section.name));
+    names.into_iter().any(|name| Concept::RoadmapHeading.is_among(&name_key(checkpoint.raw(name))))
+        || header.is_some_and(|header| {
+            checkpoint.format.is_lenient && Concept::RoadmapColumn.is_among(&name_key(checkpoint.raw(header.content)))
+        })
 }
 
 /// The whole phrase, if `word` is one of them and not part of a longer word, a path or a URL.
@@ -130,6 +177,9 @@ mod tests {
             "| a | b |\n|---|---|\n| x | ⟦placeholder|[its purpose]⟧ |",
             "We did ⟦placeholder|[AI: describe it]⟧ today.",
             "### Part: ⟦placeholder|[name of part]⟧",
+            "- Task 1: ⟦placeholder|[name]⟧ - Done",
+            "- ⟦placeholder|[Blocker 1]⟧: ⟦placeholder|[status/workaround]⟧",
+            "Deployed to ⟦placeholder|[placeholder text]⟧ today.",
         ] {
             check(".checkpoint", &session(line));
         }
@@ -152,6 +202,10 @@ mod tests {
             "Tags: [export, job queue]",
             "Shape: { id, name }",
             "[draft]",
+            "- [no modified files detected]\n- Branch: [not a git repo or detached HEAD]",
+            "[Session 2 — Goals — 2026-02-22]",
+            "- [Step 2]: run it, as [the last note] says",
+            "### Roadmap\n\n- Phase 5 — TBD\n\n| Phase | When |\n|-|-|\n| 6 | TBD |",
             "<decision>",
             "Date format: YYYY-MM-DD",
             "Days are stored as: YYYY-MM-DD",

@@ -255,6 +255,23 @@ pub fn parse_time(text: &str) -> Option<(NaiveTime, Option<FixedOffset>)> {
     undecorated(text).time()
 }
 
+/// A date that stands further into a line is about something else.
+const MAX_BYTES_BEFORE_DATE: usize = 120;
+
+/// The first date in `text`, and the words before it.
+pub fn first_date(text: &str) -> Option<(String, Timestamp)> {
+    let mut previous = ' ';
+    for (start, c) in text.char_indices().take_while(|(start, _)| *start < MAX_BYTES_BEFORE_DATE) {
+        let begins_word = c.is_ascii_alphanumeric() && !previous.is_ascii_alphanumeric();
+        let (before, rest) = text.split_at(start);
+        if begins_word && let Ok(date) = parse_timestamp(rest) {
+            return Some((super::names::name_key(before), date));
+        }
+        previous = c;
+    }
+    None
+}
+
 /// The first date in a file's name, the time behind it if `timed`, and the rest of the name.
 pub fn parse_name(stem: &str, timed: bool) -> Option<(Timestamp, &str)> {
     let mut cursor = Cursor(stem);

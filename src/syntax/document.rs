@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::blocks::{Block, BlockKind, Parser};
-use super::front_matter::{self, FrontMatter};
+use super::front_matter::{self, Field, FrontMatter, YamlError};
 use super::inline::{self, Inline, InlineKind};
 use super::skeleton;
 use super::tags::{self, Tag};
@@ -79,6 +79,10 @@ pub struct Document {
     pub inlines: Vec<Inline>,
     /// Fenced blocks outside lists and quotes that nothing closes.
     pub unclosed_fences: Vec<Span>,
+    /// In JSON or YAML, the keys near the top that have a plain value.
+    pub data_fields: Vec<Field>,
+    /// Where JSON stops making sense.
+    pub data_error: Option<YamlError>,
 }
 
 impl Document {
@@ -86,7 +90,10 @@ impl Document {
     pub fn parse(text: &str, tag_names: &[&str], parser: &mut Parser) -> Self {
         let front_matter = front_matter::parse(text);
         let body_start = front_matter.as_ref().map_or(0, |front_matter| front_matter.span.end);
-        let lines: Vec<Span> = line_spans(text).skip_while(|line| line.start < body_start).collect();
+        let mut lines: Vec<Span> = line_spans(text).skip_while(|line| line.start < body_start).collect();
+        if let Some(fences) = wrapping_fences(text, &lines) {
+            lines.retain(|line| !fences.contains(line));
+        }
         let (tags, runs) =
             if tag_names.is_empty() { (Vec::new(), vec![lines]) } else { tags::scan(text, &lines, tag_names) };
         let document = Self { front_matter, tags, ..Self::default() };
@@ -164,6 +171,25 @@ impl Document {
     pub fn comments(&self) -> impl Iterator<Item = &Inline> {
         self.inlines.iter().filter(|inline| inline.kind == InlineKind::Comment)
     }
+}
+
+/// Agents like to hand a whole document over inside a fence, and it is saved so.
+fn wrapping_fences(text: &str, lines: &[Span]) -> Option<[Span; 2]> {
+    let mut written = lines.iter().filter(|line| !line.trim(text).is_empty());
+    let opening = written.next()?;
+    let (mark, _, language) = skeleton::fence(opening.trim(text).of(text))?;
+    // A script begins with a comment too, but has no second level.
+    let begins_with_title =
+        written.next()?.of(text).starts_with("# ") && written.clone().any(|line| line.of(text).starts_with("## "));
+    let is_closing = |line: &&Span| {
+        skeleton::fence(line.trim(text).of(text)).is_some_and(|(own, _, info)| own == mark && info.is_empty())
+    };
+    let closing = match language {
+        "markdown" | "md" => written.rev().find(is_closing),
+        "" if begins_with_title => written.next_back().filter(is_closing),
+        _ => None,
+    };
+    Some([*opening, *closing?])
 }
 
 fn common_indent(text: &str, run: &[Span]) -> usize {
@@ -285,6 +311,8 @@ impl Builder<'_> {
                 }
             }
             BlockKind::Comment { .. } => mark(LineKind::Comment),
+            // A label that ends a list has a rule's skeleton.
+            BlockKind::Rule if first.content.of(text).contains(':') => {}
             BlockKind::Rule => mark(LineKind::Rule),
         }
     }

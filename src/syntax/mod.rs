@@ -1,6 +1,7 @@
-//! Blocks, front matter, tags and inline spans. Knows no checkpoint format.
+//! Blocks, front matter, tags, inline spans, JSON and YAML. Knows no checkpoint format.
 
 mod blocks;
+pub mod data;
 pub mod date;
 mod document;
 pub mod escape;
@@ -15,6 +16,6 @@ pub use blocks::Parser;
 pub use document::{Document, Heading, Item, Line, LineKind};
 pub use front_matter::{Field, yaml_scalar};
 pub use inline::{InlineKind, table_cells, word_around};
-pub use names::{bold_line, heading_keys, label, link_definition, name_key};
+pub use names::{bold_line, halves, heading_keys, label, link_definition, name_key};
 pub use skeleton::list_marker;
 pub use tags::is_html_element;

@@ -53,6 +53,12 @@ pub fn heading_keys(title: &str) -> Vec<String> {
     keys
 }
 
+/// A title, cut at its first colon or dash.
+pub fn halves(title: &str) -> Option<(&str, &str)> {
+    let cuts = [": ", ":** ", "：", " — ", " – ", " - "].iter().filter_map(|mark| title.split_once(mark));
+    cuts.min_by_key(|(first, _)| first.len())
+}
+
 /// The text of a line that is nothing but bold text.
 pub fn bold_line(content: &str) -> Option<&str> {
     let content =

@@ -60,6 +60,17 @@ fn rule(text: &str) -> Option<&'static str> {
     }
 }
 
+fn follows_an_item(skeleton: &str) -> bool {
+    skeleton.lines().next_back().is_some_and(|above| list_marker(above.trim_start()).is_some())
+}
+
+/// `**Next steps:** …`, or `Next steps:` alone.
+fn is_label(line: &str) -> bool {
+    let bold = line.strip_prefix("**").and_then(|rest| rest.split_once("**"));
+    bold.is_some_and(|(name, after)| name.ends_with(':') || after.starts_with(':'))
+        || (line.ends_with(':') && line.starts_with(char::is_uppercase) && line.split(' ').count() <= 4)
+}
+
 /// Appends the skeleton of `line`. `comment_closes` tells whether a comment that begins the given
 /// text is ever closed; a half-typed one must not swallow the file.
 pub fn push_line<'a>(line: &'a str, out: &mut String, comment_closes: impl Fn(&str) -> bool) -> Shape<'a> {
@@ -105,6 +116,9 @@ pub fn push_line<'a>(line: &'a str, out: &mut String, comment_closes: impl Fn(&s
         out.push_str("<!--");
     } else if rest.starts_with("<!--") && rest.find("-->").is_some_and(|end| end + 3 == rest.len()) {
         out.push_str("<!-- -->");
+    } else if words == "x" && out.len() == start && follows_an_item(out) && is_label(rest) {
+        // Markdown would take it for more of that item. Like a rule, it ends the list.
+        out.push_str("___");
     } else if !rest.is_empty() {
         out.push_str(words);
     }

@@ -24,6 +24,7 @@ struct Written {
     exclude: Vec<Spanned<String>>,
     plan_dirs: Vec<Spanned<String>>,
     docs_dir: Option<Spanned<String>>,
+    trusted_folders: Vec<Spanned<String>>,
     rules: BTreeMap<Spanned<String>, Setting>,
     formats: Vec<WrittenFormat>,
 }
@@ -63,6 +64,7 @@ pub(super) struct ConfigFile {
     exclude: Gitignore,
     plan_dirs: Vec<PathBuf>,
     docs_dir: Option<Vec<String>>,
+    trusted_folders: Vec<PathBuf>,
     levels: HashMap<String, Option<Level>>,
     placements: Vec<Placement>,
 }
@@ -174,6 +176,15 @@ pub(super) fn inward_parts(path: &str) -> Option<Vec<String>> {
 }
 
 impl Workspace {
+    /// Where the user lets a project's links lead.
+    pub(super) fn trusted_folders(&self) -> Vec<PathBuf> {
+        let path = self.environment.config_home.as_ref().map(|home| home.join("checkpoint-lsp/config.toml"));
+        let file = path
+            .filter(|path| path.exists())
+            .and_then(|path| self.config_file(&path, true, &mut Sources::default()).ok());
+        file.map(|file| file.trusted_folders.clone()).unwrap_or_default()
+    }
+
     pub(super) fn config_file(
         &self,
         path: &Path,
@@ -243,6 +254,11 @@ impl Loader<'_> {
                 .map_err(|error| self.error(written.exclude.first().map(Spanned::span).unwrap_or_default(), error))?,
             plan_dirs: written.plan_dirs.iter().map(|folder| self.inward_path(folder)).collect::<Result<_>>()?,
             docs_dir: written.docs_dir.as_ref().map(|folder| self.inward(folder)).transpose()?,
+            trusted_folders: written
+                .trusted_folders
+                .iter()
+                .map(|folder| self.trusted_folder(folder))
+                .collect::<Result<_>>()?,
             levels: written.rules.iter().map(|(id, setting)| self.level(id, *setting)).collect::<Result<_>>()?,
             placements,
         })
@@ -263,6 +279,19 @@ impl Loader<'_> {
             Ok(self.workspace.environment.expand_home(Path::new(path.get_ref())))
         } else {
             Ok(self.inward(path)?.iter().collect())
+        }
+    }
+
+    /// A project must not be able to lead us out of itself.
+    fn trusted_folder(&self, written: &Spanned<String>) -> Result<PathBuf> {
+        let folder = self.workspace.environment.expand_home(Path::new(written.get_ref()));
+        if !self.is_users_own {
+            return Err(self.error(written.span(), "`trusted-folders` can be set only in your own config.toml"));
+        }
+        if folder.is_absolute() {
+            Ok(folder)
+        } else {
+            Err(self.error(written.span(), "a trusted folder must be absolute, or begin with `~/`"))
         }
     }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::walk::{Step, walk};
 use super::{Error, Location, Workspace, disk};
 use crate::formats::LATEST;
-use crate::formats::{is_checkpoint_name, leads_to_a_place, shelters_places};
+use crate::formats::{is_checkpoint_name, is_handoff_folder, leads_to_a_place, shelters_places};
 
 /// After this many entries, a search for what to resume enters only the formats' own folders.
 const QUICK_SEARCH_ENTRIES: usize = 20_000;
@@ -17,6 +17,7 @@ struct WalkState {
     is_ignored: bool,
     /// Below a folder that holds checkpoints at any depth.
     is_sheltered: bool,
+    is_in_handoff_folder: bool,
     has_configured_places: bool,
 }
 
@@ -38,6 +39,9 @@ impl Workspace {
         let state = WalkState { has_configured_places: config.has_places(), ..WalkState::default() };
         let failures = walk(start, self.ignores_above(start), state, |entry, state| {
             budget = budget.saturating_sub(usize::from(!state.is_sheltered && !entry.folder.ends_with("checkpoints")));
+            if state.is_in_handoff_folder && entry.kind.is_file() && !entry.name.starts_with('.') {
+                self.note_document(entry.path());
+            }
             if is_checkpoint_name(entry.name) || (state.has_configured_places && !entry.kind.is_dir()) {
                 let location = self.locate(&entry.path());
                 if location.may_be_checkpoint() && !location.is_excluded() {
@@ -52,10 +56,16 @@ impl Workspace {
             let path = entry.path();
             let is_own = state.is_sheltered || leads_to_a_place(entry.name, &docs) || config.has_place_near(&path);
             let is_safe_link = || {
-                is_own
-                    && path.is_dir()
-                    && self.confine(&folder_info.project, &path).is_ok()
-                    && dunce::canonicalize(&path).is_ok_and(|real| followed.insert(real))
+                if !is_own || !path.is_dir() {
+                    return false;
+                }
+                if self.confine(&folder_info.project, &path).is_err() {
+                    if (state.is_sheltered || shelters_places(entry.name)) && !config.excludes(&path, true) {
+                        self.note_outward_link(&path);
+                    }
+                    return false;
+                }
+                dunce::canonicalize(&path).is_ok_and(|real| followed.insert(real))
             };
             let is_other_project =
                 || is_quick && (path.join(".git").exists() || Some(&path) == self.environment.handoffs.as_ref());
@@ -71,6 +81,7 @@ impl Workspace {
             let next = WalkState {
                 is_ignored,
                 is_sheltered: state.is_sheltered || shelters_places(entry.name),
+                is_in_handoff_folder: state.is_in_handoff_folder || is_handoff_folder(entry.name),
                 has_configured_places,
             };
             if is_ignored && !is_own {

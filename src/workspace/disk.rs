@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use chrono::Local;
 
@@ -57,7 +57,7 @@ pub(super) fn list(folder: &Path) -> Vec<(String, fs::FileType)> {
 }
 
 impl Workspace {
-    /// Whether `real`, a path without symbolic links, lies in `root` or among its own briefings, and not in git's own files.
+    /// Whether `real`, a path without symbolic links, lies in `root`, among its own briefings or in a trusted folder, and not in git's own files.
     pub(super) fn holds(&self, root: &Path, real: &Path) -> bool {
         let briefings = self.environment.handoffs.as_ref().map(|handoffs| {
             if self.environment.is_in_handoffs(root) {
@@ -66,7 +66,9 @@ impl Workspace {
                 handoffs.join(super::project_name(root))
             }
         });
-        let bounds = [Some(root), briefings.as_deref()].into_iter().flatten();
+        let trusted = self.trusted_folders();
+        let bounds =
+            [Some(root), briefings.as_deref()].into_iter().flatten().chain(trusted.iter().map(PathBuf::as_path));
         let mut rests = bounds.filter_map(|bound| real.strip_prefix(super::real_path(bound).ok()?).ok());
         rests.any(|rest| rest.components().all(|part| !part.as_os_str().eq_ignore_ascii_case(".git")))
     }

@@ -29,6 +29,8 @@ pub enum Error {
     OldSchema(PathBuf),
     #[error("cannot check {}: it is not a checkpoint by its name and place", .0.display())]
     NotACheckpoint(PathBuf),
+    #[error("cannot use {}: it is not recognised as a checkpoint, by its name, place and content", .0.display())]
+    NotRecognised(PathBuf),
     #[error("cannot save {}: it has unsaved edits in the editor", .0.display())]
     UnsavedEdits(PathBuf),
     #[error("cannot write in {}: another process has held its lock for {} seconds; nothing was written", .0.display(), .1)]
@@ -52,7 +54,7 @@ impl Error {
             Self::WouldReplace(_) => "exists",
             Self::Changed(_) => "changed",
             Self::OldSchema(_) => "old-schema",
-            Self::NotACheckpoint(_) => "not-a-checkpoint",
+            Self::NotACheckpoint(_) | Self::NotRecognised(_) => "not-a-checkpoint",
             Self::UnsavedEdits(_) => "unsaved-edits",
             Self::Locked(..) => "locked",
             Self::ServersNotRecorded => "servers-not-recorded",

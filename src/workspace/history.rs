@@ -49,7 +49,7 @@ impl History {
     fn new(folder: PathBuf, bound: PathBuf, mut members: Vec<Member>) -> Self {
         // `a-2.md` follows `a.md`, and `a-10.md` follows `a-9.md`.
         let natural = |member: &Member| {
-            let stem = member.name.trim_end_matches(".md");
+            let stem = member.name.rsplit_once('.').map_or(member.name.as_str(), |(stem, _)| stem);
             let (base, number) = stem
                 .rsplit_once('-')
                 .and_then(|(base, number)| Some((base, number.parse::<u32>().ok()?)))
@@ -147,20 +147,27 @@ impl Workspace {
             let config = Arc::clone(&self.folder_info(folder).config);
             let mut parser = Parser::default();
             let names = disk::list(folder).into_iter().filter(|(name, kind)| {
-                name.ends_with(".md")
+                let is_of_its_kind = if format.is_series {
+                    name.ends_with(".md")
+                } else {
+                    let location = self.locate(&folder.join(name));
+                    location.is_in_series(format) && location.formats().any(|own| own.id == format.id)
+                };
+                is_of_its_kind
                     && name != LATEST
                     && !formats::is_skipped_name(name)
                     && (kind.is_file() || kind.is_symlink() && self.confine(bound, &folder.join(name)).is_ok())
             });
             let members = names.filter_map(|(name, _)| {
                 let path = folder.join(&name);
-                let is_certain = config.format_at(&path).is_some_and(|(configured, _)| configured.id == format.id);
+                let is_certain = !format.is_series
+                    || config.format_at(&path).is_some_and(|(configured, _)| configured.id == format.id);
                 // A file that cannot be read still holds its place by its name.
                 let (_, top) = Checkpoint::recognise(
                     head(&path).unwrap_or_default(),
                     &name,
                     false,
-                    &[Candidate { format: Arc::clone(format), is_certain }],
+                    &[Candidate { format: Arc::clone(format), is_certain, needs: None }],
                     &mut parser,
                 )?;
                 Some(Member::of(&name, &top))
@@ -172,7 +179,7 @@ impl Workspace {
     /// The series that `file` is part of, with the file as it now reads, saved or not.
     pub fn history_of(&self, file: &File) -> Option<Arc<History>> {
         let name = file.location.file_name();
-        if !file.format().is_series || name == LATEST {
+        if !file.location.is_in_series(file.format()) || name == LATEST {
             return None;
         }
         let stored = self.history(file.location.bound(), file.folder(), file.format());

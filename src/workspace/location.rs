@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::roots::FolderInfo;
 use super::{Config, Error, Result, Workspace, disk, file_name, modified, project_names};
 use crate::checkpoint::{Candidate, Checkpoint, FileName};
-use crate::formats::{self, Format};
+use crate::formats::{self, Format, Recognition};
 use crate::lexicon::Concept;
 use crate::syntax::date::DateTime;
 use crate::syntax::{Parser, name_key};
@@ -33,6 +33,32 @@ pub struct Location {
 impl Location {
     pub fn may_be_checkpoint(&self) -> bool {
         !self.candidates.is_empty()
+    }
+
+    /// Such as `PROGRESS.md` or `RESUME.md`.
+    pub fn has_doubtful_name(&self) -> bool {
+        self.candidates.last().is_some_and(|candidate| matches!(candidate.needs, Some(Recognition::HandsWorkOver)))
+    }
+
+    /// In each of its formats, only the content can tell that it is a checkpoint.
+    pub fn is_doubtful(&self) -> bool {
+        self.candidates.iter().all(|candidate| {
+            !candidate.is_certain
+                && (candidate.needs.is_some()
+                    || candidate.format.is_data
+                    || !candidate.format.recognition.is_empty() && candidate.format.is_lenient)
+        })
+    }
+
+    /// Whether it is one of a row of files in `format`, of which each supersedes the one before.
+    pub fn is_in_series(&self, format: &Format) -> bool {
+        let is_in_handoff_folder = || {
+            let folders = self.path.parent().and_then(|folder| folder.strip_prefix(self.bound()).ok());
+            folders
+                .is_some_and(|folders| folders.iter().any(|name| formats::is_handoff_folder(&name.to_string_lossy())))
+        };
+        format.is_series
+            || ((format.is_free_form || format.is_data) && self.name(format).time.is_some() && is_in_handoff_folder())
     }
 
     pub fn formats(&self) -> impl Iterator<Item = &Arc<Format>> {
@@ -127,6 +153,15 @@ impl File {
         self.checkpoint.updated(&self.name).or_else(|| modified(self.path()))
     }
 
+    /// Our marks are Markdown's comments, which would break JSON or YAML.
+    pub fn refuse_data(&self, action: &'static str) -> Result<()> {
+        if self.format().is_data {
+            Err(Error::file(action, self.path(), "JSON and YAML handoffs are only read"))
+        } else {
+            Ok(())
+        }
+    }
+
     /// In a folder such as `archive` or `old`.
     pub fn is_archived(&self) -> bool {
         let folders = self.folder().strip_prefix(self.location.bound()).unwrap_or(Path::new(""));
@@ -152,7 +187,10 @@ impl Workspace {
             && !formats::is_skipped_name(name)
         {
             let root = if format.is_personal { folder } else { base };
-            found.push((Candidate { format: Arc::clone(format), is_certain: true }, Root::At(root.to_owned())));
+            found.push((
+                Candidate { format: Arc::clone(format), is_certain: true, needs: None },
+                Root::At(root.to_owned()),
+            ));
         } else if formats::is_checkpoint_name(name) && !formats::is_skipped_name(name) {
             // The places are declared by the usual name of gstack's folder.
             let moved = self.environment.gstack_home.as_ref().and_then(|home| folder.strip_prefix(home).ok());
@@ -195,7 +233,7 @@ impl Workspace {
                     }
                     None => Root::At(folder_info.project.clone()),
                 };
-                found.push((Candidate { format: Arc::clone(format), is_certain: false }, root));
+                found.push((Candidate { format: Arc::clone(format), is_certain: false, needs: place.needs }, root));
             }
         }
         if found.is_empty() && formats::is_checkpoint_name(name) {
@@ -218,7 +256,13 @@ impl Workspace {
             return true;
         }
         (formats::is_checkpoint_name(own) || self.folder_info(repository).config.has_places())
-            && self.locate(&repository.join(name)).may_be_checkpoint()
+            && self.is_checkpoint(&self.locate(&repository.join(name)))
+    }
+
+    /// Reads the file only where its name leaves real doubt.
+    fn is_checkpoint(&self, location: &Location) -> bool {
+        location.may_be_checkpoint()
+            && (!location.is_doubtful() || matches!(self.open(location, &mut Parser::default()), Ok(Some(_))))
     }
 
     /// The configuration in force for a file.
@@ -236,7 +280,7 @@ impl Workspace {
         let is_usual_place = usual.is_some() && location.is_usual_place;
         let root = usual.unwrap_or_else(|| Root::At(location.folder_info.project.clone()));
         Location {
-            candidates: vec![Candidate { format, is_certain: true }],
+            candidates: vec![Candidate { format, is_certain: true, needs: None }],
             roots: vec![root],
             is_usual_place,
             ..location
@@ -273,7 +317,7 @@ impl Workspace {
             })
         };
         match folders.iter().find(|folder| project_names(folder).iter().any(|project| is_named(project))) {
-            Some(folder) => (folder.clone(), true),
+            Some(folder) => (self.folder_info(folder).repository.clone().unwrap_or_else(|| folder.clone()), true),
             None => (folders.first().map_or(path.parent().unwrap_or(path), PathBuf::as_path).to_owned(), false),
         }
     }
@@ -289,7 +333,7 @@ impl Workspace {
         let proves_itself = location.formats().all(|format| format.has_old_schema);
         if proves_itself
             || name == location.file_name()
-            || (formats::is_checkpoint_name(name) && !formats::is_skipped_name(name))
+            || ((name == ".checkpoint" || name.to_lowercase().ends_with(".md")) && !formats::is_skipped_name(name))
         {
             return Ok(());
         }

@@ -17,6 +17,7 @@ mod latest;
 mod location;
 mod lock;
 mod memo;
+mod passed_over;
 mod path;
 mod paths;
 mod plan_ticks;
@@ -32,7 +33,7 @@ mod write;
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock, RwLock};
+use std::sync::{Arc, Mutex, OnceLock, RwLock};
 
 pub use adrs::Adr;
 pub use config::{CONFIG_NAME, Config, unknown_rule};
@@ -80,6 +81,7 @@ pub struct Workspace {
     global_ignore_file: OnceLock<Option<PathBuf>>,
     existing: RwLock<HashSet<OsString>>,
     indexes: index::Indexes,
+    passed_over: Mutex<passed_over::PassedOver>,
 }
 
 impl Workspace {
@@ -103,6 +105,7 @@ impl Workspace {
             global_ignore_file: OnceLock::new(),
             existing: RwLock::default(),
             indexes: index::Indexes::default(),
+            passed_over: Mutex::default(),
         }
     }
 

@@ -10,6 +10,18 @@ use super::{File, Index, Workspace, absolute, disk, relative};
 use crate::checkpoint::{PathMention, is_absolute};
 use crate::text::nearest;
 
+const AGENTS_OWN_FOLDERS: &[&str] = &[
+    ".claude/projects/",
+    ".claude/plans/",
+    ".claude/todos/",
+    ".claude/plugins/",
+    ".claude/memory/",
+    ".codex/",
+    ".gemini/",
+    ".copilot/",
+    ".cursor/projects/",
+    ".gstack/",
+];
 const MAX_BRACE_EXPANSIONS: usize = 64;
 /// Names that all the globs and suggestions of one file may visit. Past it they go unjudged.
 const SEARCH_BUDGET: usize = 400_000;
@@ -90,6 +102,12 @@ impl<'a> Resolver<'a> {
 
     fn resolve_one(&self, path: &str, may_be_glob: bool) -> Resolution {
         let file = self.file;
+        if path.strip_prefix("~/").is_some_and(|rest| AGENTS_OWN_FOLDERS.iter().any(|own| rest.starts_with(own)))
+            && !self.expected(path).exists()
+            && !file.format().needs_absolute_paths
+        {
+            return Resolution::Unknown;
+        }
         if is_absolute(path) {
             let full = self.workspace.environment.expand_home(Path::new(path));
             return match self.on_disk(&full, may_be_glob) {
@@ -103,11 +121,15 @@ impl<'a> Resolver<'a> {
                 found => return found,
             }
         }
-        let is_elsewhere = path.starts_with("../")
-            && ![file.root.as_path(), file.folder()].iter().any(|base| {
-                absolute(base, Path::new(path)).starts_with(&file.root)
-                    || base.join(path).parent().is_some_and(Path::is_dir)
-            });
+        // An agent keeps these in its user's home.
+        let is_an_agents_own =
+            AGENTS_OWN_FOLDERS.iter().any(|own| path.starts_with(own) && !file.root.join(own).exists());
+        let is_elsewhere = is_an_agents_own
+            || path.starts_with("../")
+                && ![file.root.as_path(), file.folder()].iter().any(|base| {
+                    absolute(base, Path::new(path)).starts_with(&file.root)
+                        || base.join(path).parent().is_some_and(Path::is_dir)
+                });
         // In `Running target/app.exe` the space is no part of a folder's name, and `fix/package.json` is a branch.
         let is_no_folder = |top: &str| {
             top.contains(' ')
@@ -262,7 +284,7 @@ impl<'a> Resolver<'a> {
 
     /// The file that a missing path probably means, written the same way.
     pub fn suggestion(&self, path: &str) -> Option<String> {
-        let (folder, name) = path.rsplit_once('/').map_or(("", path), |(folder, name)| (folder, name));
+        let name = path.rsplit('/').next().unwrap_or(path);
         let expected = self.expected(path);
         if path.contains(['*', '{']) || !self.spend(100) {
             return None;
@@ -280,24 +302,31 @@ impl<'a> Resolver<'a> {
                 Some(only.to_owned())
             }
         };
-        let misspelt = || {
-            let parent = expected.parent().filter(|parent| {
-                parent.starts_with(&self.file.root)
-                    || !self.file.knows_project
-                    || self
-                        .file
-                        .location
-                        .path
-                        .starts_with(self.workspace.environment.handoffs.as_deref().unwrap_or(&self.file.root))
-            })?;
-            let siblings = disk::list(parent);
-            let near =
-                nearest(name, siblings.iter().take_while(|_| self.spend(10)).map(|(sibling, _)| sibling.as_str()))?;
-            // `report.py` is another file than `export.py`, however near.
-            let is_slip = strsim::osa_distance(name, near) < 2 || near.chars().next() == name.chars().next();
-            is_slip.then(|| if folder.is_empty() { near.to_owned() } else { format!("{folder}/{near}") })
-        };
-        moved().or_else(misspelt)
+        moved().or_else(|| self.misspelling(path))
+    }
+
+    /// The file in the same folder whose name is nearly that of a missing path.
+    pub fn misspelling(&self, path: &str) -> Option<String> {
+        let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
+        let expected = self.expected(path);
+
+        let parent = expected.parent().filter(|parent| {
+            parent.starts_with(&self.file.root)
+                || !self.file.knows_project
+                || self
+                    .file
+                    .location
+                    .path
+                    .starts_with(self.workspace.environment.handoffs.as_deref().unwrap_or(&self.file.root))
+        })?;
+        let siblings = disk::list(parent);
+        let near = nearest(name, siblings.iter().take_while(|_| self.spend(10)).map(|(sibling, _)| sibling.as_str()))?;
+        // `report.py` is another file than `export.py`, however near.
+        // So is `plan-07.md` than `plan-08.md`.
+        let letters = |name: &str| name.replace(|c: char| c.is_ascii_digit(), "");
+        let is_slip = (strsim::osa_distance(name, near) < 2 || near.chars().next() == name.chars().next())
+            && letters(name) != letters(near);
+        is_slip.then(|| if folder.is_empty() { near.to_owned() } else { format!("{folder}/{near}") })
     }
 
     /// The outermost folder of a missing path that is missing too, as the file would write it.

@@ -50,10 +50,12 @@ fn a_file_gives_the_same_findings_however_it_was_saved() {
         utf16(&text),
         text.trim_end().into(),
         spaced.into(),
-        latin,
     ] {
         assert_eq!(findings("shop", bytes), clean);
     }
+    let mut of_latin = findings("shop", latin);
+    assert_eq!(of_latin[0]["findings"].as_array_mut().unwrap().remove(0)["rule"], "not-utf8");
+    assert_eq!(of_latin, clean);
     assert_eq!(findings("my [é] shop (2)", text.into()), clean);
 }
 
@@ -143,7 +145,7 @@ fn secrets_and_notes_appear_in_no_output() {
 #[test]
 fn rules_are_explained_and_shells_completed() {
     let sandbox = Sandbox::new();
-    assert_eq!(sandbox.run("explain").stdout.lines().count(), 36);
+    assert_eq!(sandbox.run("explain").stdout.lines().count(), 38);
     sandbox.run("explain tbd").exits(0).says("How to fix it");
     sandbox.run("explain tdb").exits(2).says("did you mean `tbd`");
     sandbox.run("completions zsh").exits(0).says("--output-format");

@@ -71,8 +71,14 @@ fn a_missing_path_follows_git_before_any_guess() {
 
 #[test]
 fn no_fix_merges_paths_or_points_at_the_checkpoint() {
-    let text = handoff("See `web/index.ts`, `api/index.ts` and `docs/HANDOFF.md`.");
+    let text = handoff("## Files\n\n`web/index.ts`, `api/index.ts` and `docs/HANDOFF.md`.");
     let sandbox = Sandbox::repository().with("lib/index.ts", "").with("HANDOFF.md", &text);
     sandbox.run("check --unsafe-fixes").says("3 warnings").never_says("did you mean");
     assert_eq!(sandbox.read("HANDOFF.md"), text);
+}
+
+#[test]
+fn many_unknown_commits_are_one_finding() {
+    let sandbox = Sandbox::repository().with("HANDOFF.md", handoff("Commits 9f31c0e, 1a2b3c4, 5d6e7f8 and 0a1b2c3"));
+    sandbox.run("check").says("1 warning").says("nor 3 others");
 }

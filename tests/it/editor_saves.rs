@@ -217,3 +217,29 @@ fn with_no_folder_nothing_is_saved_wherever_the_server_was_started() {
     let sandbox = Sandbox::new();
     assert_eq!(refusal(&mut Client::start(&sandbox, r#"{"capabilities": {}}"#), "save", json!({})), "refused");
 }
+
+#[test]
+fn a_topic_without_content_opens_the_file_that_has_it_and_does_not_stamp_it() {
+    for format in ["session", "briefing", "context", "handoff", "gsd"] {
+        let sandbox = Sandbox::repository();
+        let saved = sandbox.run(&format!("save export --format {format} --goal Export --next Ship --json")).json();
+        let (path, before) = (saved["path"].as_str().unwrap(), sandbox.run("list --json").json());
+        let text = sandbox.read(path);
+        sandbox.commit();
+        let opened = Client::start(&sandbox, BARE).execute("checkpoint.save", json!({ "topic": "export" }));
+        assert_has(&opened, json!({ "outcome": "to_update", "path": path }));
+        assert_eq!(sandbox.read(path), text);
+        assert_eq!(
+            each(&sandbox.run("list --json").json()["checkpoints"], "path"),
+            each(&before["checkpoints"], "path")
+        );
+    }
+}
+
+#[test]
+fn saving_a_closed_checkpoint_opens_it_again() {
+    let sandbox = Sandbox::repository().with("HANDOFF.md", "# Handoff\n\n## Goal\n\nImport\n");
+    sandbox.run("close").exits(0);
+    at(&mut Client::start(&sandbox, BARE), "save", "HANDOFF.md");
+    assert_eq!(sandbox.run("resume --json").exits(0).json()["goal"], "Import");
+}

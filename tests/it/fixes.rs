@@ -24,7 +24,7 @@ fn flawed() -> Vec<(&'static str, &'static str, String)> {
         ("missing-section", ".checkpoint", session("😀").replace("## Notes\n", "")),
         ("missing-section", ".checkpoint", session("😀").replace("## Notes", "## Ntoes")),
         ("legacy-section", ".checkpoint", session("😀\n\n## Next steps\n\n- Ship")),
-        ("unknown-plan", ".checkpoint", session("😀").replace("None", "- 😀 plan-013")),
+        ("unknown-plan", ".checkpoint", session("😀").replace("None", "- 😀 plan-021")),
         ("missing-path", ".checkpoint", session("😀 `src/session.ts`")),
         ("unknown-rule", ".checkpoint", session("😀 <!-- checkpoint-lsp: ignore tdb -->")),
         (
@@ -48,7 +48,9 @@ fn each_fix_gives_the_same_text_in_the_editor_and_keeps_encoding_and_line_ends()
         let sandbox = project().with(&path, utf16(&text));
         let mut client = Client::start(&sandbox, VSCODE);
         client.open(&path, &text);
-        let range = client.diagnostics(&path, 1)[0]["range"].take();
+        // A path is judged only once the index is ready.
+        let mut published = client.wait_for(|message| message["params"]["diagnostics"][0]["code"] == rule);
+        let range = published["params"]["diagnostics"][0]["range"].take();
         let actions = client.request("textDocument/codeAction", serde_json::json!({ "textDocument": { "uri": client.uri(&path) }, "range": range, "context": { "diagnostics": [] } }));
         assert_eq!(actions[0]["diagnostics"][0]["code"], rule);
         let in_editor = client.applied(&path, &actions[0]["edit"]);

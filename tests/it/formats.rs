@@ -40,6 +40,10 @@ fn each_format_is_recognised_checked_resumed_and_searched() {
             "{path}"
         );
         sandbox.run("search retries").exits(0);
+        sandbox.write("src/gone.rs", "fn gone() {}");
+        sandbox.commit();
+        sandbox.git("rm -q src/gone.rs");
+        sandbox.commit();
         sandbox.write(
             path,
             text.replace("BODY", "[what was done]\n- TBD in `src/gone.rs`\n- ghp_q7Rw2Kx9Lm4Tz8Vb1Nc6Hd3Jf5Gs0PaYe2Ui"),

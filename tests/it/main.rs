@@ -24,6 +24,7 @@ mod neighbours;
 mod picks;
 mod project;
 mod protocol;
+mod real_handoffs;
 mod released;
 mod resume;
 mod sandbox;

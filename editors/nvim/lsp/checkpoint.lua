@@ -27,10 +27,12 @@ end
 ---@type vim.lsp.Config
 return {
   cmd = { server.binary() or "checkpoint-lsp", "server" },
-  filetypes = { "markdown" },
+  filetypes = { "markdown", "text", "json", "yaml" },
   -- The server finds each file's own root. This one is the project that a briefing is about.
-  root_dir = function(_, on_dir)
-    on_dir(server.root())
+  root_dir = function(buffer, on_dir)
+    if server.may_be_checkpoint(buffer) then
+      on_dir(server.root())
+    end
   end,
   -- Here a question interrupts, so the server is to ask none that it need not.
   init_options = { buttons = false, triggerSuggest = true },

@@ -11,6 +11,13 @@ import { noteRenameEdit, writeRenameEdit } from "./renames";
 import { begin, close, convert, migrate, restore, save } from "./writing";
 
 const GATHERING_MS = 300;
+/** Handoffs that are not Markdown. Other JSON and YAML is large and none of our business. */
+const OTHER_FILES = [
+  "**/.checkpoint",
+  "**/*.txt",
+  "**/*{handoff,HANDOFF,Handoff,handover,HANDOVER}*.{json,yaml,yml}",
+  "**/*{handoff,handover}*/**/*.{json,yaml,yml}",
+];
 
 /** The server registers these commands, and these put VS Code's own dialogs in front of them. */
 const WRAPPERS: Partial<Record<string, (execute: Execute, flags: Flags, page: ResumePage) => Promise<unknown>>> = {
@@ -39,7 +46,7 @@ const execute: Execute = async <Result>(command: string, flags: Flags): Promise<
 function clientOptions(page: ResumePage, watcher: vscode.FileSystemWatcher, refresh: () => void): LanguageClientOptions {
   return {
     // Not only in the workspace: briefings live outside it. The server tells which files are checkpoints.
-    documentSelector: [{ scheme: "file", language: "markdown" }, { scheme: "file", pattern: "**/.checkpoint" }],
+    documentSelector: [{ scheme: "file", language: "markdown" }, ...OTHER_FILES.map((pattern) => ({ scheme: "file", pattern }))],
     initializationOptions: { trusted: vscode.workspace.isTrusted, triggerSuggest: true },
     synchronize: { fileEvents: watcher },
     middleware: {
@@ -77,7 +84,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const history = new History(execute);
   const page = new ResumePage(execute, context.asAbsolutePath("page.css"));
   const allFiles = vscode.workspace.createFileSystemWatcher("**/*", false, true, false);
-  const checkpoints = vscode.workspace.createFileSystemWatcher("**/{.checkpoint,*.md,.git/logs/HEAD}");
+  const checkpoints = vscode.workspace.createFileSystemWatcher("**/{.checkpoint,*.md,*.txt,HANDOFF.json,.git/logs/HEAD}");
   let pending: NodeJS.Timeout | undefined;
   const refresh = (): void => {
     clearTimeout(pending);

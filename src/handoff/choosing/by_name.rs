@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use super::choice::{Choice, MAX_CANDIDATES};
-use crate::formats::{Format, LATEST};
+use crate::formats::{self, Format, LATEST};
 use crate::handoff::Project;
 use crate::handoff::listing::full_name;
 use crate::syntax::Parser;
-use crate::workspace::{Error, File, Location, Result, absolute};
+use crate::workspace::{Error, File, Location, Result, absolute, file_name};
 
 impl Project<'_> {
     pub fn choose_by_name(&self, name: &str, only: Option<&Format>) -> Result<Choice> {
@@ -16,7 +16,7 @@ impl Project<'_> {
         if !is_path && (name.contains('\\') || name.contains("..")) {
             return Err(Error::Refused(format!("the name `{name}` must not contain `\\` or `..`")));
         }
-        let is_file_name = path.is_file() && self.workspace.locate(&path).may_be_checkpoint();
+        let is_file_name = path.is_file() && (name.contains('.') || self.workspace.locate(&path).may_be_checkpoint());
         if is_file_name || (is_path && (path.symlink_metadata().is_ok() || name.contains(".."))) {
             return Ok(Choice::one(self.by_path(&path, only)?, "it was named"));
         }
@@ -47,10 +47,11 @@ impl Project<'_> {
             .filter(Location::may_be_checkpoint)
             .or(as_named)
             .filter(Location::may_be_checkpoint);
-        let file = location.map(|location| self.open(&location, &mut Parser::default())).transpose()?.flatten();
-        match file.ok_or_else(|| {
-            Error::file("resume", &path, "it is not a checkpoint, or does not lie where its format keeps them")
-        })? {
+        let mut file = location.map(|location| self.open(&location, &mut Parser::default())).transpose()?.flatten();
+        if file.is_none() && only.is_some_and(|only| only.is_free_form) && formats::is_text_name(file_name(&real)) {
+            file = self.open(&workspace.locate_as(&real, formats::free_form()), &mut Parser::default())?;
+        }
+        match file.ok_or_else(|| Error::NotRecognised(path.clone()))? {
             file if only.is_some_and(|only| only.id != file.format().id) => {
                 Err(Error::file("resume", &path, format!("it is in the format {}", file.format().id)))
             }

@@ -17,6 +17,8 @@ use crate::workspace::{File, Location, project_identity, real_path, repository_o
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dormant {
     Draft,
+    /// It has no goal, steps or progress under any name that we know.
+    Unclear,
     Future,
     Finished,
     Archived,
@@ -27,6 +29,7 @@ impl Dormant {
     pub fn describe(self) -> &'static str {
         match self {
             Self::Draft => "an untouched draft",
+            Self::Unclear => "in no shape that we know",
             Self::Future => "dated in the future",
             Self::Finished => "finished",
             Self::Archived => "archived",
@@ -97,6 +100,8 @@ impl Project<'_> {
             Some(Dormant::Future)
         } else if is_finished(checkpoint) {
             Some(Dormant::Finished)
+        } else if checkpoint.format.is_free_form && !checkpoint.is_about_work() {
+            Some(Dormant::Unclear)
         } else if is_draft(checkpoint) {
             Some(Dormant::Draft)
         } else {

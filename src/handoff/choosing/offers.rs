@@ -100,7 +100,10 @@ impl Project<'_> {
         let superseded = self.superseded(&locations)?;
         locations.retain(|location| !superseded.contains(&location.path));
         let (offers, problems) = self.read_all(&locations, |file| {
-            let says_something = !file.format().is_free_form || file.checkpoint.is_about_work();
+            // Other programs have their checkpoints too, so that name alone is not enough.
+            let is_named_so =
+                file.checkpoint.schema == Schema::Current && !file.name.stem.eq_ignore_ascii_case("checkpoint");
+            let says_something = !file.format().is_free_form || is_named_so || file.checkpoint.is_about_work();
             let is_blank_session = file.checkpoint.schema == Schema::Blank && file.format().is_personal;
             if !says_something {
                 tracing::debug!("{} is not offered: it has no goal, steps or progress", file.path().display());
@@ -146,7 +149,7 @@ impl Project<'_> {
         let mut series = BTreeMap::new();
         for location in locations {
             let Some(folder) = location.path.parent() else { continue };
-            for format in location.formats().filter(|format| format.is_series) {
+            for format in location.formats().filter(|format| location.is_in_series(format)) {
                 series
                     .entry((folder, &format.id))
                     .or_insert_with(|| self.workspace.history(location.bound(), folder, format));
@@ -192,7 +195,7 @@ impl Project<'_> {
             match self.dormant(&file, &Clues::of(&file)) {
                 _ if is_closed && file.format().is_chain() => break,
                 _ if is_closed => finished_topics.push(topic),
-                Some(Dormant::Draft | Dormant::Future) => {}
+                Some(Dormant::Draft | Dormant::Unclear | Dormant::Future) => {}
                 Some(Dormant::Finished) if file.checkpoint.next_steps().is_empty() => finished_topics.push(topic),
                 _ => break,
             }

@@ -46,6 +46,26 @@ fn ranked(offers: Vec<Offer>) -> Vec<(Rank, Offer)> {
         |offer: &Offer| newest.zip(offer.listed.updated).is_some_and(|(newest, own)| newest - own > LEFT_BEHIND_AFTER);
     let nearest = nearby().filter(|offer| !is_left_behind(offer)).filter_map(|offer| offer.distance).min();
 
+    // A file of the same name further down is a runbook or a copy more often than the newer handoff.
+    let is_namesake_below = |offer: &Offer| {
+        let (folder, name) = (offer.location.path.parent(), offer.location.file_name());
+        offer.format.is_free_form
+            && live.iter().any(|other| {
+                let is_above = other
+                    .location
+                    .path
+                    .parent()
+                    .is_some_and(|above| folder != Some(above) && offer.location.path.starts_with(above));
+                is_above && other.distance == offer.distance && other.location.file_name().eq_ignore_ascii_case(name)
+            })
+    };
+    // A standing record such as PROGRESS.md is touched all the time, and a handoff only once.
+    let is_record =
+        |offer: &Offer| offer.location.has_doubtful_name() || offer.location.path.ends_with(".planning/STATE.md");
+    let has_handoff = nearby().any(|offer| {
+        !is_record(offer) && !is_left_behind(offer) && offer.distance.is_none_or(|own| Some(own) == nearest)
+    });
+
     let rank = |offer: &Offer| Rank {
         is_dormant: offer.dormant.is_some(),
         origin: match offer.origin {
@@ -54,9 +74,11 @@ fn ranked(offers: Vec<Offer>) -> Vec<(Rank, Offer)> {
             origin => origin,
         },
         // By the briefing that this terminal wrote; or, if it came with the repository, by the user's own.
-        is_outranked: offer.format.is_kept_in_handoffs()
+        is_outranked: (offer.format.is_kept_in_handoffs()
             && !offer.is_pointed_to
-            && (has_pointer || (has_own_briefing && offer.distance.is_some())),
+            && (has_pointer || (has_own_briefing && offer.distance.is_some())))
+            || is_namesake_below(offer)
+            || (has_handoff && is_record(offer)),
         distance: match offer.distance {
             Some(distance) if is_left_behind(offer) => distance.max(Distance::Below),
             Some(distance) => distance,
@@ -157,8 +179,11 @@ impl Project<'_> {
 
     /// The format of this project's newest checkpoint. A free-form one counts only where there is no other.
     pub fn newest_format(&self) -> Option<Arc<Format>> {
-        let (named, free_form): (Vec<Location>, _) =
-            self.checkpoints().into_iter().partition(|location| location.formats().any(|format| !format.is_free_form));
+        let (named, free_form): (Vec<Location>, _) = self
+            .checkpoints()
+            .into_iter()
+            .filter(|location| !location.has_doubtful_name())
+            .partition(|location| location.formats().any(|format| !format.is_free_form));
         let newest = |locations: Vec<Location>| {
             let (mut offers, _) = self.read_all(&self.without_older_members(locations), |file| {
                 let is_foreign = file.location.is_detached() && !file.knows_project;
@@ -182,7 +207,7 @@ impl Project<'_> {
         locations.retain(|location| {
             let histories = location
                 .formats()
-                .filter(|format| format.is_series)
+                .filter(|format| location.is_in_series(format))
                 .filter_map(|format| Some(self.workspace.history(location.bound(), location.path.parent()?, format)));
             !histories.into_iter().any(|history| history.is_superseded(location.file_name()))
         });

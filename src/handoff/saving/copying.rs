@@ -93,6 +93,7 @@ impl Project<'_> {
 
     /// Other readers go by the status, so that is set too where the file has one.
     pub fn close(&self, file: &File) -> Result<Replaced> {
+        file.refuse_data("close")?;
         let mut checkpoint = file.checkpoint.closed(self.now);
         if let (Some(field), Some(word)) =
             (checkpoint.field_of(FieldKind::Status(&[])), Progress::Finished.word_in(file.format()))

@@ -105,6 +105,7 @@ impl Project<'_> {
 
     /// Stamps a checkpoint that is open in an editor, and writes it with any unsaved text.
     pub fn restamp(&self, file: &File) -> Result<Written> {
+        file.refuse_data("stamp")?;
         let stamping =
             self.stamping(file.location.is_detached() && file.knows_project && !self.is_from_a_namesake(file));
         let _lock = self.workspace.lock(file.location.bound(), file.folder())?;

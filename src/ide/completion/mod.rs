@@ -7,7 +7,7 @@ mod structure;
 #[cfg(test)]
 mod tests;
 
-use crate::checkpoint::Schema;
+use crate::checkpoint::{Schema, has_extension};
 use crate::formats::Role;
 use crate::syntax::LineKind;
 use crate::syntax::date::DateTime;
@@ -137,6 +137,13 @@ impl<'a> Cursor<'a> {
             CompletionKind::Reference => run(&|c| c.is_ascii_digit()),
             CompletionKind::File | CompletionKind::Folder => {
                 let path = run(&|c| is_in_name(c) || "./%@".contains(c)).trim_end_matches('.');
+                // In a code span, a name may have spaces, up to its extension.
+                let spaced = self.after.split_once('`').map_or("", |(rest, _)| rest);
+                let path = if self.opener == Some('`') && !path.contains('.') && has_extension(spaced) {
+                    spaced
+                } else {
+                    path
+                };
                 match path.split_inclusive('/').next() {
                     _ if !is_enclosed && !path.contains(['.', '/']) => "",
                     Some(part) if kind == CompletionKind::Folder => part,
@@ -191,6 +198,10 @@ fn has_words(text: &str, typed: &str) -> bool {
 
 pub fn complete(workspace: &Workspace, file: &File, offset: usize, is_unasked: bool, now: DateTime) -> Vec<Completion> {
     let Some(cursor) = Cursor::at(workspace, file, offset, now) else { return Vec::new() };
+    // An item repeats what was typed, and editors log and remember items.
+    if file.format().is_data || file.checkpoint.shown(cursor.word) != file.checkpoint.raw(cursor.word) {
+        return Vec::new();
+    }
     let cursor = Cursor { is_unasked, ..cursor };
     let mut items = structure::template(&cursor);
     // A `.checkpoint` with only its title so far is unknown, and on its way to being current.

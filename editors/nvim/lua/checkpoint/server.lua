@@ -77,10 +77,19 @@ function M.ask(name, flags)
   return reply and reply.result or {}
 end
 
+--- Other JSON, YAML and text is large and none of our business. The server decides on the rest.
+---@param buffer integer
+---@return boolean
+function M.may_be_checkpoint(buffer)
+  local name, filetype = vim.api.nvim_buf_get_name(buffer):lower(), vim.bo[buffer].filetype
+  local is_named_so = name:find("hando[fv]") ~= nil or name:find("progress[^/]*%.txt$") ~= nil
+  local is_read = filetype == "markdown" or (is_named_so and vim.list_contains({ "text", "json", "yaml" }, filetype))
+  return is_read and vim.bo[buffer].buftype == "" and name ~= ""
+end
+
 ---@return string?
 function M.buffer_uri()
-  local is_file = vim.bo.buftype == "" and vim.api.nvim_buf_get_name(0) ~= ""
-  return is_file and vim.bo.filetype == "markdown" and vim.uri_from_bufnr(0) or nil
+  return M.may_be_checkpoint(0) and vim.uri_from_bufnr(0) or nil
 end
 
 --- Depending on the version, Neovim decodes a JSON null as nil or as vim.NIL.

@@ -38,7 +38,8 @@ local function with_written_buffer(flags)
     return flags
   end
   if found.changed_on_disk then
-    vim.notify("Nothing was written: the file has changed on disk since you began to edit it", vim.log.levels.ERROR)
+    local problem = "Nothing was written: the file has changed on disk since you began to edit it"
+    vim.notify(problem .. ". Keep your text with :saveas, or drop it with :edit!", vim.log.levels.ERROR)
     return nil
   end
   vim.cmd("silent update ++p")
@@ -172,7 +173,7 @@ function M.restore(given)
       return vim.notify("No other version is kept")
     end
     local function describe(version)
-      return ("%s  %s"):format(server.minute(version.time), server.text(version.goal) or "")
+      return ("%d  %s  %s"):format(version.number, server.minute(version.time), server.text(version.goal) or "")
     end
     vim.ui.select(others, { prompt = "Restore which version?", format_item = describe }, function(version)
       if version then
