@@ -1,6 +1,7 @@
 //! Whether the words around a path say that the file is yet to come, or gone.
 
 use super::{Checkpoint, PathMention};
+use crate::formats::Role;
 use crate::lexicon::Concept;
 use crate::syntax::{Line, LineKind, bold_line, name_key};
 use crate::text::Span;
@@ -55,9 +56,11 @@ impl Checkpoint {
         };
         let lead_in = above().find(is_lead_in).filter(|other| {
             line.item.is_some()
-                && self
-                    .section_at(other.content.start)
-                    .is_none_or(|section| section.spec.is_none() || !section.head.contains(other.content.start))
+                && self.section_at(other.content.start).is_none_or(|section| {
+                    section.spec.is_none()
+                        || section.role == Some(Role::Files)
+                        || !section.head.contains(other.content.start)
+                })
         });
         let mut headings = parents
             .chain(lead_in.map(|other| other.content))
@@ -70,10 +73,13 @@ impl Checkpoint {
             .path
             .split('/')
             .any(|part| Concept::ExampleName.has(&name_key(part.split('.').next().unwrap_or(part)).replace(' ', "")));
+        let mut bracketed = mention.path.split('[').skip(1).filter_map(|rest| Some(rest.split_once(']')?.0));
+        let has_slot = bracketed.any(|words| Concept::SlotWord.is_among(&name_key(words)));
         let is_convention = mention.path.contains('*')
             && [&before, &after].iter().any(|words| words.split(' ').any(|word| Concept::ConventionWord.has(word)));
         is_output
             || is_example
+            || has_slot
             || is_convention
             || is_new
             || is_to_be_made

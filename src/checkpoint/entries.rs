@@ -109,7 +109,7 @@ impl Checkpoint {
             is_text(above)
                 && is_text(line)
                 && !self.raw(above.content).ends_with(['.', '。'])
-                && label(&self.text, line.content).is_none()
+                && !self.begins_field(above, line)
                 && !(self.role_at(line.content.start) == Some(Role::Next) && self.begins_anew(above, line))
         };
         let paragraphs = self.document.lines_in(body).chunk_by(wraps).filter_map(|lines| {
@@ -124,6 +124,14 @@ impl Checkpoint {
             })
         });
         paragraphs.collect()
+    }
+
+    /// A colon may also fall early in a line that merely goes on from a full one.
+    fn begins_field(&self, above: &Line, line: &Line) -> bool {
+        let is_wrapped = self.raw(above.content).len() >= 60
+            && label(&self.text, above.content).is_none()
+            && self.raw(line.content).starts_with(|c: char| c.is_lowercase() || c == '"');
+        label(&self.text, line.content).is_some() && !is_wrapped
     }
 
     /// A line that ends early was not wrapped, so a capital below it begins another statement.

@@ -143,6 +143,7 @@ pub(super) fn find(text: &str, document: &Document, format: &Format) -> Log {
             groups.entry((entry.level, kind)).or_default().push(entry);
         }
     }
+    log.earlier.extend(appended_handoffs(&groups));
     for ((_, kind), mut entries) in groups.into_iter().filter(|(_, entries)| entries.len() > 1).take(MAX_GROUPS) {
         log.tidy();
         entries.retain(|entry| !log.is_earlier(entry.span.start));
@@ -154,6 +155,15 @@ pub(super) fn find(text: &str, document: &Document, format: &Format) -> Log {
     }
     log.tidy();
     log
+}
+
+/// A whole older handoff, with a title of its own, below or above entries of another level.
+fn appended_handoffs(groups: &BTreeMap<(usize, String), Vec<LogEntry>>) -> Vec<LogEntry> {
+    let sessions = || groups.iter().filter(|((_, kind), _)| kind.is_empty()).flat_map(|(_, entries)| entries);
+    let Some(latest) = sessions().max_by_key(|entry| entry.date.map(|date| date.date)) else { return Vec::new() };
+    let is_older = |entry: &&LogEntry| entry.date.zip(latest.date).is_some_and(|(own, latest)| own.date < latest.date);
+    let titles = sessions().filter(|entry| entry.level == 1 && latest.level > 1 && !entry.span.overlaps(latest.span));
+    titles.filter(is_older).copied().collect()
 }
 
 /// `None` unless there are several whose order is known. Of equals, all stay unless the file has a direction.

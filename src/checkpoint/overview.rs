@@ -1,11 +1,11 @@
 //! A checkpoint's title and goal, also where its author used no section for it.
 
 use super::path_shape::has_extension;
-use super::{Checkpoint, Section, Style, placeholders, says_none};
+use super::{Checkpoint, Section, Style, begins_with_done_mark, placeholders, says_none};
 use crate::formats::{FieldKind, Role, is_generic_word};
 use crate::lexicon::Concept;
 use crate::syntax::date::parse_timestamp;
-use crate::syntax::{LineKind, bold_line, halves, label, name_key};
+use crate::syntax::{LineKind, bold_line, halves, heading_keys, label, name_key};
 use crate::text::{Span, shorten};
 
 const MAX_GOAL_CHARS: usize = 100;
@@ -46,7 +46,7 @@ fn can_stand_for_the_goal(statement: &str) -> bool {
     });
     let prose = name_key(&statement.split('`').step_by(2).collect::<String>());
     let has_words = !prose.is_ascii() || prose.split(' ').filter(|word| !is_generic_word(word)).count() > 1;
-    has_words && !is_a_fact && !Concept::GitWord.is_among(&opening)
+    has_words && !is_a_fact && !begins_with_done_mark(statement) && !Concept::GitWord.is_among(&opening)
 }
 
 /// "Add retries" of "2026-03-01 (Add retries)" and of "Add retries — 2026-03-01]".
@@ -223,6 +223,15 @@ impl Checkpoint {
                 self.sections.first().map_or(self.text.len(), |section| section.head.start),
             ))
         };
+        let overview = || {
+            let is_overview = |section: &&Section| {
+                heading_keys(self.raw(section.name)).iter().any(|key| Concept::OverviewHeading.fits(key))
+                    && self.speaks_for_the_file(section)
+            };
+            let section = self.sections.iter().take(MAX_GOAL_SECTIONS).find(is_overview)?;
+            let statement = self.long_lead_in(section.body).or_else(|| self.first_statement(section.body));
+            statement.filter(|(text, _)| can_stand_for_the_goal(text))
+        };
         // A section that only hints at the state, such as "What this is", may tell more than a plain one.
         let state = || {
             let hints = self.sections.iter().filter(|section| section.role == Some(Role::State));
@@ -233,7 +242,7 @@ impl Checkpoint {
         };
         // Any statement further down may be about anything, so the title is the better answer.
         let fallback = || {
-            (self.telling_title(3).or_else(|| self.top_entry()).or_else(state))
+            (self.telling_title(3).or_else(|| self.top_entry()).or_else(overview).or_else(state))
                 .or_else(|| self.telling_title(2))
                 .or_else(status)
                 .or_else(|| opening().filter(|(text, _)| can_stand_for_the_goal(text)))
@@ -268,6 +277,7 @@ mod tests {
             "# Handoff\n\n## Status\n\nTwo commits ahead of origin\n\n## What the shop is\n\nExport in the background\n",
             "# Handoff\n\n## Objective\n\n- Goal: Export in the background\n",
             "# Handoff\n\nGoal (yours): Export in\nthe background\n",
+            "# Handoff\n\n## Status\n\nAll tests pass now\n\n## Project\n\nExport in the background\n",
             "# Log\n\n## Session 1: Import it all\n\nA.\n\n## Session 2: Export in the background\n\nB.\n",
         ] {
             assert_eq!(handoff(text).goal().unwrap().0, "Export in the background", "{text}");

@@ -295,7 +295,11 @@ impl Finder<'_> {
                 in_closed_tag
                     || self.spec(mark).is_some_and(|spec| spec.is_private || spec.is_quotation || keeps_its_items(spec))
             });
-            let found = if value.is_empty() {
+            // A sentence that ends in a colon may hold a section's name by chance.
+            let is_sentence = name.of(self.text).split(' ').count() > 8 && !line.content.of(self.text).starts_with('*');
+            let found = if value.is_empty() && is_sentence {
+                None
+            } else if value.is_empty() {
                 self.format.section_by_heading(name.of(self.text))
             } else {
                 let is_next = |found: &SectionMatch| {

@@ -3,7 +3,7 @@
 use super::entries::is_marked_done;
 use super::nothing::says_nothing;
 use super::path_shape::has_extension;
-use super::{Checkpoint, Entry, Section, placeholders};
+use super::{Checkpoint, Entry, Section, Style, placeholders};
 use crate::formats::Role;
 use crate::lexicon::Concept;
 use crate::syntax::{Item, Line, LineKind, bold_line, halves, name_key};
@@ -192,7 +192,7 @@ impl Checkpoint {
         // Above the parts, running text only introduces them.
         if !later.is_empty()
             && !self.spec(section).is_some_and(|spec| spec.is_prose)
-            && section.head.end != section.body.start
+            && (section.style != Style::Label || section.head.end != section.body.start)
         {
             steps.retain(|step| step.is_item);
         }
@@ -317,6 +317,13 @@ mod tests {
                 "# Log\n\n[Session 1 — 2026-03-01]\nNEXT:\n- Drop it\n\n[Session 2 — 2026-03-02]\nNEXT:\n- Add retries\n",
                 &["Add retries"],
             ),
+            ("## Not yet done\n\n- Sell it\n\n## Next sprint tasks\n\n- Add retries\n", &["Add retries", "Sell it"]),
+            ("## To do\n\n### Resolved issues\n\n- Worker\n\n### Soon\n\n- Add retries\n", &["Add retries"]),
+            (
+                "# Log\n\n## 2026-03-04 Export\n\n### Next\n\n- Add retries\n\n# Handoff 2026-03-01\n\n## Next\n\n- Drop it\n",
+                &["Add retries"],
+            ),
+            ("- Any action items for the owner must be in one list:\n  one a line\n", &[]),
             ("## Release checklist\n\n- [ ] Tag it\n", &[]),
             ("## Next.js routes\n\n- /cart\n", &[]),
         ] {

@@ -6,7 +6,14 @@ use std::sync::LazyLock;
 
 /// The names for next steps, the most telling first.
 pub fn next_step_names() -> Vec<&'static str> {
-    names(Concept::NextHeading).into_iter().chain(Concept::UnderwayHeading.words()).collect()
+    next_first(names(Concept::NextHeading)).into_iter().chain(Concept::UnderwayHeading.words()).collect()
+}
+
+/// What is called next comes before what merely remains, or lies in the future.
+fn next_first(mut names: Vec<&'static str>) -> Vec<&'static str> {
+    let is_about_the_session = |name: &str| name.starts_with('*') && Concept::SessionWord.is_among(name);
+    names.sort_by_key(|name| !Concept::NextWord.is_among(name) || is_about_the_session(name));
+    names
 }
 
 /// A whole name tells more than a pattern, in any language.
@@ -53,7 +60,7 @@ pub fn common_sections() -> Vec<SectionSpec> {
 pub fn fallback_sections() -> Vec<SectionSpec> {
     let hint = |name, role, concept: Concept| SectionSpec {
         is_fallback: true,
-        ..section(name, role, concept.words().collect())
+        ..section(name, role, next_first(concept.words().collect()))
     };
     vec![hint("Further work", Role::Next, Concept::NextHint), hint("Subject", Role::State, Concept::StateHint)]
 }

@@ -212,6 +212,19 @@ fn doubts(checkpoint: &Checkpoint, has_steps: bool) -> Vec<String> {
             None => "it has no section of next steps, so its unticked boxes are shown".to_owned(),
         });
     }
+    let sections = checkpoint.sections_of(Role::Next);
+    if let (Some(first), true) = (sections.first(), has_steps && checkpoint.format.is_free_form) {
+        let is_twin = |other: &&Section| {
+            other.head != first.head
+                && other.style == first.style
+                && (other.spec, other.alias) == (first.spec, first.alias)
+        };
+        if checkpoint.log.newest.is_some_and(|newest| !newest.span.contains(first.head.start)) {
+            doubts.push("its steps stand outside its newest entry, and may be older than that".to_owned());
+        } else if sections.iter().any(is_twin) {
+            doubts.push("it has several lists of next steps, of which some may be outdated".to_owned());
+        }
+    }
     doubts
 }
 

@@ -55,6 +55,10 @@ pub enum Concept {
     BareChecklist,
     /// A label that gives the whole file's goal, under whatever heading it stands.
     StandingGoalLabel,
+    /// Marks the most pressing among the names for next steps.
+    NextWord,
+    /// Says what the project is, which will do for a goal where none is stated.
+    OverviewHeading,
     /// A statement that begins with such words tells of the repository, and not of the work.
     GitWord,
     /// Anywhere in a heading over what may be done some day, without a date or an owner yet.

@@ -98,7 +98,10 @@ fn is_a_roadmaps_status(context: &Context, span: Span) -> bool {
     let is_a_tag = line.kind == LineKind::Item
         && checkpoint.raw(line.content.until(span.start)) == "**"
         && [" - ", " — ", " – "].iter().any(|dash| checkpoint.raw(line.content.from(span.end + 2)).starts_with(dash));
-    if is_a_tag && checkpoint.format.is_lenient {
+    // "Plan: 0 of TBD" counts what has not been planned yet.
+    let is_a_count = (checkpoint.raw(line.content.until(span.start)).strip_suffix(" of "))
+        .is_some_and(|before| before.ends_with(|c: char| c.is_ascii_digit()));
+    if (is_a_tag || is_a_count) && checkpoint.format.is_lenient {
         return true;
     }
     if checkpoint.format.must_be_decided || !is_a_value {

@@ -166,6 +166,12 @@ fn where_it_is_unsure_it_says_so_and_shows_the_text() {
 }
 
 #[test]
+fn steps_that_may_be_older_than_the_rest_are_marked_so() {
+    let text = format!("{PLAIN}\n## 2026-03-01\n\nBegan.\n\n## 2026-03-04\n\nAdded retries.\n");
+    Sandbox::repository().with("HANDOFF.md", text).run("resume").says("outside its newest entry");
+}
+
+#[test]
 fn a_short_state_is_the_goal_and_constraints_have_their_own_role() {
     let text = "# Export\n\n## Required reading\n\n- `src/a.rs`\n\n## What did not work\n\n- Polling\n\n<current_state>\nPhase 2, task 3: the worker.\n</current_state>\n<next_action>\nAdd retries\n</next_action>\n";
     assert_has(
@@ -202,6 +208,9 @@ fn in_running_text_only_a_path_that_once_existed_is_missed() {
         ("The server has `lib/routes.rs`.", 0),
         ("Put a handler in `src/foo.ts`.", 0),
         ("Memory is in `.claude/projects/shop/memory.md`.", 0),
+        ("Prompts are `src/[number]-[short-name].md`.", 0),
+        ("**New files:**\n- `src/queue.rs`", 0),
+        ("Plan: 0 of TBD", 0),
         ("We retired `src/worker.rs`.", 0),
         ("It all happens in `src/worker.rs`.", 1),
     ] {
