@@ -9,6 +9,7 @@ use crate::text::{Span, is_blank, line_spans};
 
 const MAX_SLOTS_A_LINE: usize = 20;
 const MAX_SLOT_BYTES: usize = 600;
+const MAX_PATTERNS: usize = 10;
 
 /// Every placeholder outside code, in order.
 pub fn find(checkpoint: &Checkpoint) -> Vec<Span> {
@@ -37,9 +38,26 @@ pub fn find(checkpoint: &Checkpoint) -> Vec<Span> {
             .filter(|field| !checkpoint.format.is_data && is_unfilled(checkpoint, field))
             .map(|field| field.span.trim_by(&checkpoint.text, |c| c == '"' || c == '\'')),
     );
+    if checkpoint.format.is_free_form && !found.is_empty() {
+        let patterns = patterns_to_copy(checkpoint);
+        found.retain(|span| !patterns.iter().any(|pattern| pattern.contains(span.start)));
+    }
     found.sort_by_key(|span| (span.start, std::cmp::Reverse(span.end)));
     found.dedup_by(|later, earlier| later.start < earlier.end);
     found
+}
+
+/// What stands below a heading such as "Entry template" is meant to have slots.
+fn patterns_to_copy(checkpoint: &Checkpoint) -> Vec<Span> {
+    let headings = &checkpoint.document.headings;
+    let named = headings.iter().enumerate().filter(|(_, heading)| {
+        heading.level > 1 && Concept::TemplateHeading.fits(&name_key(checkpoint.raw(heading.title)))
+    });
+    let stretches = named.take(MAX_PATTERNS).map(|(index, heading)| {
+        let next = headings.iter().skip(index + 1).find(|other| other.level <= heading.level);
+        heading.span.until(next.map_or(checkpoint.text.len(), |next| next.span.start))
+    });
+    stretches.collect()
 }
 
 /// Whether `content` is a placeholder and nothing else.

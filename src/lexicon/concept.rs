@@ -55,6 +55,8 @@ pub enum Concept {
     BareChecklist,
     /// A label that gives the whole file's goal, under whatever heading it stands.
     StandingGoalLabel,
+    /// Heads a pattern for later entries.
+    TemplateHeading,
     /// Marks the most pressing among the names for next steps.
     NextWord,
     /// Says what the project is, which will do for a goal where none is stated.

@@ -221,8 +221,12 @@ fn in_running_text_only_a_path_that_once_existed_is_missed() {
 
 #[test]
 fn code_times_and_statuses_in_brackets_or_bold_are_not_unfinished() {
-    for line in ["- Ids: [...new Set(rows.map(r => r.id))]", "> **[Read as 09:26 to 13:45]**", "- **TBD** - Add a cap"]
-    {
+    for line in [
+        "- Ids: [...new Set(rows.map(r => r.id))]",
+        "> **[Read as 09:26 to 13:45]**",
+        "- **TBD** - Add a cap",
+        "## Entry template\n\n- [what was done]",
+    ] {
         assert_eq!(Sandbox::repository().with("HANDOFF.md", format!("{PLAIN}\n{line}\n")).findings(""), NOTHING);
     }
 }
