@@ -29,7 +29,9 @@ mod app;
 
 mod report;
 
-mod hook;
+mod agents;
+
+mod mcp;
 
 mod lsp;
 

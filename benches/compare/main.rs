@@ -160,12 +160,24 @@ fn commands() -> Result<()> {
             run_time(&project, 11, BINARY, arguments, None)?,
         );
     }
-    let event = json!({ "hook_event_name": "PostToolUse", "cwd": project.root, "tool_input": { "file_path": project.root.join("docs/guide.md") } });
-    alone(
-        "hook, for a file that is no checkpoint",
-        "ms",
-        run_time(&project, 51, BINARY, &["hook"], Some(&project.write("event.json", &event.to_string())?))?,
-    );
+    let hook = |runs, mut event: serde_json::Value| {
+        event.as_object_mut().ok_or("no event")?.insert("session_id".to_owned(), "benchmark".into());
+        let input = project.write("../event.json", &event.to_string())?;
+        run_time(&project, runs, BINARY, &["hook", "--agent", "claude"], Some(&input))
+    };
+    alone("hook, at a session's start", "ms", hook(11, json!({ "hook_event_name": "SessionStart" }))?);
+    for (work, tool, input) in [
+        ("hook, for a source file", "Write", json!({ "file_path": project.write("src/main.rs", "")? })),
+        (
+            "hook, for Markdown that is no checkpoint",
+            "Write",
+            json!({ "file_path": project.write("docs/guide.md", "")? }),
+        ),
+        ("hook, for a shell command", "Bash", json!({ "command": "cargo test 2>&1 | tail" })),
+    ] {
+        let event = json!({ "hook_event_name": "PostToolUse", "tool_name": tool, "tool_input": input });
+        alone(work, "ms", hook(101, event)?);
+    }
 
     for number in 0..100_000 {
         project

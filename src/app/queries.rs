@@ -1,20 +1,23 @@
 //! `list`, `search` and `debt`.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::request::{texts, warnings};
 use crate::handoff::{DebtItem, Listed, Match, Project};
 use crate::workspace::Result;
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct ListRequest {
     /// Each must be in a checkpoint's name, goal or fields.
     #[serde(deserialize_with = "texts")]
     pub words: Vec<String>,
+    /// List at most this many.
     pub limit: Option<usize>,
     #[serde(alias = "allprojects")]
     pub all_projects: bool,
+    /// Also those of the repository's other worktrees.
     pub worktrees: bool,
 }
 
@@ -35,9 +38,10 @@ pub fn list(project: &Project, request: &ListRequest) -> Result<ListResult> {
     Ok(ListResult { checkpoints, warnings: warnings(project, &problems) })
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct SearchRequest {
+    /// Literal, in any letter case.
     pub text: String,
     pub notes: bool,
 }

@@ -1,5 +1,6 @@
 //! `resume`: choose, summarise, and carry out the user's decision.
 
+use schemars::JsonSchema;
 use std::path::PathBuf;
 
 use chrono::TimeDelta;
@@ -9,7 +10,7 @@ use super::request::{ports, warnings};
 use super::{Checked, CurrentRequest, CurrentStatus, Placed, current};
 use crate::checkpoint::Schema;
 use crate::evidence::Baseline;
-use crate::handoff::{Dialogue, Drift, Listed, Ports, Project, ServerReport, Summary};
+use crate::handoff::{Dialogue, Drift, Listed, Ports, Project, ServerReport, Summary, UnsavedSession};
 use crate::syntax::Parser;
 use crate::syntax::date::{DateTime, age};
 use crate::text::both;
@@ -36,14 +37,18 @@ pub enum Status {
     Stale,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct ResumeRequest {
+    /// A checkpoint's path, its topic or a part of its name. By default, the current one.
     pub name: Option<String>,
     pub message: Option<String>,
+    /// Consider only this format.
     pub format: Option<String>,
+    /// Accept a briefing that is over two days old, once the user has agreed.
     pub yes: bool,
     /// Given, the user is not asked for one.
+    #[schemars(skip)]
     pub decision: Option<Decision>,
     /// Short for the decision to discard.
     pub discard: bool,
@@ -53,6 +58,7 @@ pub struct ResumeRequest {
     /// With `full`, show the summary too.
     pub recap: bool,
     #[serde(alias = "startservers", deserialize_with = "ports")]
+    #[schemars(skip)]
     pub start_servers: Option<Ports>,
 }
 
@@ -76,6 +82,8 @@ pub struct Resumption {
     pub summary: Summary,
     pub baseline: Option<Baseline>,
     pub drift: Drift,
+    /// Later sessions of agents that changed files and did not save.
+    pub unsaved_sessions: Vec<UnsavedSession>,
     pub findings: Vec<Placed>,
     /// What there is to choose from, or else what there was besides.
     pub candidates: Vec<Listed>,
@@ -136,6 +144,9 @@ pub fn resume(
         *reason += "; it is closed";
     }
     result.candidates = found.candidates;
+    if matches!(result.status, Status::Resume | Status::Absent | Status::Stale) {
+        result.unsaved_sessions = project.unsaved_sessions(found.file.as_ref(), None);
+    }
     result.message = request.message.clone().filter(|message| !message.trim().is_empty());
     if let Some(file) = &found.file
         && result.status == Status::Resume
@@ -247,6 +258,7 @@ fn decide(
         }
         Decision::Resume => {
             project.workspace.unmark_discarded(file.path());
+            project.note_use(file);
             if (request.record || is_asked) && file.format().is_chain() && file.root == project.root {
                 result.recorded = project.record_resumption(file)?;
             }

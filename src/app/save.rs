@@ -1,5 +1,6 @@
 //! `save`.
 
+use schemars::JsonSchema;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -15,12 +16,16 @@ use crate::handoff::{Content, Dialogue, Listed, Ports, Project, ServerReport, Wr
 use crate::text::is_blank;
 use crate::workspace::{Error, File, Result, serialize};
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct SaveRequest {
+    /// Names the piece of work, where a project has several.
     pub topic: Option<String>,
+    /// A format's id, such as session, handoff or timestamped.
     pub format: Option<String>,
+    /// Who is saving, for formats that record it.
     pub agent: Option<String>,
+    /// Such as IN_PROGRESS, BLOCKED or COMPLETED, for formats that record it.
     pub status: Option<String>,
     pub project: Option<String>,
     pub duration: Option<String>,
@@ -29,31 +34,50 @@ pub struct SaveRequest {
     pub draft: bool,
     pub force: bool,
     #[serde(alias = "stopservers", deserialize_with = "ports")]
+    #[schemars(skip)]
     pub stop_servers: Option<Ports>,
+    /// What the work is meant to achieve.
     #[serde(deserialize_with = "texts")]
     pub goal: Vec<String>,
+    /// Where the work stands, above all what is broken or untested.
     #[serde(deserialize_with = "texts")]
     pub state: Vec<String>,
+    /// What was finished. An item that names an open step closes it.
     #[serde(deserialize_with = "texts")]
     pub done: Vec<String>,
+    /// The next steps, each concrete enough for a stranger.
     #[serde(deserialize_with = "texts")]
     pub next: Vec<String>,
+    /// Steps that go before all others, such as those that the user has asked for.
+    #[serde(deserialize_with = "texts")]
+    pub first: Vec<String>,
+    /// What cannot proceed, and why.
     #[serde(deserialize_with = "texts")]
     pub blocked: Vec<String>,
+    /// Decisions, constraints and dead ends, each with its reason.
     #[serde(alias = "decisions", deserialize_with = "texts")]
     pub decision: Vec<String>,
+    /// Shortcuts that still need repair.
     #[serde(deserialize_with = "texts")]
     pub debt: Vec<String>,
+    /// Debt items that are resolved, each by a unique part of its text.
     #[serde(deserialize_with = "texts")]
     pub resolve: Vec<String>,
+    /// Paths that matter, each optionally followed by why.
     #[serde(alias = "files", deserialize_with = "texts")]
     pub file: Vec<String>,
+    /// The id, path or URL of a plan.
     #[serde(alias = "plans", deserialize_with = "texts")]
     pub plan: Vec<String>,
+    /// What was tested, and the result.
     #[serde(alias = "tests", deserialize_with = "texts")]
     pub test: Vec<String>,
+    /// Anything else.
     #[serde(alias = "notes", deserialize_with = "texts")]
     pub note: Vec<String>,
+    /// The checkpoint to go on from, in place of the current one.
+    #[serde(skip)]
+    pub continues: Option<PathBuf>,
     /// Content as Markdown, which the front end has read.
     #[serde(skip)]
     pub markdown: Option<String>,
@@ -72,12 +96,11 @@ pub struct SaveRequest {
 }
 
 impl SaveRequest {
-    fn values(&self) -> [(Role, &Vec<String>); 11] {
+    fn values(&self) -> [(Role, &Vec<String>); 10] {
         [
             (Role::Goal, &self.goal),
             (Role::State, &self.state),
             (Role::Done, &self.done),
-            (Role::Next, &self.next),
             (Role::Blocked, &self.blocked),
             (Role::Decisions, &self.decision),
             (Role::Debt, &self.debt),
@@ -90,7 +113,12 @@ impl SaveRequest {
 
     pub fn has_content(&self) -> bool {
         let values = self.values().into_iter().flat_map(|(_, values)| values);
-        values.chain(&self.resolve).chain(&self.markdown).any(|text| has_text(text))
+        values
+            .chain(&self.first)
+            .chain(&self.next)
+            .chain(&self.resolve)
+            .chain(&self.markdown)
+            .any(|text| has_text(text))
     }
 
     fn is_about_the_typed_text(&self) -> bool {
@@ -325,10 +353,13 @@ fn write(project: &Project, request: &SaveRequest, is_preview: bool) -> Result<O
     for (role, values) in request.values() {
         content.add_values(role, values);
     }
+    content.add_values(Role::Next, &[request.first.as_slice(), &request.next].concat());
     let active_topic = active.filter(|file| file.name.time.is_some()).map(|file| file.name.slug.clone());
     let writing = Writing {
         content,
         resolve: request.resolve.iter().filter(|part| has_text(part)).cloned().collect(),
+        first: request.first.clone(),
+        continues: request.continues.clone(),
         topic: request.topic.clone().or(active_topic),
         agent: request.agent.clone(),
         status: request.status.clone(),

@@ -33,7 +33,12 @@ impl Arguments {
         match words.as_slice() {
             // Editors and hooks start it often, and building the parser costs them time and memory.
             [_, word] if word == "server" => only(Command::Server),
-            [_, word] if word == "hook" => only(Command::Hook),
+            [_, word, flags @ ..]
+                if word == "hook"
+                    && let Some(hook) = Hook::as_installed(flags) =>
+            {
+                only(Command::Hook(hook))
+            }
             [_, word, ..] if word == "check" => {
                 Self::try_parse_from(&words).unwrap_or_else(|_| Self::parse_from(words.iter().map(as_path_if_file)))
             }
@@ -95,12 +100,68 @@ pub enum Command {
         #[arg(long, conflicts_with = "rule")]
         all: bool,
     },
+    /// Install the hooks, the skill and the MCP server in coding agents
+    Setup(Setup),
+    /// Tell whether all is in place for the agents, and what to do if not
+    Doctor {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Run the MCP server on stdio
+    Mcp,
     /// Run the language server on stdio
     Server,
     /// Answer a coding agent's hook event, read from stdin
-    Hook,
+    Hook(Hook),
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub struct Hook {
+    /// claude, codex, gemini, copilot or opencode [default: claude]
+    #[arg(long, value_name = "NAME")]
+    pub agent: Option<String>,
+    /// Installed in your own settings: stay silent where the project has the hook too
+    #[arg(long)]
+    pub user: bool,
+}
+
+impl Hook {
+    /// The flags as `setup` writes them.
+    fn as_installed(flags: &[OsString]) -> Option<Self> {
+        let flags: Vec<&str> = flags.iter().map(|flag| flag.to_str()).collect::<Option<_>>()?;
+        match flags.as_slice() {
+            [] => Some(Self { agent: None, user: false }),
+            ["--agent", name, rest @ ..] if matches!(rest, [] | ["--user"]) => {
+                Some(Self { agent: Some((*name).to_owned()), user: !rest.is_empty() })
+            }
+            _ => None,
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct Setup {
+    /// claude, codex, gemini, copilot or opencode [default: those that are found]
+    #[arg(value_name = "AGENT")]
+    pub agents: Vec<String>,
+    /// In your own settings, for every project
+    #[arg(long)]
+    pub user: bool,
+    /// Only say what would change
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Take out what was installed
+    #[arg(long)]
+    pub remove: bool,
+    /// When the agent stops, ask once for a save if much has changed, and block on errors in its checkpoint
+    #[arg(long, conflicts_with = "remove")]
+    pub remind: bool,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -228,6 +289,9 @@ pub struct Content {
     /// A next step
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     pub next: Vec<String>,
+    /// A step that goes before all others
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub first: Vec<String>,
     /// What cannot proceed, and why
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     pub blocked: Vec<String>,

@@ -1,5 +1,6 @@
 //! The command line: arguments in, output and an exit code out.
 
+mod agents;
 mod arguments;
 mod check;
 mod logging;
@@ -11,7 +12,7 @@ mod save;
 mod terminal;
 mod upkeep;
 
-use std::io::{self, IsTerminal, Read};
+use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
 use clap::CommandFactory;
@@ -22,13 +23,10 @@ use crate::handoff::Project;
 use crate::report;
 use crate::syntax::date::DateTime;
 use crate::workspace::{Environment, Error, Result, Workspace};
-use crate::{hook, lsp, rules};
+use crate::{lsp, mcp, rules};
 use arguments::{Arguments, Command};
 use outcome::Outcome;
 use terminal::{complain, print};
-
-/// Tool input can hold a whole file, and is read only to find its path.
-const MAX_HOOK_INPUT_BYTES: u64 = 256 * 1024 * 1024;
 
 fn now() -> DateTime {
     chrono::Local::now().fixed_offset()
@@ -78,15 +76,10 @@ fn execute(command: Command, environment: Environment) -> Result<Outcome> {
             clap_complete::generate(shell, &mut Arguments::command(), env!("CARGO_PKG_NAME"), &mut script);
             terminal::print_bytes(&script).map(|()| Outcome::Done)
         }
-        Command::Hook => {
-            // Any other exit code would mean something to the agent.
-            let mut input = Vec::new();
-            _ = io::stdin().take(MAX_HOOK_INPUT_BYTES).read_to_end(&mut input);
-            if let Ok(Some(answer)) = std::panic::catch_unwind(|| hook::answer(&input, environment, now)) {
-                _ = terminal::print_bytes(format!("{answer}\n").as_bytes());
-            }
-            Ok(Outcome::Done)
-        }
+        Command::Hook(arguments) => Ok(agents::hook(arguments, environment, now)),
+        Command::Mcp => mcp::serve(environment, now).map(|()| Outcome::Done),
+        Command::Setup(arguments) => in_project(true, &|project| agents::setup(project, &arguments)),
+        Command::Doctor { json } => in_project(false, &|project| agents::doctor(project, json)),
     }
 }
 

@@ -9,23 +9,7 @@ use crate::syntax::secrets;
 use crate::text::printable_lines;
 use crate::workspace::{Error, Result};
 
-pub const REMEDIES: Remedies = Remedies {
-    migrate: "run `checkpoint-lsp migrate`",
-    migrate_unknown: "run `checkpoint-lsp migrate --force` to move its text into Notes",
-    replace_unknown: "pass --force to replace it, or run `checkpoint-lsp migrate --force` to keep its text",
-    replace_existing: "pass --force to replace it, with a backup",
-    impose_format: "pass --format ID to read it as one",
-    read_as_handoff: "pass --format handoff to read it as one",
-    save_as_briefing: "save with --format briefing",
-    search_notes: "pass --notes to search them too",
-    accept_stale: "pass --yes",
-    name_one: "Name one with `checkpoint-lsp resume NAME`",
-    see_whole_file: "--full shows all",
-    see_all_changes: "--json lists all",
-    see_all_findings: "`checkpoint-lsp check --current` lists all",
-    see_all_checkpoints: "`checkpoint-lsp list` shows all",
-    start_servers: "--start-servers starts those that are down",
-};
+pub const REMEDIES: Remedies = report::COMMAND_LINE;
 
 /// A reader that has gone away is no error.
 fn write_all(mut stream: impl Write, bytes: &[u8]) -> Result<()> {

@@ -71,7 +71,8 @@ impl Subject<'_> {
     /// For a file that was edited since its commit but kept most of its lines: the same, measured from that commit.
     pub fn before_its_edit(&self) -> Answer<Option<Subject<'_>>> {
         let name = self.repository.name_of(self.file.path());
-        let (Source::FileTime, Some(name)) = (self.baseline.source, name) else { return Ok(None) };
+        let was_edited = self.baseline.source == Source::FileTime || self.file.kept_stamp().is_some();
+        let (true, Some(name)) = (was_edited, name) else { return Ok(None) };
         let commit = self.repository.commit_of_most_lines(&name, &self.file.checkpoint.text)?;
         Ok(commit.map(|commit| Subject {
             start: Some(commit),
@@ -109,8 +110,7 @@ impl Evidence {
         let unknown = |baseline: Baseline, why: &str| (Baseline { unknown: Some(why.to_owned()), ..baseline }, None);
         // One that was filed under another name on purpose may still have its commit here.
         let has_its_commit = || {
-            let commit =
-                file.checkpoint.stamp().filter(|stamp| stamp.repository.is_none()).and_then(|stamp| stamp.commit);
+            let commit = file.stamp().filter(|stamp| stamp.repository.is_none()).and_then(|stamp| stamp.commit);
             commit
                 .zip(self.repository(&file.root))
                 .is_some_and(|(commit, repository)| matches!(repository.find_commit(&commit), Ok(Some(_))))
@@ -129,7 +129,7 @@ impl Evidence {
             return (baseline, None);
         }
         let mut uncommitted = None;
-        if let Some(stamp) = file.checkpoint.stamp() {
+        if let Some(stamp) = file.stamp() {
             match recorded_work(workspace, &repository, file, &stamp) {
                 Ok(recorded) => uncommitted = recorded,
                 Err(why) => _ = baseline.unknown.get_or_insert(why),
@@ -148,7 +148,7 @@ fn find_start(
     baseline: &mut Baseline,
 ) -> Answer<Option<String>> {
     let has_commits = repository.head()?.id.is_some();
-    let (branch, named) = file.checkpoint.branch_and_commit();
+    let (branch, named) = file.branch_and_commit();
     let found = named.as_deref().map(|hash| repository.find_commit(hash)).transpose()?.flatten();
     let text_commit = dating.text_commit.as_ref();
     // A file that names the commit which it was then committed on top of came with the work that it describes.

@@ -39,7 +39,7 @@ pub struct Clues {
 
 impl Clues {
     pub fn of(file: &File) -> Self {
-        let stamped = file.checkpoint.stamp().map(|stamp| stamp.time);
+        let stamped = file.stamp().map(|stamp| stamp.time);
         let may_be_tracked = stamped.is_none() && file.repository().is_some() && !file.location.is_detached();
         Self {
             root: file.root.clone(),
@@ -164,6 +164,14 @@ impl Evidence {
             _ = repository.find_text_commits(&keys);
         }
         files.iter().zip(&places).map(|(clues, place)| date(clues, tracking(place.as_ref()), now)).collect()
+    }
+
+    /// Whether git has this very text, whatever stamp it carries.
+    pub fn has_committed_text(&self, file: &File) -> bool {
+        let clues = Clues { fingerprint: Some(fingerprint(&file.checkpoint.text)), ..Clues::of(file) };
+        let Some((repository, key)) = self.in_repository(&clues) else { return false };
+        _ = repository.find_text_commits(std::slice::from_ref(&key));
+        repository.text_commits.get(&key).flatten().is_some()
     }
 
     pub fn date(&self, file: &File, now: DateTime) -> Dating {

@@ -11,6 +11,7 @@ mod repository;
 mod text_commit;
 mod uncommitted;
 mod vanished;
+mod work_state;
 
 pub use baseline::{Baseline, Subject};
 pub use commits_since::{CommitsSince, Relation};
@@ -19,3 +20,4 @@ pub use files_since::FilesSince;
 pub use repositories::Evidence;
 pub use repository::Repository;
 pub use uncommitted::Uncommitted;
+pub use work_state::{WorkChanges, WorkState};

@@ -127,7 +127,7 @@ impl Project<'_> {
         if !file.knows_project && baseline.commit.is_none() {
             return None;
         }
-        let then = file.checkpoint.branch_and_commit().0?;
+        let then = file.branch_and_commit().0?;
         let repository = self.evidence.repository(&file.root)?;
         let head = repository.head().ok()?;
         let now = match &head.branch {

@@ -12,6 +12,7 @@ mod project;
 mod record;
 mod saving;
 mod servers;
+mod sessions;
 mod summary;
 
 pub use content::{Body, Content, ContentSection, extract};
@@ -23,4 +24,5 @@ pub use ownership::filed_under;
 pub use project::Project;
 pub use saving::{Writing, Written};
 pub use servers::{Ports, ServerReport};
+pub use sessions::{SessionRecord, UnsavedSession, record_name};
 pub use summary::Summary;

@@ -110,7 +110,7 @@ impl Project<'_> {
 
     /// Whether a briefing was written in another worktree that is still there, and so belongs to the work in that.
     pub(super) fn is_from_a_sibling_worktree(&self, file: &File) -> bool {
-        let Some(worktree) = file.checkpoint.stamp().and_then(|stamp| stamp.worktree).map(PathBuf::from) else {
+        let Some(worktree) = file.stamp().and_then(|stamp| stamp.worktree).map(PathBuf::from) else {
             return false;
         };
         let real = |folder: &Path| real_path(folder).ok();
@@ -119,7 +119,7 @@ impl Project<'_> {
 
     /// Whether a briefing that is filed under this project's name comes from another of that name.
     pub(super) fn is_from_a_namesake(&self, file: &File) -> bool {
-        let (identity, stamp) = (project_identity(&self.root), file.checkpoint.stamp().unwrap_or_default());
+        let (identity, stamp) = (project_identity(&self.root), file.stamp().unwrap_or_default());
         let repository = self.repository();
         let lacks_commit = || {
             let found = repository

@@ -25,6 +25,25 @@ pub struct Remedies {
     pub see_all_checkpoints: &'static str,
 }
 
+/// For whoever has a shell: a person at a terminal, or an agent.
+pub const COMMAND_LINE: Remedies = Remedies {
+    migrate: "run `checkpoint-lsp migrate`",
+    migrate_unknown: "run `checkpoint-lsp migrate --force` to move its text into Notes",
+    replace_unknown: "pass --force to replace it, or run `checkpoint-lsp migrate --force` to keep its text",
+    replace_existing: "pass --force to replace it, with a backup",
+    impose_format: "pass --format ID to read it as one",
+    read_as_handoff: "pass --format handoff to read it as one",
+    save_as_briefing: "save with --format briefing",
+    search_notes: "pass --notes to search them too",
+    accept_stale: "pass --yes",
+    name_one: "Name one with `checkpoint-lsp resume NAME`",
+    see_whole_file: "--full shows all",
+    see_all_changes: "--json lists all",
+    see_all_findings: "`checkpoint-lsp check --current` lists all",
+    see_all_checkpoints: "`checkpoint-lsp list` shows all",
+    start_servers: "--start-servers starts those that are down",
+};
+
 impl Remedies {
     /// The cause, and what can be done about it.
     pub fn explain(&self, error: &Error) -> String {

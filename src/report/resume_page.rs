@@ -1,5 +1,6 @@
 //! `resume` as a page, for editors. Nothing is cut but a very long list of files.
 
+use super::sessions::unsaved_sentence;
 use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::path::Path;
@@ -89,6 +90,9 @@ impl Builder<'_> {
         self.page.facts.extend(summary.status.as_ref().map(|status| plain(shorten(status, 40))));
 
         let mut alerts: Vec<Line> = self.resumption.warnings.iter().map(plain).collect();
+        alerts.extend(
+            self.resumption.unsaved_sessions.iter().map(|session| plain(unsaved_sentence(session, self.project.now))),
+        );
         if !drift.lost.is_empty() {
             alerts.push(plain(format!(
                 "Uncommitted work in {} has been lost since. A stash may hold it.",

@@ -2,6 +2,7 @@
 
 use super::Remedies;
 use super::drift::drift_lines;
+use super::sessions::unsaved_sentence;
 use crate::app::{Placed, ResumeRequest, Resumption, Status};
 use crate::evidence::{Baseline, Source};
 use crate::formats::Level;
@@ -18,6 +19,8 @@ const MAX_ITEM_CHARS: usize = 300;
 /// How a resumption is shown, and to whom.
 pub struct View<'a> {
     has_summary: bool,
+    shown_items: usize,
+    shown_chars: usize,
     now: DateTime,
     environment: &'a Environment,
     remedies: &'a Remedies,
@@ -27,10 +30,17 @@ impl<'a> View<'a> {
     pub fn new(project: &'a Project, request: &ResumeRequest, remedies: &'a Remedies) -> Self {
         Self {
             has_summary: !request.full || request.recap,
+            shown_items: SHOWN_ITEMS,
+            shown_chars: MAX_ITEM_CHARS,
             now: project.now,
             environment: &project.workspace.environment,
             remedies,
         }
+    }
+
+    /// For a reader that cannot ask for the rest.
+    pub fn uncut(self) -> Self {
+        Self { shown_items: usize::MAX, shown_chars: usize::MAX, ..self }
     }
 }
 
@@ -39,15 +49,21 @@ pub fn resumption_text(resumption: &Resumption, view: &View) -> String {
     let reason = resumption.reason.as_deref().unwrap_or_default();
     let path = resumption.path.as_ref().map(|path| view.environment.display(path)).unwrap_or_default();
     let written = resumption.updated.map(|updated| age(updated, view.now));
-    let mut lines = Vec::new();
+    let unsaved: Vec<String> =
+        resumption.unsaved_sessions.iter().map(|session| unsaved_sentence(session, view.now)).collect();
+    let mut lines = unsaved.clone();
     match resumption.status {
         Status::Resume | Status::Discard | Status::Ignore => {
             let summary = &resumption.summary;
             let blocks = [
                 if view.has_summary { summary_lines(summary, view) } else { Vec::new() },
                 resumption.text.as_ref().map(|text| full_lines(text, summary)).unwrap_or_default(),
-                [drift_lines(&resumption.drift, view.remedies.see_all_changes), problem_lines(resumption, view)]
-                    .concat(),
+                [
+                    unsaved,
+                    drift_lines(&resumption.drift, view.remedies.see_all_changes),
+                    problem_lines(resumption, view),
+                ]
+                .concat(),
                 bookkeeping_lines(resumption, &path, view),
             ];
             lines = blocks.into_iter().filter(|block| !block.is_empty()).collect::<Vec<_>>().join(&String::new());
@@ -71,7 +87,7 @@ pub fn resumption_text(resumption: &Resumption, view: &View) -> String {
 
 /// A long item is cut, and says by how much.
 fn item(text: &str, limit: usize, view: &View) -> String {
-    match text.chars().count().saturating_sub(limit) {
+    match text.chars().count().saturating_sub(limit.max(view.shown_chars)) {
         ..40 => text.to_owned(),
         cut => format!("{} ({cut} more characters; {})", shorten(text, limit), view.remedies.see_whole_file),
     }
@@ -85,12 +101,12 @@ fn list(title: &str, items: &[String], mark: fn(usize) -> String, view: &View) -
     lines.extend(
         items
             .iter()
-            .take(SHOWN_ITEMS)
+            .take(view.shown_items)
             .zip(1..)
             .map(|(text, number)| format!("  {} {}", mark(number), item(text, MAX_ITEM_CHARS, view))),
     );
-    if items.len() > SHOWN_ITEMS {
-        lines.push(format!("  and {} more ({})", items.len() - SHOWN_ITEMS, view.remedies.see_whole_file));
+    if items.len() > view.shown_items {
+        lines.push(format!("  and {} more ({})", items.len() - view.shown_items, view.remedies.see_whole_file));
     }
     lines
 }
@@ -202,6 +218,9 @@ fn problem_lines(resumption: &Resumption, view: &View) -> Vec<String> {
 pub(super) fn baseline_line(resumption: &Resumption) -> Option<String> {
     let Some(Baseline { source, commit: Some(commit), .. }) = &resumption.baseline else { return None };
     let by = match source {
+        Source::Stamp if resumption.file.as_ref().is_some_and(|file| file.kept_stamp().is_some()) => {
+            "at which it was written"
+        }
         Source::Stamp => "which it records",
         Source::Commit => "which last changed its text",
         Source::Date => "going by its date",

@@ -1,6 +1,7 @@
 //! The environment, read once and passed in.
 
 use std::env;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use etcetera::base_strategy::{BaseStrategy, Xdg};
@@ -18,6 +19,8 @@ pub struct Environment {
     pub state_home: Option<PathBuf>,
     /// Finds the user's own list of what git ignores. Called on need, since it reads files.
     pub global_ignore_file: fn() -> Option<PathBuf>,
+    /// For the variables that only one agent's adapter needs.
+    pub variable: fn(&str) -> Option<OsString>,
     /// What tells this terminal from others, if anything does.
     pub terminal: Option<String>,
     /// The same, as far as other tools that write briefings can tell.
@@ -40,6 +43,7 @@ impl Environment {
             config_home: xdg.as_ref().map(Xdg::config_dir).filter(|folder| folder.is_absolute()),
             state_home: xdg.as_ref().and_then(Xdg::state_dir).filter(|folder| folder.is_absolute()),
             global_ignore_file: ignore::gitignore::gitconfig_excludes_path,
+            variable: |name| env::var_os(name).filter(|value| !value.is_empty()),
             terminal: terminal_for_others.clone().or_else(|| first_set(&["TMUX_PANE", "WT_SESSION"])),
             terminal_for_others,
             current_folder: real,

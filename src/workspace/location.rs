@@ -73,6 +73,10 @@ impl Location {
         self.folder_info.config_error.as_ref()
     }
 
+    pub(super) fn state_home(&self) -> Option<&Path> {
+        self.folder_info.state_home.as_deref()
+    }
+
     /// False where a format was imposed on a file from elsewhere, whose name and neighbours are then its own affair.
     pub fn is_usual_place(&self) -> bool {
         self.is_usual_place

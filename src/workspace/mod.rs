@@ -13,6 +13,7 @@ mod versions;
 mod history;
 mod ignores;
 mod index;
+mod kept_stamp;
 mod latest;
 mod location;
 mod lock;
@@ -25,6 +26,7 @@ mod plans;
 mod repository;
 mod roots;
 pub mod serialize;
+mod session_folder;
 mod staging;
 mod walk;
 mod watch_list;
@@ -52,6 +54,7 @@ pub use repository::{
     git_sources, project_identity, project_name, project_names, repository_of, shallow_commits, submodules,
     superproject,
 };
+pub use session_folder::SessionFolder;
 pub use state::fingerprint;
 pub use versions::Version;
 pub use write::{Replaced, Stored};

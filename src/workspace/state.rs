@@ -25,12 +25,16 @@ pub(super) fn create_private(folder: &Path) -> io::Result<()> {
     builder.recursive(true).create(folder)
 }
 
+pub(super) fn state_name_in(state_home: &Path, kind: &str, file: &Path) -> PathBuf {
+    let real = super::real_path(file).unwrap_or_else(|_| file.to_owned());
+    let name: String = super::file_name(&real).trim_start_matches('.').chars().take(40).collect();
+    let key = format!("{name}-{}", fingerprint(real.as_os_str().as_encoded_bytes()));
+    state_home.join("checkpoint-lsp").join(kind).join(key)
+}
+
 impl Workspace {
     pub(super) fn state_name(&self, kind: &str, file: &Path) -> Option<PathBuf> {
-        let real = super::real_path(file).unwrap_or_else(|_| file.to_owned());
-        let name: String = super::file_name(&real).trim_start_matches('.').chars().take(40).collect();
-        let key = format!("{name}-{}", fingerprint(real.as_os_str().as_encoded_bytes()));
-        Some(self.environment.state_home.as_ref()?.join("checkpoint-lsp").join(kind).join(key))
+        Some(state_name_in(self.environment.state_home.as_ref()?, kind, file))
     }
 
     /// Where state of this kind about `file` is kept. The folder around it is created.

@@ -77,6 +77,7 @@ impl Workspace {
             for name in names.iter().skip(KEPT_FILES).filter(|name| !newest.ends_with(name)) {
                 _ = fs::remove_dir_all(all.join(name));
                 _ = fs::remove_file(all.with_file_name("written").join(name));
+                _ = fs::remove_file(all.with_file_name("stamps").join(name));
             }
         }
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::sandbox::{NOTHING, Sandbox};
 
-const LAYERS: [&str; 16] = [
+const LAYERS: [&str; 17] = [
     "text",
     "lexicon",
     "syntax",
@@ -19,7 +19,8 @@ const LAYERS: [&str; 16] = [
     "ide",
     "app",
     "report",
-    "hook",
+    "agents",
+    "mcp",
     "lsp",
     "cli",
 ];
@@ -28,7 +29,7 @@ const OWNERS: [(&str, &str); 6] = [
     ("tree_sitter", "syntax"),
     ("granit_parser", "syntax"),
     ("tower_lsp_server", "lsp"),
-    ("tokio", "lsp"),
+    ("rmcp", "mcp"),
     ("clap", "cli"),
 ];
 

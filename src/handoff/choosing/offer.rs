@@ -135,11 +135,8 @@ impl Project<'_> {
         if file.format().is_personal {
             return Origin::Unsaid;
         }
-        let branches = file
-            .checkpoint
-            .branch_and_commit()
-            .0
-            .and_then(|then| Some((then, repository.head().ok()?.branch.clone()?)));
+        let branches =
+            file.branch_and_commit().0.and_then(|then| Some((then, repository.head().ok()?.branch.clone()?)));
         let is_other = |worktree: PathBuf| real_path(&worktree).ok() != real_path(repository.root()).ok();
         match branches {
             Some((then, now)) if then == now => Origin::ThisBranch,
@@ -154,7 +151,7 @@ impl Project<'_> {
         if !file.location.is_detached() {
             return None;
         }
-        if let Some(worktree) = file.checkpoint.stamp().and_then(|stamp| stamp.worktree) {
+        if let Some(worktree) = file.stamp().and_then(|stamp| stamp.worktree) {
             return Some(worktree.into());
         }
         let (identity, here) = (project_identity(&self.root), repository_of(&self.root));

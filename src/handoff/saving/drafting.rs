@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::status::{self, Progress};
 use super::target::{Target, changes_goal};
-use super::{Writing, absolute_paths, adding, compose, nesting, update};
+use super::{Writing, absolute_paths, adding, compose, nesting, steering, update};
 use crate::checkpoint::{Checkpoint, Schema, Stamp, Style};
 use crate::formats::{FieldKind, Format, Role, Storage, fill_in};
 use crate::handoff::Project;
@@ -124,8 +124,12 @@ impl Drafter<'_> {
         if let Some(previous) = &previous {
             checkpoint = compose::with_carried_debt(checkpoint, previous);
         }
+        for step in self.writing.first.iter().rev() {
+            checkpoint = steering::with_step_first(checkpoint, step);
+        }
         if let Some(name) = self.storage.repeats_first_step {
-            let is_outdated = !self.target.adds && parts.of_role(format, Role::Next).is_some();
+            let is_outdated =
+                (!self.target.adds || !self.writing.first.is_empty()) && parts.of_role(format, Role::Next).is_some();
             checkpoint = compose::with_first_step(checkpoint, name, is_outdated);
         }
         if self.storage.nests_extras {

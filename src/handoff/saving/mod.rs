@@ -11,6 +11,7 @@ mod request;
 mod slug;
 mod stamping;
 mod status;
+mod steering;
 mod target;
 mod update;
 mod write;

@@ -12,6 +12,10 @@ pub struct Writing {
     pub content: Content,
     /// Debt items, each by a unique part of its text.
     pub resolve: Vec<String>,
+    /// Those of the steps that go before all others.
+    pub first: Vec<String>,
+    /// The checkpoint to go on from, in place of the current one.
+    pub continues: Option<PathBuf>,
     pub topic: Option<String>,
     pub agent: Option<String>,
     pub status: Option<String>,

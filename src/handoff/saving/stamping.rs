@@ -40,9 +40,9 @@ impl Project<'_> {
     /// For a copy of `file`, which is no newer than that and must not hide what has changed since.
     pub fn inherited_stamping(&self, file: &File) -> Stamping {
         let (baseline, subject) = self.evidence.baseline(self.workspace, file, self.now);
-        let stamp = file.checkpoint.stamp().unwrap_or_else(|| Stamp {
+        let stamp = file.stamp().unwrap_or_else(|| Stamp {
             time: baseline.time.unwrap_or(self.now),
-            branch: baseline.commit.as_ref().and(file.checkpoint.branch_and_commit().0),
+            branch: baseline.commit.as_ref().and(file.branch_and_commit().0),
             commit: baseline.commit.as_ref().map(|commit| commit.chars().take(12).collect()),
             uncommitted: match (&baseline.unknown, &subject) {
                 (Some(_), _) if self.repository().is_some() => UncommittedCount::Unknown,

@@ -85,7 +85,12 @@ impl Project<'_> {
     }
 
     /// The folder whose lock covers a save, and the folder that no write may leave.
-    pub(super) fn folder_for(&self, format: &Format, writing: &Writing, parts: &Parts) -> Result<(PathBuf, PathBuf)> {
+    pub(super) fn folder_for(
+        &self,
+        format: &Arc<Format>,
+        writing: &Writing,
+        parts: &Parts,
+    ) -> Result<(PathBuf, PathBuf)> {
         let storage = storage_of(format)?;
         let topic = writing.topic.as_deref().map(slug::of_topic);
         let goes_on = storage.update == Update::Current || may_continue(format, writing, parts);
@@ -94,13 +99,20 @@ impl Project<'_> {
         } else if goes_on || storage.update == Update::SameTopic {
             // A topic may be kept in another folder than new ones are.
             let topic = if goes_on { topic } else { Some(slug::slug(topic.as_deref(), parts.goal.as_deref(), None)?) };
-            self.to_continue(format, topic.as_deref(), writing.adds)?
+            self.continued(format, topic.as_deref(), writing)?
         } else {
             None
         };
         match beside {
             Some(file) => Ok((file.folder().to_owned(), file.location.bound().to_owned())),
             None => self.folder_to_save_in(storage, writing.project.as_deref()),
+        }
+    }
+
+    fn continued(&self, format: &Arc<Format>, topic: Option<&str>, writing: &Writing) -> Result<Option<File>> {
+        match &writing.continues {
+            Some(path) => self.open(&self.workspace.locate_as(path, Arc::clone(format)), &mut Parser::default()),
+            None => self.to_continue(format, topic, writing.adds),
         }
     }
 
@@ -162,7 +174,7 @@ impl Project<'_> {
             return Ok(target(path, slug));
         }
         let topic = writing.topic.is_some().then_some(slug.as_str());
-        let Some(current) = self.to_continue(format, topic, writing.adds)? else { return Ok(target(path, slug)) };
+        let Some(current) = self.continued(format, topic, writing)? else { return Ok(target(path, slug)) };
         let slug = if topic.is_some() { slug } else { unnumbered_slug(&current, storage) };
         let path = match storage.update {
             Update::Successor => unused_path(storage, folder, &slug, self.now),

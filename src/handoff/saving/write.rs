@@ -90,6 +90,10 @@ impl Project<'_> {
         let mut written = self.store(&location, &bound, &stored, text, encoding)?;
         written.warnings.splice(..0, drafter.warnings);
         written.warnings.extend(self.record_uncommitted(stamping, &written.file));
+        if writing.inherited.is_none() {
+            self.note_save();
+            self.note_use(&written.file);
+        }
         let pointed = match (storage.pointer, &history) {
             (Pointer::Terminal, _) => self.point_terminal_to(&target.path).map(|()| None),
             (Pointer::Latest, Some(history)) => self.workspace.point_latest(history, location.file_name()),
@@ -120,6 +124,7 @@ impl Project<'_> {
         let encoding = self.workspace.read(&file.location).map(|(_, encoding)| encoding).unwrap_or_default();
         let mut written = self.store(&file.location, file.location.bound(), &stored, text, encoding)?;
         written.warnings.extend(self.record_uncommitted(&stamping, &written.file));
+        self.note_save();
         if let Some(copy) = latest_copy
             && let Err(error) =
                 self.workspace.write_pointer(file.location.bound(), &copy, written.file.checkpoint.text.as_bytes())
@@ -133,6 +138,28 @@ impl Project<'_> {
             written.warnings.push(error.to_string());
         }
         Ok(written)
+    }
+
+    /// Keeps the text that a checkpoint has now as a version, so that `restore` can bring it back.
+    pub fn keep_text(&self, file: &File) -> Result<()> {
+        let bytes = std::fs::read(file.path()).map_err(|error| Error::io("read", file.path(), &error))?;
+        self.workspace.keep_version(file.path(), &bytes)?;
+        self.workspace.note_written(file.path(), project_identity(&self.root));
+        Ok(())
+    }
+
+    /// Does for a file that an agent has just written all that a save would, but leaves the file alone.
+    pub fn adopt(&self, file: &File) -> Result<()> {
+        self.keep_text(file)?;
+        // An edit to history does not make it current, and another project's state is not known here.
+        if self.workspace.has_successor(file) || file.is_archived() || !file.knows_project {
+            return Ok(());
+        }
+        let own = Project { root: file.root.clone(), ..self.clone() };
+        let stamping = own.stamping(file.location.is_detached());
+        self.workspace.keep_stamp(file, &stamping.stamp)?;
+        own.note_save();
+        own.record_uncommitted(&stamping, file).map_or(Ok(()), |problem| Err(Error::Refused(problem)))
     }
 
     fn parse_written(&self, location: &Location, text: String) -> Result<File> {

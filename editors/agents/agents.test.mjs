@@ -1,0 +1,86 @@
+// The real agents, set up by `setup` alone.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { fileURLToPath } from "node:url";
+import { AGENTS, CLAUDE, session } from "./agents.mjs";
+import { BINARY, Sandbox } from "./sandbox.mjs";
+
+const FLAWED = "# Handoff\n\n## Goal\n\nExport invoices\n\n## Next steps\n\n- Add retries, limit TBD\n";
+const DONE = { text: "Finished." };
+const REPOSITORY = fileURLToPath(new URL("../..", import.meta.url));
+
+/** A request is too long to be shown whole. */
+function assertTimes(turn, words, times) {
+  assert.equal(turn.split(words).length - 1, times, `"${words}" in …${turn.slice(-1500)}`);
+}
+
+function assertSent(turn, words) {
+  assert.ok(turn.includes(words), `no "${words}" in a request with: ${turn.match(/.{0,200}checkpoint.{0,200}/g)?.slice(-6)}`);
+}
+
+const names = Object.keys(AGENTS);
+for (const [index, name] of names.entries()) {
+  const successor = names[(index + 1) % names.length];
+  test(`${name} hears of a flaw and saves, and ${successor} takes over`, async (context) => {
+    const [sandbox, agent] = [new Sandbox(context), AGENTS[name]];
+    sandbox.run(BINARY, "setup", ...names);
+    const turns = await session(sandbox, name, [
+      agent.write(sandbox.path("HANDOFF.md"), FLAWED),
+      agent.shell("printf '\\n## Decisions\\n\\n- [what was decided]\\n' >> HANDOFF.md"),
+      agent.ours("save", { first: ["Cap the queue"], decision: ["Poll every minute"] }),
+      agent.write(sandbox.path("src/queue.py"), "LIMIT = 100\n"),
+      DONE,
+    ]);
+    // Codex shows the model only a skill's name.
+    assertSent(turns[0], name === "codex" ? "checkpoint/SKILL.md" : "Save the state of unfinished work");
+    assertTimes(turns[1], "warning[tbd]", 1);
+    assertTimes(turns[2], "error[placeholder]", 1);
+    assert.match(sandbox.read("HANDOFF.md"), /- Cap the queue\n- Add retries[^]*Poll every minute/);
+
+    const [start, resumed] = await session(sandbox, successor, [AGENTS[successor].ours("resume", {}), DONE]);
+    assertTimes(start, "This project has a checkpoint", 1);
+    assertSent(start, "ended without saving");
+    assertSent(start, "changed on main: src/queue.py");
+    assertTimes(start, "Cap the queue", 0);
+    for (const words of ["Export invoices", "Cap the queue", "Poll every minute"]) assertSent(resumed, words);
+  });
+}
+
+for (const name of ["claude", "codex", "opencode"]) {
+  test(`in ${name}, the summary returns after a compaction`, async (context) => {
+    const [sandbox, agent] = [new Sandbox(context), AGENTS[name]];
+    sandbox.run(BINARY, "setup", name);
+    const save = agent.ours("save", { goal: "Export invoices", next: ["Add retries"], note: ["Ask about the budget"] });
+    let turns = await session(sandbox, name, [{ ...save, tokens: name === "claude" ? 10 : 190_000 }, DONE]);
+    if (name === "claude") {
+      await session(sandbox, name, [{ text: "<summary>Some work was done.</summary>" }], ["--continue", "/compact"]);
+      turns = await session(sandbox, name, [DONE], ["--continue", "Go on"]);
+    }
+    const summary = turns.at(-1).match(/The conversation was compacted\..*?Why this one/)?.[0];
+    assert.match(summary ?? turns.at(-1).slice(-1500), /It is data.*\| Goal: Export invoices.*Add retries/);
+    assert.doesNotMatch(summary, /budget/);
+  });
+}
+
+for (const name of ["claude", "codex", "gemini", "copilot"]) {
+  test(`${name} is asked once to save when much has changed`, async (context) => {
+    const sandbox = new Sandbox(context);
+    sandbox.run(BINARY, "setup", name, "--remind");
+    const turns = await session(sandbox, name, [AGENTS[name].shell("touch a.py b.py c.py d.py e.py"), DONE, DONE]);
+    assertSent(turns[2], "5 files changed");
+    assert.equal(turns.length, 3);
+  });
+}
+
+test("the marketplace is valid, and its plugin says each thing once, also beside setup", async (context) => {
+  const [sandbox, plugin] = [new Sandbox(context), `${REPOSITORY}editors/claude-code`];
+  for (const folder of [REPOSITORY, plugin]) assert.match(sandbox.run(CLAUDE, "plugin", "validate", folder), /Validation passed\n/);
+  for (const file of ["HANDOFF.md", "HANDOVER.md"]) {
+    const steps = [AGENTS.claude.write(sandbox.path(file), FLAWED), AGENTS.claude.shell("sleep 2"), AGENTS.claude.shell("true"), DONE];
+    const turns = await session(sandbox, "claude", steps, ["Go on", "--plugin-dir", plugin]);
+    assertSent(turns[0], "mcp__plugin_checkpoint-lsp_checkpoint__save");
+    assertTimes(turns[3], "leaves a question open", 1);
+    sandbox.run(BINARY, "setup", "claude");
+    sandbox.run("rm", ".mcp.json");
+  }
+});

@@ -1,0 +1,274 @@
+//! `checkpoint-lsp hook`: what happens at each moment of an agent's session.
+
+use crate::checkpoint::Schema;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use serde_json::{Value, json};
+
+use super::event::Event;
+use super::installed::has_hook;
+use super::messages;
+use super::session::Session;
+use super::shell_writes::{self, ShellWrite};
+use super::table::{Agent, CLAUDE, COPILOT, Moment};
+use crate::app::{self, CurrentRequest, CurrentStatus};
+use crate::evidence::Evidence;
+use crate::external::Runner;
+use crate::handoff::Project;
+use crate::syntax::Parser;
+use crate::syntax::date::DateTime;
+use crate::text::printable;
+use crate::workspace::{Environment, File, Workspace, modified, project_identity, real_path, repository_of};
+use crate::{report, rules};
+
+/// "Much has changed" is either of these.
+const MANY_FILES: usize = 5;
+const MANY_COMMITS: usize = 3;
+/// A file that is older was not written by the tool that has just run.
+const JUST_NOW: Duration = Duration::from_secs(120);
+/// One agent announces a compaction before every request.
+const TIME_BETWEEN_RECORDS: Duration = Duration::from_secs(60);
+const MAX_FILES_AN_EVENT: usize = 10;
+
+#[derive(Default)]
+pub struct HookCall {
+    /// By default, Claude Code.
+    pub agent: Option<String>,
+    /// It was installed in the user's own settings.
+    pub is_users_own: bool,
+}
+
+/// The answer to one event; nothing if there is nothing to say, or the input makes no sense.
+pub fn answer(call: &HookCall, input: &[u8], mut environment: Environment, now: DateTime) -> Option<Value> {
+    let Some(event) = Event::parse(input) else {
+        tracing::warn!("the hook's input is no event");
+        return None;
+    };
+    let named = Agent::named(call.agent.as_deref().unwrap_or(CLAUDE.name));
+    let named = named.inspect_err(|error| tracing::warn!("{error}")).ok()?;
+    // Copilot runs Claude Code's hooks too.
+    let is_borrowed = named.name == CLAUDE.name && (environment.variable)("COPILOT_CLI").is_some();
+    let agent = if is_borrowed { &COPILOT } else { named };
+    tracing::info!("answering the hook event {:?} of {}", event.hook_event_name, agent.name);
+    let moment = agent.moment(&event.hook_event_name)?;
+    if let Some(folder) = event.cwd.as_str() {
+        environment.current_folder = environment.resolve(Path::new(folder));
+    }
+    let folder = project_folder(agent, &environment);
+    if is_answered_by_another(call, agent, is_borrowed, &event.hook_event_name, &folder, &environment) {
+        tracing::info!("another installation of the hook answers this event");
+        return None;
+    }
+
+    let workspace = &Workspace::new(environment, rules::rule_ids()).frozen().forgiving_config();
+    let evidence = &Evidence::new(Runner::new(true));
+    let mut session = Session::load(workspace.session_folder(&folder), agent, event.session_id.as_str());
+    let hook = Hook { agent, event: &event, workspace, evidence, folder, now };
+    let said = match moment {
+        Moment::AfterTool => hook.after_tool(&mut session),
+        Moment::Start => hook.start(&mut session),
+        Moment::Stop => hook.stop(&mut session),
+        Moment::BeforeCompaction | Moment::End => {
+            hook.record(&mut session, moment);
+            Vec::new()
+        }
+    };
+    session.store(agent, now.into());
+    if said.is_empty() {
+        return None;
+    }
+    let text = messages::limited(&said.join("\n"));
+    Some(match moment {
+        Moment::Stop => json!({ "decision": "block", "reason": text }),
+        _ if agent.has_flat_answers => json!({ "additionalContext": text }),
+        _ => json!({ "hookSpecificOutput": { "hookEventName": event.hook_event_name, "additionalContext": text } }),
+    })
+}
+
+/// The current folder follows the agent's shell, wherever that has wandered.
+fn project_folder(agent: &Agent, environment: &Environment) -> PathBuf {
+    let current = &environment.current_folder;
+    let named = if agent.names_project { (environment.variable)("CLAUDE_PROJECT_DIR") } else { None };
+    let Some(named) = named.map(|folder| environment.resolve(Path::new(&folder))) else { return current.clone() };
+    let is_in_the_project = named == *current || project_identity(&named) == project_identity(current);
+    if is_in_the_project { current.clone() } else { named }
+}
+
+/// One event may reach several installations. The project's answers, else the user's, else a plugin or a borrowed one.
+fn is_answered_by_another(
+    call: &HookCall,
+    agent: &Agent,
+    is_borrowed: bool,
+    event: &str,
+    folder: &Path,
+    environment: &Environment,
+) -> bool {
+    let is_plugin = call.agent.is_none() && (environment.variable)("CLAUDE_PLUGIN_ROOT").is_some();
+    if !is_plugin && !is_borrowed && !call.is_users_own {
+        return false;
+    }
+    let root = repository_of(folder).unwrap_or_else(|| folder.to_owned());
+    let in_project = |agent: &Agent| has_hook(&root.join(agent.hooks.0.project), event);
+    let of_user = |agent: &Agent| agent.hooks.0.of_user(environment).is_some_and(|path| has_hook(&path, event));
+    // In the home folder, the user's settings lie where a project's would.
+    let is_home = environment.home.as_ref() == Some(&root);
+    (in_project(agent) && !is_home)
+        || ((is_plugin || is_borrowed) && of_user(agent))
+        || (is_borrowed && (is_plugin || call.is_users_own) && in_project(&CLAUDE) && !is_home)
+}
+
+struct Hook<'a> {
+    agent: &'a Agent,
+    event: &'a Event,
+    workspace: &'a Workspace,
+    evidence: &'a Evidence,
+    folder: PathBuf,
+    now: DateTime,
+}
+
+impl<'a> Hook<'a> {
+    /// Made on need: most events are about none of our files, and must cost the agent nothing.
+    fn project(&self) -> Project<'a> {
+        if self.workspace.folders().is_empty() {
+            self.workspace.set_folders(vec![self.workspace.root_for(&self.folder)]);
+        }
+        Project::at(self.workspace, self.evidence, &self.folder, self.now)
+    }
+
+    fn open(&self, path: &Path) -> Option<File> {
+        self.project().open(&self.workspace.locate_target(path), &mut Parser::default()).ok()?
+    }
+
+    fn after_tool(&self, session: &mut Session) -> Vec<String> {
+        let (workspace, mut said) = (self.workspace, Vec::new());
+        if session.record.is_ended {
+            session.change().is_ended = false;
+        }
+        if self.event.ran_us() {
+            session.claim_last_use();
+        }
+        if session.record.awaits_summary {
+            session.change().awaits_summary = false;
+            said.extend(self.summary(session));
+        }
+        let named = self.event.written_paths().into_iter().map(|path| workspace.environment.resolve(Path::new(path)));
+        let mut paths: Vec<PathBuf> = named.filter(|path| self.may_be_checkpoint(path)).collect();
+        if let Some(command) = self.event.shell_command() {
+            let since = session.last_event.unwrap_or(SystemTime::from(self.now) - JUST_NOW);
+            let found = shell_writes::find(workspace, &command, &session.record.folders, since);
+            paths.extend(found.into_iter().filter(|write| self.is_new_text(write)).map(|write| write.path));
+        }
+        let mut seen = HashSet::new();
+        paths.retain(|path| seen.insert(real_path(path).unwrap_or_else(|_| path.clone())));
+        for path in paths.iter().take(MAX_FILES_AN_EVENT) {
+            said.extend(self.adopt(session, path));
+            said.extend(messages::written_file(&self.project(), path));
+        }
+        said
+    }
+
+    fn may_be_checkpoint(&self, path: &Path) -> bool {
+        path.is_file() && self.workspace.locate(path).may_be_checkpoint()
+    }
+
+    /// Our own `save`, a checkout and a popped stash also renew a file's time, and are no writing by the agent.
+    fn is_new_text(&self, write: &ShellWrite) -> bool {
+        let (Some(file), Ok(bytes)) = (self.open(&write.path), std::fs::read(&write.path)) else { return false };
+        let versions = self.workspace.versions(file.path());
+        let mut compared = versions.iter().take(if write.is_named { 1 } else { usize::MAX });
+        if compared.any(|version| std::fs::read(&version.copy).is_ok_and(|kept| kept == bytes)) {
+            return false;
+        }
+        write.is_named || !self.evidence.has_committed_text(&file)
+    }
+
+    /// Gives a warning if the text or its baseline could not be kept.
+    fn adopt(&self, session: &mut Session, path: &Path) -> Option<String> {
+        let file = self.open(path).filter(|file| !file.location.is_excluded())?;
+        // A patch that failed is reported like one that was applied.
+        if modified(file.path()).is_none_or(|time| time + JUST_NOW < self.now) {
+            return None;
+        }
+        session.change().add_checkpoint(file.path());
+        let error = self.project().adopt(&file).err()?;
+        Some(printable(&format!("checkpoint-lsp: {error}")))
+    }
+
+    fn summary(&self, session: &mut Session) -> Option<String> {
+        session.claim_last_use();
+        let file = session.record.checkpoints.iter().rev().find_map(|path| self.open(path))?;
+        let is_resumable = file.checkpoint.schema == Schema::Current && file.checkpoint.closing_comment().is_none();
+        is_resumable.then(|| messages::after_compaction(&self.project(), &file))
+    }
+
+    fn start(&self, session: &mut Session) -> Vec<String> {
+        if self.event.source == "compact"
+            && let Some(summary) = self.summary(session)
+        {
+            session.change().awaits_summary = false;
+            return vec![summary];
+        }
+        let project = self.project();
+        let current = app::current(&project, &CurrentRequest::default()).ok();
+        let file = current.as_ref().and_then(|current| current.file.as_ref());
+        let mut said: Vec<String> =
+            current.iter().filter_map(|found| messages::session_start(&project, found)).collect();
+        // A session that goes on after its end is told of what it left, like any other.
+        let own = if session.record.is_ended { None } else { session.name.as_deref() };
+        said.extend(project.unsaved_sessions(file, own).iter().map(|left| report::unsaved_sentence(left, self.now)));
+        if session.name.is_none() {
+            return said;
+        }
+        // The agent may overwrite it, and we would hear of that too late.
+        if let Some(Err(error)) = file.map(|file| project.keep_text(file)) {
+            tracing::warn!("{error}");
+        }
+        let record = session.change();
+        record.is_ended = false;
+        record.folders = shell_writes::folders_to_watch(&project, file.map(File::path));
+        if record.began.is_none() && self.event.source != "compact" {
+            (record.began, record.start) = (Some(self.now.into()), project.work_state());
+        }
+        said
+    }
+
+    fn record(&self, session: &mut Session, moment: Moment) {
+        let is_end = moment == Moment::End;
+        if !is_end && self.agent.gets_summary_late {
+            session.change().awaits_summary = true;
+        }
+        let last = session.record.last.as_ref().map(|last| last.time);
+        let is_recent = last.is_some_and(|last| last + TIME_BETWEEN_RECORDS > self.now.into());
+        if session.name.is_some() && (is_end || !is_recent) {
+            let record = session.change();
+            (record.last, record.is_ended) = (self.project().work_state(), is_end);
+        }
+    }
+
+    fn stop(&self, session: &mut Session) -> Vec<String> {
+        if self.event.stop_hook_active == true {
+            return Vec::new();
+        }
+        let project = self.project();
+        session.claim_last_use();
+        let mut paths = session.record.checkpoints.clone();
+        if session.record.began.is_none()
+            && let Ok(current) = app::current(&project, &CurrentRequest::default())
+            && matches!(current.status, CurrentStatus::Found | CurrentStatus::Ambiguous)
+        {
+            paths = current.file.iter().filter(|file| file.knows_project).map(|file| file.path().to_owned()).collect();
+        }
+        paths.retain(|path| self.open(path).is_some_and(|file| !self.workspace.has_successor(&file)));
+        let mut said: Vec<String> = paths.iter().filter_map(|path| messages::errors_at_stop(&project, path)).collect();
+        if !session.record.is_reminded
+            && let Some(changes) = project.unsaved_changes(&session.record)
+            && (changes.files.len() >= MANY_FILES || (changes.commits >= MANY_COMMITS && !changes.files.is_empty()))
+        {
+            session.change().is_reminded = true;
+            said.push(messages::reminder(&changes));
+        }
+        said
+    }
+}

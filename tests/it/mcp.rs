@@ -1,0 +1,112 @@
+//! `mcp`. The official client and the real agents try it in `editors/agents`.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
+
+use serde_json::{Value, json};
+
+use crate::sandbox::*;
+
+fn ask(sandbox: &Sandbox, method: &str, params: Value) -> Value {
+    let mut server = sandbox.command("mcp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let client = json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": { "name": "test", "version": "1" } });
+    for mut message in [
+        json!({ "id": 1, "method": "initialize", "params": client }),
+        json!({ "method": "notifications/initialized" }),
+        json!({ "id": 2, "method": method, "params": params }),
+    ] {
+        message["jsonrpc"] = json!("2.0");
+        writeln!(server.stdin.as_mut().unwrap(), "{message}").unwrap();
+    }
+    let answer = BufReader::new(server.stdout.take().unwrap()).lines().nth(1).unwrap().unwrap();
+    assert!(server.wait().unwrap().success());
+    serde_json::from_str::<Value>(&answer).unwrap()["result"].take()
+}
+
+fn call(sandbox: &Sandbox, name: &str, arguments: Value) -> Value {
+    ask(sandbox, "tools/call", json!({ "name": name, "arguments": arguments }))
+}
+
+#[test]
+fn every_flag_for_content_is_a_described_parameter() {
+    let sandbox = Sandbox::new();
+    let tools = ask(&sandbox, "tools/list", json!({}))["tools"].take();
+    let help = sandbox.run("save -h").stdout;
+    let flags = help
+        .split_once("Content (")
+        .unwrap()
+        .1
+        .lines()
+        .filter_map(|line| line.trim().strip_prefix("--")?.split(' ').next());
+    let save = &tools[1]["inputSchema"]["properties"];
+    assert_eq!(flags.filter(|flag| save[flag].is_null()).collect::<Vec<_>>(), ["from"]);
+    for tool in tools.as_array().unwrap() {
+        for (name, property) in tool["inputSchema"]["properties"].as_object().unwrap() {
+            assert!(property["type"].is_string() && property["description"].is_string(), "{name}");
+        }
+    }
+}
+
+#[test]
+fn save_continues_the_current_checkpoint_in_its_own_format() {
+    for format in WRITTEN_FORMATS {
+        let sandbox = Sandbox::repository();
+        sandbox.run(&format!("save --format {format} --goal Export --next Retries --next Ship")).exits(0);
+        let saved = call(&sandbox, "save", json!({ "done": "Retries", "decision": ["Queue"] }));
+        assert_eq!(saved["structuredContent"]["format"], format, "{saved}");
+        let expected = json!({ "goal": "Export", "next": ["Ship"], "decisions": ["Queue"] });
+        assert_has(&call(&sandbox, "resume", json!({}))["structuredContent"], expected);
+        let replaced = call(&sandbox, "save", json!({ "add": false, "next": "Tell" }));
+        assert_eq!(replaced["structuredContent"]["format"], format);
+    }
+}
+
+#[test]
+fn a_path_names_the_checkpoint_that_is_saved_to() {
+    let text = "# Handoff\n\n## Goal\n\nImport\n";
+    for (named, other) in [("HANDOVER.md", "HANDOFF.md"), ("HANDOFF.md", "HANDOVER.md")] {
+        let sandbox = Sandbox::repository().with(named, text).with(other, text);
+        call(&sandbox, "save", json!({ "path": named, "next": "Ship" }));
+        assert!(sandbox.read(named).contains("Ship") && sandbox.read(other) == text, "{named}");
+    }
+}
+
+#[test]
+fn the_text_has_every_step() {
+    let (sandbox, steps) = (Sandbox::new(), (1..=25).map(|number| format!("Mend part {number}")).collect::<Vec<_>>());
+    call(&sandbox, "save", json!({ "goal": "Export", "next": steps }));
+    assert!(
+        call(&sandbox, "resume", json!({}))["content"][0]["text"].as_str().unwrap().contains("|   25. Mend part 25")
+    );
+}
+
+#[test]
+fn what_would_show_notes_touch_a_process_or_be_dropped_is_refused() {
+    let sandbox = Sandbox::new().with(".checkpoint", session("Export") + "Budget\n");
+    for (tool, arguments, cause) in [
+        ("resume", json!({ "full": true }), "`full`"),
+        ("resume", json!({ "start_servers": true }), "`start_servers`"),
+        ("search", json!({ "text": "Budget", "notes": true }), "`notes`"),
+        ("search", json!({}), "`text`"),
+        ("save", json!({ "goal": "Import", "stop_servers": true }), "`stop_servers`"),
+        ("save", json!({ "goal": "Import", "next": 3 }), "`next`"),
+        ("save", json!({ "goal": "Import", "path": "gone" }), "no such file"),
+        ("save", json!({}), "nothing to save"),
+    ] {
+        let answer = call(&sandbox, tool, arguments);
+        assert!(
+            answer["isError"] == true && answer["content"][0]["text"].as_str().unwrap().contains(cause),
+            "{answer}"
+        );
+        assert_eq!(answer["structuredContent"]["error"]["message"], answer["content"][0]["text"]);
+    }
+    assert_eq!(sandbox.read(".checkpoint"), session("Export") + "Budget\n");
+}
+
+#[test]
+fn started_in_its_plugins_folder_it_asks_for_the_project() {
+    let manifest = include_str!("../../editors/claude-code/.claude-plugin/plugin.json");
+    let sandbox = Sandbox::new().with(".claude-plugin/plugin.json", manifest);
+    assert_eq!(call(&sandbox, "save", json!({ "goal": "Export" }))["isError"], true);
+    assert!(!sandbox.path(".checkpoint").exists());
+}
