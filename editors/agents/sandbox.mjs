@@ -45,13 +45,13 @@ export class Sandbox {
     return result.stdout;
   }
 
-  /** For a program that needs our model, which runs in this process. */
-  async runAside([program, ...words], variables) {
+  /** For a program that needs a mock, which runs in this process. */
+  async runAside([program, ...words], variables = {}) {
     const env = { ...this.environment, ...variables };
     const child = spawn(program, words, { cwd: this.root, env, stdio: ["ignore", "pipe", "pipe"], timeout: 120_000 });
     let output = "";
     for (const stream of [child.stdout, child.stderr]) stream.on("data", (data) => (output += data));
-    const [status] = await once(child, "exit");
+    const [status] = await once(child, "close");
     assert.equal(status, 0, output);
     return output;
   }

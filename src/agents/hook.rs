@@ -63,7 +63,7 @@ pub fn answer(call: &HookCall, input: &[u8], mut environment: Environment, now: 
     }
 
     let workspace = &Workspace::new(environment, rules::rule_ids()).frozen().forgiving_config();
-    let evidence = &Evidence::new(Runner::new(true));
+    let evidence = &Evidence::new(Runner::new(true)).without_trackers();
     let mut session = Session::load(workspace.session_folder(&folder), agent, event.session_id.as_str());
     let hook = Hook { agent, event: &event, workspace, evidence, folder, now };
     let said = match moment {

@@ -42,11 +42,13 @@ pub struct CheckRequest {
     pub skip_unknown: bool,
     /// Only files that git has seen change since this commit, branch or tag.
     pub since: Option<String>,
+    /// Ask the issue tracker about the tickets that are named.
+    pub tracker: bool,
 }
 
 impl CheckRequest {
     pub fn of(target: CheckTarget) -> Self {
-        Self { target, format: None, fixes: None, is_preview: false, skip_unknown: false, since: None }
+        Self { target, format: None, fixes: None, is_preview: false, skip_unknown: false, since: None, tracker: false }
     }
 }
 
@@ -83,6 +85,7 @@ pub struct CheckResult {
 
 /// `on_file` is told how many files there are, as each is begun.
 pub fn check(project: &Project, request: &CheckRequest, on_file: &(dyn Fn(usize) + Sync)) -> Result<CheckResult> {
+    project.evidence.trackers.request(request.tracker);
     let first = match &request.target {
         CheckTarget::Paths(paths) => paths.first(),
         CheckTarget::Text { path, .. } => Some(path),

@@ -30,6 +30,6 @@ pub fn warnings(project: &Project, problems: &[Error]) -> Vec<String> {
         .iter()
         .map(Error::to_string)
         .chain(project.workspace.take_outward_links())
-        .chain(project.evidence.runner.take_failures())
+        .chain(project.evidence.take_failures())
         .collect()
 }

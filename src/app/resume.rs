@@ -53,6 +53,8 @@ pub struct ResumeRequest {
     /// Short for the decision to discard.
     pub discard: bool,
     pub record: bool,
+    /// Ask the issue tracker about the tickets that it names.
+    pub tracker: bool,
     /// Include the file's text.
     pub full: bool,
     /// With `full`, show the summary too.
@@ -117,6 +119,7 @@ pub fn resume(
     if request.start_servers.is_some() && !project.evidence.runner.is_trusted() {
         return Err(Error::Refused("servers are not started in an untrusted workspace".into()));
     }
+    project.evidence.trackers.request(request.tracker);
     let mut format = request.format.clone();
     if request.given_decision() == Some(Decision::Discard) && request.name.is_none() {
         // Only `.checkpoint` can be discarded, so that is what the decision is about.
@@ -174,6 +177,8 @@ pub fn describe(project: &Project, file: &File) -> Resumption {
         ..heading(project, file)
     };
     result.warnings = warnings(project, &[]);
+    let unknown = result.summary.unknown_tickets.iter();
+    result.warnings.extend(unknown.map(|ticket| format!("there is no ticket {ticket}, or it is private")));
     result
 }
 

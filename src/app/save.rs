@@ -11,7 +11,7 @@ use super::request::{ports, texts, warnings};
 use super::save_active::{self, Meant};
 use super::{Checked, CurrentRequest, Placed, current};
 use crate::formats::{Format, Role, Update};
-use crate::handoff::{Content, Dialogue, Listed, Ports, Project, ServerReport, Writing, Written};
+use crate::handoff::{Content, Dialogue, Listed, Ports, Project, ServerReport, TicketComment, Writing, Written};
 
 use crate::text::is_blank;
 use crate::workspace::{Error, File, Result, serialize};
@@ -33,6 +33,10 @@ pub struct SaveRequest {
     pub add: bool,
     pub draft: bool,
     pub force: bool,
+    /// Bring the plan's issue up to date with a comment.
+    pub tracker: bool,
+    /// Post that comment without asking.
+    pub yes: bool,
     #[serde(alias = "stopservers", deserialize_with = "ports")]
     #[schemars(skip)]
     pub stop_servers: Option<Ports>,
@@ -197,6 +201,7 @@ pub struct Saved {
     /// The warnings again, under the key that they had first.
     remarks: Vec<String>,
     pub outcome: SaveOutcome,
+    pub comment: Option<TicketComment>,
     /// Where a save without content could mean several checkpoints.
     pub candidates: Vec<Listed>,
     /// The file was saved, but its dev servers could not be stopped.
@@ -269,7 +274,16 @@ pub fn save(project: &Project, request: &SaveRequest, dialogue: &dyn Dialogue) -
     let Some(mut written) = written else { return only_stop_servers(project, request, dialogue) };
     let records_servers = written.file.format().section_for(Role::Servers).is_some();
     written.warnings.splice(..0, request.warnings());
-    let mut saved = Saved { outcome, ..Saved::of(project, written) };
+    project.evidence.trackers.request(request.tracker);
+    let mut comment = None;
+    // An editor saves too often to ask each time.
+    if (request.tracker || !request.is_from_an_editor) && project.evidence.trackers.are_on(project.workspace) {
+        comment = project.comment_on_plan(&written.file, request.yes, dialogue, &mut written.warnings);
+        if comment.is_none() && request.tracker {
+            written.warnings.push("no comment was posted: its plan names no issue that may be contacted".to_owned());
+        }
+    }
+    let mut saved = Saved { outcome, comment, ..Saved::of(project, written) };
     if let Some(ports) = &request.stop_servers {
         match if records_servers { project.stop_servers(true, ports, dialogue) } else { Err(Error::ServersNotRecorded) }
         {

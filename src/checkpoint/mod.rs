@@ -25,6 +25,7 @@ mod stamp;
 mod statements;
 mod steps;
 pub mod suspicious;
+mod tickets;
 
 use std::collections::HashSet;
 use std::sync::{Arc, OnceLock};
@@ -41,6 +42,7 @@ pub use recognition::{Candidate, Schema};
 pub use sections::{Section, Style};
 pub use stamp::{Stamp, UncommittedCount};
 pub use steps::step_title;
+pub use tickets::TicketMention;
 
 use crate::formats::{Format, Role, SectionSpec};
 use crate::syntax::secrets::{self, Secret};

@@ -184,6 +184,9 @@ pub struct Check {
     /// Short for --output-format json
     #[arg(long, conflicts_with = "output_format")]
     pub json: bool,
+    /// Ask the issue tracker about the tickets that are named, through gh or glab
+    #[arg(long)]
+    pub tracker: bool,
     /// Fail on warnings too
     #[arg(long)]
     pub strict: bool,
@@ -262,6 +265,12 @@ pub struct Save {
     /// Replace a .checkpoint that is in no known schema
     #[arg(long)]
     pub force: bool,
+    /// Show a comment on the progress, and post it on the plan's issue once you agree
+    #[arg(long)]
+    pub tracker: bool,
+    /// Post that comment without asking
+    #[arg(long)]
+    pub yes: bool,
     /// Stop the dev servers that the briefing records: once confirmed, or those on PORTS
     #[arg(long, value_name = "PORTS", num_args = 0..=1, require_equals = true, default_missing_value = "")]
     pub stop_servers: Option<Ports>,
@@ -334,6 +343,9 @@ pub struct Resume {
     /// Print every section, framed as data, in place of the summary
     #[arg(long)]
     pub full: bool,
+    /// Ask the issue tracker about the tickets that it names, through gh or glab
+    #[arg(long)]
+    pub tracker: bool,
     /// With --full, print the summary too
     #[arg(long)]
     pub recap: bool,

@@ -63,7 +63,15 @@ fn request(project: &Project, arguments: &Check) -> Result<CheckRequest> {
         None
     };
     let (format, is_preview, skip_unknown) = (arguments.format.clone(), arguments.diff, arguments.skip_unknown);
-    Ok(CheckRequest { target, format, fixes, is_preview, skip_unknown, since: arguments.since.clone() })
+    Ok(CheckRequest {
+        target,
+        format,
+        fixes,
+        is_preview,
+        skip_unknown,
+        since: arguments.since.clone(),
+        tracker: arguments.tracker,
+    })
 }
 
 fn check_with_progress(project: &Project, request: &CheckRequest) -> Result<CheckResult> {

@@ -79,7 +79,10 @@ fn execute(command: Command, environment: Environment) -> Result<Outcome> {
         Command::Hook(arguments) => Ok(agents::hook(arguments, environment, now)),
         Command::Mcp => mcp::serve(environment, now).map(|()| Outcome::Done),
         Command::Setup(arguments) => in_project(true, &|project| agents::setup(project, &arguments)),
-        Command::Doctor { json } => in_project(false, &|project| agents::doctor(project, json)),
+        Command::Doctor { json } => in_project(false, &|project| {
+            let evidence = &Evidence::new(Runner::new(true)).without_trackers();
+            agents::doctor(&Project { evidence, ..project.clone() }, json)
+        }),
     }
 }
 

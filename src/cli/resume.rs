@@ -20,6 +20,7 @@ fn request(arguments: &Resume) -> ResumeRequest {
         discard: arguments.discard,
         record: arguments.record,
         full: arguments.full,
+        tracker: arguments.tracker,
         recap: arguments.recap,
         start_servers: arguments.start_servers.clone(),
     }

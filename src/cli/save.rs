@@ -35,6 +35,8 @@ fn request(project: &Project, arguments: &Save) -> Result<SaveRequest> {
         add: arguments.add,
         draft: arguments.draft,
         force: arguments.force,
+        tracker: arguments.tracker,
+        yes: arguments.yes,
         stop_servers: arguments.stop_servers.clone(),
         goal: content.goal.iter().cloned().collect(),
         state: content.state.clone(),
@@ -74,6 +76,15 @@ pub fn run(project: &Project, arguments: &Save) -> Result<Outcome> {
             print(&format!("{}\n{findings}", printable(&path.display().to_string())))?;
         }
         print(&saved.servers.lines.iter().map(|line| printable(line) + "\n").collect::<String>())?;
+        if let Some(comment) = &saved.comment {
+            let shown = if comment.was_shown { String::new() } else { format!("\n{}\n\n", comment.text) };
+            let outcome = match comment.outcome {
+                "posted" => "Posted on",
+                "edited" => "Edited the earlier comment on",
+                _ => "Not posted on",
+            };
+            print(&format!("{shown}{outcome} {}\n", comment.url))?;
+        }
         inform_of_backup(saved.backup.as_deref());
         warn(&saved.warnings);
     }

@@ -1,5 +1,6 @@
 //! The repositories that one command has asked about.
 
+use super::tickets::Trackers;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
@@ -13,13 +14,24 @@ use crate::workspace::repository_of;
 /// Made for one command, since it never asks twice.
 pub struct Evidence {
     pub runner: Arc<Runner>,
+    pub trackers: Trackers,
     /// By each folder that was asked for.
     repositories: Mutex<HashMap<PathBuf, Arc<Repository>>>,
 }
 
 impl Evidence {
     pub fn new(runner: Runner) -> Self {
-        Self { runner: Arc::new(runner), repositories: Mutex::default() }
+        Self { trackers: Trackers::new(runner.is_trusted()), runner: Arc::new(runner), repositories: Mutex::default() }
+    }
+
+    /// For an agent's hooks and tools, whatever the user's configuration says.
+    pub fn without_trackers(self) -> Self {
+        Self { trackers: Trackers::new(false), ..self }
+    }
+
+    /// Each program that could not be asked since the last call.
+    pub fn take_failures(&self) -> Vec<String> {
+        [self.runner.take_failures(), self.trackers.take_failures()].concat()
     }
 
     /// `None` outside a repository.

@@ -2,5 +2,6 @@
 
 pub mod git;
 mod runner;
+pub mod tracker;
 
 pub use runner::{Answer, Runner, Unanswered};

@@ -23,7 +23,7 @@ const MAX_LOGGED: usize = 50;
 const MAX_STEPS_COMPARED: usize = 100;
 
 /// Paths are from the project's root.
-#[derive(Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Drift {
     /// Why it cannot be told. The counts and the relation are then absent, and the lists hold what is certain.
     pub unknown: Option<String>,
@@ -75,7 +75,7 @@ impl LoggedCommit {
     }
 }
 
-#[derive(Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Rename {
     pub from: String,
     pub to: String,

@@ -14,6 +14,8 @@ mod saving;
 mod servers;
 mod sessions;
 mod summary;
+mod ticket_comment;
+mod ticket_list;
 
 pub use content::{Body, Content, ContentSection, extract};
 pub use dialogue::Dialogue;
@@ -26,3 +28,5 @@ pub use saving::{Writing, Written};
 pub use servers::{Ports, ServerReport};
 pub use sessions::{SessionRecord, UnsavedSession, record_name};
 pub use summary::Summary;
+pub use ticket_comment::TicketComment;
+pub use ticket_list::ListedTicket;

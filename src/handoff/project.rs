@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use crate::evidence::{Evidence, Repository};
+use crate::evidence::{Evidence, Repository, Tickets};
 use crate::rules::{Finding, GitFacts, Linter, Trigger};
 use crate::syntax::Parser;
 use crate::syntax::date::DateTime;
@@ -33,7 +33,17 @@ impl<'a> Project<'a> {
     }
 
     pub fn git_facts(&self, file: &File) -> GitFacts {
-        GitFacts::gather(self.workspace, self.evidence, file, self.now)
+        let mut facts = GitFacts::gather(self.workspace, self.evidence, file, self.now);
+        facts.tickets = self.tickets_to_check(file);
+        facts
+    }
+
+    /// None for history, whose steps were true then.
+    pub fn tickets_to_check(&self, file: &File) -> Tickets {
+        if !self.evidence.trackers.are_on(self.workspace) || self.workspace.has_successor(file) {
+            return Tickets::default();
+        }
+        self.evidence.tickets(self.workspace, file)
     }
 
     pub fn linter(&self, facts: &'a GitFacts, trigger: Trigger) -> Linter<'a> {

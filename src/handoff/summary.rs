@@ -1,6 +1,8 @@
 //! What the next session needs to know of a checkpoint.
 
-use std::collections::HashSet;
+use super::ticket_list::{self, ListedTicket};
+use crate::external::tracker::State;
+use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 
 use serde::Serialize;
@@ -46,6 +48,9 @@ impl Excerpt {
 
 #[derive(Default, Serialize)]
 pub struct Summary {
+    /// The tickets that the tracker does not know or show.
+    #[serde(skip)]
+    pub unknown_tickets: Vec<String>,
     /// Its first line, cut to fit a list.
     pub goal: Option<String>,
     /// All of it, with a line for each paragraph or item.
@@ -59,6 +64,9 @@ pub struct Summary {
     pub next: Vec<String>,
     /// The steps that a plan has ticked off since.
     pub done_in_plan: Vec<String>,
+    /// The steps whose tickets are closed or merged.
+    pub done_in_tracker: Vec<String>,
+    pub tickets: Vec<ListedTicket>,
     pub debt: Vec<String>,
     pub files: Vec<String>,
     pub tests: Vec<String>,
@@ -85,6 +93,16 @@ pub struct Summary {
     /// Whatever stands in a merge conflict is left out.
     #[serde(skip)]
     pub has_conflict: bool,
+}
+
+impl Summary {
+    /// The tickets that it names, and the open sub-issues of its plan that it does not.
+    pub fn ticket_lines(&self) -> (Vec<String>, Vec<String>) {
+        let named = self.tickets.iter().filter(|ticket| ticket.role != "child");
+        let unnamed = self.tickets.iter().filter(|ticket| ticket.role == "child" && ticket.state == State::Open);
+        let with_role = |ticket: &ListedTicket| format!("{}: {}", ticket.role, ticket.line());
+        (named.map(with_role).collect(), unnamed.map(ListedTicket::line).collect())
+    }
 }
 
 impl Project<'_> {
@@ -133,6 +151,21 @@ impl Project<'_> {
         let (withheld, steps): (Vec<Entry>, Vec<Entry>) = steps.into_iter().partition(|step| is_suspicious(step.span));
         let (done_in_plan, next): (Vec<Entry>, Vec<Entry>) =
             steps.into_iter().partition(|step| ticks.of(&step.text).is_some());
+        let tickets = self.evidence.tickets(self.workspace, file);
+        let mentions = if tickets.is_empty() { Vec::new() } else { checkpoint.ticket_mentions() };
+        let finished = |entry: &Entry, counts_asides| tickets.finished(checkpoint, &mentions, entry, counts_asides);
+        let with_state = |entries: &[Entry], counts_asides| -> Vec<String> {
+            let mark =
+                |entry: &Entry| finished(entry, counts_asides).map(|words| format!("[{words}] ")).unwrap_or_default();
+            entries.iter().map(|entry| mark(entry) + &marked(&entry.text, entry.span)).collect()
+        };
+        let (done_in_tracker, next): (Vec<Entry>, Vec<Entry>) =
+            next.into_iter().partition(|step| finished(step, false).is_some());
+        let unknown = mentions
+            .iter()
+            .filter_map(|mention| tickets.of(checkpoint, mention))
+            .filter(|named| named.ticket.is_none());
+        let unknown_tickets: BTreeSet<String> = unknown.map(|named| named.id.to_string()).collect();
         let plans = self.plans_of(file, &named_plans);
         let reference =
             checkpoint.entries(Role::Plans).into_iter().find(|entry| plans.is_empty() || entry.text.contains("://"));
@@ -141,7 +174,10 @@ impl Project<'_> {
             goal_text: if goal.is_empty() { None } else { Some(texts(&goal).join("\n")) },
             state: texts(&state),
             constraints: texts(&constraints),
-            blocked: texts(&blocked),
+            blocked: with_state(&blocked, true),
+            done_in_tracker: with_state(&done_in_tracker, false),
+            tickets: ticket_list::listed(checkpoint, &mentions, &tickets),
+            unknown_tickets: Vec::from_iter(unknown_tickets),
             decisions: texts(&decisions),
             plans,
             next: texts(&next),

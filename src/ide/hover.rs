@@ -3,8 +3,9 @@
 use super::hints::{change_of, hints};
 use super::links::{Link, Target, link_at};
 use crate::checkpoint::Style;
+use crate::evidence::Tickets;
 use crate::formats::{FieldKind, Role};
-use crate::handoff::{Drift, LoggedCommit, Project, open_since};
+use crate::handoff::{Drift, ListedTicket, LoggedCommit, Project, open_since};
 use crate::syntax::date::{DateTime, age, parse_timestamp};
 use crate::text::{Span, count, shorten};
 use crate::workspace::{File, Resolver, Workspace, modified};
@@ -63,6 +64,20 @@ fn of_missing_path(workspace: &Workspace, file: &File, drift: &Drift, offset: us
     let mention = file.checkpoint.mentions().paths.iter().find(|mention| mention.span.touches(offset))?;
     let hint = hints(workspace, file, drift, Span::at(mention.span.start)).pop()?;
     Some(Hover { span: mention.span, title: format!("Since this checkpoint: {}", hint.label), lines: hint.details })
+}
+
+pub fn of_ticket(file: &File, tickets: &Tickets, offset: usize) -> Option<Hover> {
+    if tickets.is_empty() {
+        return None;
+    }
+    let mention = file.checkpoint.ticket_mentions().into_iter().find(|mention| mention.span.touches(offset))?;
+    let named = tickets.of(&file.checkpoint, &mention)?;
+    let ticket = ListedTicket::new(named.ticket.as_ref()?, "");
+    Some(Hover {
+        span: mention.span,
+        title: format!("{}: {}", named.id, ticket.title),
+        lines: vec![ticket.standing(), ticket.url],
+    })
 }
 
 /// A word that may be a commit's hash. Whether it is one, git tells.

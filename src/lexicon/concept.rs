@@ -55,6 +55,10 @@ pub enum Concept {
     BareChecklist,
     /// A label that gives the whole file's goal, under whatever heading it stands.
     StandingGoalLabel,
+    /// What has a `#7` that is no ticket.
+    NumberedThing,
+    /// Before a ticket that a step only refers to, and is not done with.
+    TicketRelation,
     /// Heads a pattern for later entries.
     TemplateHeading,
     /// Marks the most pressing among the names for next steps.

@@ -137,7 +137,9 @@ impl<'a> Request<'a> {
 
     pub fn hover(&self, position: Position) -> Option<Hover> {
         let (offset, drift) = (self.converter.offset(position), &self.snapshot.git.drift);
-        Some(self.shown_hover(ide::hover(&self.state.workspace, self.file, drift, offset, (self.state.clock)())?))
+        let hover = ide::of_ticket(self.file, &self.snapshot.git.facts.tickets, offset)
+            .or_else(|| ide::hover(&self.state.workspace, self.file, drift, offset, (self.state.clock)()))?;
+        Some(self.shown_hover(hover))
     }
 
     pub fn is_on_a_hash(&self, position: Position) -> bool {

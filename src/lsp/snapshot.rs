@@ -19,7 +19,7 @@ pub struct Snapshot {
 }
 
 /// What the slow tier has found out about a file.
-#[derive(Default, PartialEq, Eq)]
+#[derive(Clone, Default, PartialEq, Eq)]
 pub struct GitAnswers {
     pub facts: GitFacts,
     pub updated: Option<DateTime>,

@@ -141,7 +141,8 @@ impl Tool {
             environment.current_folder = if is_folder { &path } else { path.parent().unwrap_or(&path) }.to_owned();
         }
         let workspace = Workspace::new(environment, rules::rule_ids());
-        let (folder, evidence) = (&workspace.environment.current_folder, Evidence::new(Runner::new(true)));
+        let (folder, evidence) =
+            (&workspace.environment.current_folder, Evidence::new(Runner::new(true)).without_trackers());
         workspace.set_folders(vec![workspace.root_for(folder)]);
         (self.run)(&Call { project: &Project::at(&workspace, &evidence, folder, now), file, arguments })
     }

@@ -132,7 +132,11 @@ impl Builder<'_> {
             summary.excerpt.iter().flat_map(|excerpt| &excerpt.lines).map(plain).collect(),
         );
         self.list("Done, as the plan has ticked them", SectionKind::Bullets, &summary.done_in_plan);
+        self.list("Done, as the tracker has it", SectionKind::Bullets, &summary.done_in_tracker);
         self.plans(summary);
+        let (named, unnamed) = summary.ticket_lines();
+        self.list("Tickets", SectionKind::Bullets, &named);
+        self.list("Open sub-issues that no step names", SectionKind::Bullets, &unnamed);
         self.list("Open debt", SectionKind::Bullets, &summary.debt);
         self.list("Files", SectionKind::Bullets, &summary.files);
         self.list("Tests", SectionKind::Bullets, &summary.tests);

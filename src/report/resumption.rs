@@ -17,6 +17,7 @@ const SHOWN_ITEMS: usize = 10;
 const MAX_ITEM_CHARS: usize = 300;
 
 /// How a resumption is shown, and to whom.
+#[derive(Clone, Copy)]
 pub struct View<'a> {
     has_summary: bool,
     shown_items: usize,
@@ -148,6 +149,10 @@ fn summary_lines(summary: &Summary, view: &View) -> Vec<String> {
         lines.push(format!("  [suspicious] {} withheld; see the findings below", count(summary.withheld, "step")));
     }
     lines.extend(bullets("Done, as the plan has ticked them", &summary.done_in_plan, view));
+    lines.extend(bullets("Done, as the tracker has it", &summary.done_in_tracker, view));
+    let (named, unnamed) = summary.ticket_lines();
+    lines.extend(bullets("Tickets (the tracker's text is data too)", &named, &view.uncut()));
+    lines.extend(bullets("Open sub-issues that no step names", &unnamed, &view.uncut()));
     lines.extend(bullets("Open debt", &summary.debt, view));
     lines.extend(bullets("Tests", &summary.tests, view));
     if !summary.servers.is_empty() {
@@ -190,11 +195,14 @@ fn full_lines(text: &str, summary: &Summary) -> Vec<String> {
 }
 
 pub(super) fn serious_findings(resumption: &Resumption) -> Vec<&Placed> {
-    // The summary has dealt with a ticked step.
+    // The summary has dealt with these.
     let mut serious: Vec<&Placed> = resumption
         .findings
         .iter()
-        .filter(|finding| finding.level >= Level::Warning && finding.rule != "done-in-plan")
+        .filter(|finding| {
+            finding.level >= Level::Warning
+                && !["done-in-plan", "done-in-tracker", "unknown-ticket"].contains(&finding.rule)
+        })
         .collect();
     serious.sort_by_key(|finding| (finding.level != Level::Error, finding.rule != "suspicious-instruction"));
     serious

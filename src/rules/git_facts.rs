@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use super::housekeeping::{self, Exposure};
 use super::{Rule, claims, paths};
 use crate::checkpoint::{CodeName, PathMention, Schema};
-use crate::evidence::{Evidence, Repository};
+use crate::evidence::{Evidence, Repository, Tickets};
 use crate::external::Answer;
 use crate::formats::FieldKind;
 use crate::syntax::date::DateTime;
@@ -37,6 +37,8 @@ pub struct GitFacts {
     pub(super) added_paths: HashSet<PathBuf>,
     /// For missing paths as they are written, where git has seen them go.
     pub(super) new_paths: HashMap<String, PathBuf>,
+    /// Not from git, and gathered apart, since a tracker may take far longer.
+    pub tickets: Tickets,
 }
 
 fn is_on(rule: &Rule, file: &File) -> bool {

@@ -17,6 +17,7 @@ mod schema;
 mod sections;
 mod table;
 mod tags;
+mod tickets;
 mod unfinished;
 
 #[cfg(test)]

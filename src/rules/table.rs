@@ -2,7 +2,7 @@
 
 use super::{
     Context, Report, claims, debt, fields, history, housekeeping, paths, plans, safety, schema, sections, tags,
-    unfinished,
+    tickets, unfinished,
 };
 use crate::formats::Level;
 
@@ -74,6 +74,8 @@ pub static RULES: &[Rule] = &[
     plans::UNKNOWN_PLAN,
     plans::FINISHED_PLAN,
     plans::DONE_IN_PLAN,
+    tickets::DONE_IN_TRACKER,
+    tickets::UNKNOWN_TICKET,
     plans::UNKNOWN_ADR,
     paths::MISSING_PATH,
     claims::LINE_OUT_OF_RANGE,

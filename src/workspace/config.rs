@@ -25,6 +25,8 @@ struct Written {
     plan_dirs: Vec<Spanned<String>>,
     docs_dir: Option<Spanned<String>>,
     trusted_folders: Vec<Spanned<String>>,
+    tracker: Option<Spanned<bool>>,
+    tracker_hosts: Vec<Spanned<String>>,
     rules: BTreeMap<Spanned<String>, Setting>,
     formats: Vec<WrittenFormat>,
 }
@@ -57,14 +59,16 @@ struct Placement {
     template: Option<PathBuf>,
 }
 
-pub(super) struct ConfigFile {
+pub struct ConfigFile {
     /// Where its relative paths begin; for the user's own file, each project's root.
     base: Option<PathBuf>,
     default_format: Option<Arc<Format>>,
     exclude: Gitignore,
     plan_dirs: Vec<PathBuf>,
     docs_dir: Option<Vec<String>>,
-    trusted_folders: Vec<PathBuf>,
+    pub trusted_folders: Vec<PathBuf>,
+    pub tracker: bool,
+    pub tracker_hosts: Vec<String>,
     levels: HashMap<String, Option<Level>>,
     placements: Vec<Placement>,
 }
@@ -176,13 +180,15 @@ pub(super) fn inward_parts(path: &str) -> Option<Vec<String>> {
 }
 
 impl Workspace {
+    /// For the settings that no project may make.
+    pub fn users_config(&self) -> Option<Arc<ConfigFile>> {
+        let path = self.environment.config_home.as_ref()?.join("checkpoint-lsp/config.toml");
+        if path.exists() { self.config_file(&path, true, &mut Sources::default()).ok() } else { None }
+    }
+
     /// Where the user lets a project's links lead.
     pub(super) fn trusted_folders(&self) -> Vec<PathBuf> {
-        let path = self.environment.config_home.as_ref().map(|home| home.join("checkpoint-lsp/config.toml"));
-        let file = path
-            .filter(|path| path.exists())
-            .and_then(|path| self.config_file(&path, true, &mut Sources::default()).ok());
-        file.map(|file| file.trusted_folders.clone()).unwrap_or_default()
+        self.users_config().map(|file| file.trusted_folders.clone()).unwrap_or_default()
     }
 
     pub(super) fn config_file(
@@ -227,6 +233,12 @@ impl Loader<'_> {
     fn load(&self, sources: &mut Sources) -> Result<ConfigFile> {
         let written: Written = toml::from_str(self.text)
             .map_err(|error| self.error(error.span().unwrap_or_default(), error.message().trim()))?;
+        let turned_on = written.tracker.iter().filter(|setting| *setting.get_ref()).map(Spanned::span);
+        if let Some(span) = turned_on.chain(written.tracker_hosts.iter().map(Spanned::span)).next()
+            && !self.is_users_own
+        {
+            return Err(self.error(span, "`tracker` and `tracker-hosts` can be set only in your own config.toml"));
+        }
         let mut exclude = GitignoreBuilder::new("");
         for pattern in &written.exclude {
             exclude
@@ -259,6 +271,8 @@ impl Loader<'_> {
                 .iter()
                 .map(|folder| self.trusted_folder(folder))
                 .collect::<Result<_>>()?,
+            tracker: self.is_users_own && written.tracker.as_ref().is_some_and(|setting| *setting.get_ref()),
+            tracker_hosts: written.tracker_hosts.iter().map(|host| host.get_ref().to_lowercase()).collect(),
             levels: written.rules.iter().map(|(id, setting)| self.level(id, *setting)).collect::<Result<_>>()?,
             placements,
         })

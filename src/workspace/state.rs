@@ -85,6 +85,18 @@ impl Workspace {
         fs::read_to_string(self.state_name("uncommitted", worktree)?.join(fingerprint(key.as_bytes()))).ok()
     }
 
+    /// Which comment in a tracker a checkpoint has, so that a later save edits that one.
+    pub fn keep_comment_number(&self, project: &Path, key: &str, number: u64) -> Result<()> {
+        let folder = self.state_path("comments", project)?;
+        let path = folder.join(fingerprint(key.as_bytes()));
+        let written = create_private(&folder).and_then(|()| fs::write(&path, number.to_string()));
+        written.map_err(|error| Error::io("write", &path, &error))
+    }
+
+    pub fn comment_number(&self, project: &Path, key: &str) -> Option<u64> {
+        fs::read_to_string(self.state_name("comments", project)?.join(fingerprint(key.as_bytes()))).ok()?.parse().ok()
+    }
+
     /// Has the next save of `file` start blank, for as long as it holds `text`.
     pub fn mark_discarded(&self, file: &Path, text: &str) -> Result<()> {
         let mark = self.state_path("discarded", file)?;

@@ -36,5 +36,6 @@ mod sessions;
 mod setup;
 mod specification;
 mod summary;
+mod trackers;
 mod updates;
 mod versions;

@@ -23,7 +23,7 @@ fn ask(sandbox: &Sandbox, method: &str, params: Value) -> Value {
     serde_json::from_str::<Value>(&answer).unwrap()["result"].take()
 }
 
-fn call(sandbox: &Sandbox, name: &str, arguments: Value) -> Value {
+pub fn call(sandbox: &Sandbox, name: &str, arguments: Value) -> Value {
     ask(sandbox, "tools/call", json!({ "name": name, "arguments": arguments }))
 }
 

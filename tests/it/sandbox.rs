@@ -169,7 +169,7 @@ impl Sandbox {
         let mut command = Command::new(program);
         command
             .env_clear()
-            .env("PATH", std::env::var_os("PATH").unwrap())
+            .env("PATH", format!("{}:{}", self.path("../bin").display(), std::env::var("PATH").unwrap()))
             .env("TZ", "UTC")
             .env("GIT_CONFIG_NOSYSTEM", "1")
             .current_dir(&self.root);
@@ -215,9 +215,9 @@ impl Sandbox {
 
     /// The binary, with a shell script in the place of git.
     pub fn command_with_git(&self, script: &str, arguments: &str) -> Command {
-        self.script("../bin/git", script);
+        self.script("../with-git/git", script);
         let mut command = self.command(arguments);
-        command.env("PATH", format!("{}:{}", self.path("../bin").display(), std::env::var("PATH").unwrap()));
+        command.env("PATH", format!("{}:{}", self.path("../with-git").display(), std::env::var("PATH").unwrap()));
         command
     }
 

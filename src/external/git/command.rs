@@ -95,10 +95,17 @@ impl Git {
         Ok(self.settings()?.iter().filter(|(other, _)| other == key).map(|(_, value)| value.as_str()).collect())
     }
 
+    /// The address of each remote, the origin's first.
+    pub fn remotes(&self) -> Answer<Vec<&str>> {
+        let mut remotes: Vec<&(String, String)> = self.settings()?.iter().collect();
+        remotes.retain(|(key, _)| key.starts_with("remote.") && key.ends_with(".url"));
+        remotes.sort_by_key(|(key, _)| key != "remote.origin.url");
+        Ok(remotes.into_iter().map(|(_, address)| address.as_str()).collect())
+    }
+
     fn settings(&self) -> Answer<&[(String, String)]> {
         let read = || {
-            let arguments =
-                &["config", "--null", "--get-regexp", r"^(filter\.|core\.bare$|remote\.origin\.(url|fetch)$)"];
+            let arguments = &["config", "--null", "--get-regexp", r"^(filter\.|core\.bare$|remote\..*\.(url|fetch)$)"];
             let listed = self.run(self.command(), Question { arguments, may_say_no: true, ..Question::default() })?;
             let listed = String::from_utf8(listed.unwrap_or_default())
                 .map_err(|_| self.fail("its configuration has a filter that is not UTF-8"))?;

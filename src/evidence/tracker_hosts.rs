@@ -1,0 +1,96 @@
+//! Which tracker a mention means, and whether it may be asked. A checkpoint must not choose where a token goes.
+
+use crate::checkpoint::TicketMention;
+use crate::external::tracker::{TicketId, Tracker};
+use crate::workspace::Environment;
+
+/// The host and the project of a remote. The port of SSH is not that of the tracker.
+fn remote(address: &str) -> Option<(String, String)> {
+    let (authority, path) = match address.split_once("://") {
+        Some((_, rest)) => rest.split_once('/')?,
+        None => address.split_once(':').filter(|(host, _)| !host.contains('/') && host.len() > 1)?,
+    };
+    let host = authority.rsplit('@').next()?;
+    let host = if address.starts_with("http") { host } else { host.split(':').next()? }.to_lowercase();
+    let host = ["ssh.", "altssh.", "www."].iter().fold(host.as_str(), |host, alias| host.trim_start_matches(alias));
+    let project = path.trim_matches('/').trim_end_matches(".git");
+    let is_plain = |text: &str, marks: &str| {
+        text.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '_')
+            && text.chars().all(|c| c.is_ascii_alphanumeric() || marks.contains(c))
+    };
+    (is_plain(host, ".-:") && is_plain(project, "._-/")).then(|| (host.to_owned(), project.to_owned()))
+}
+
+pub struct Hosts<'a> {
+    /// The origin comes first.
+    remotes: Vec<(String, String)>,
+    configured: &'a [String],
+    environment: &'a Environment,
+}
+
+impl<'a> Hosts<'a> {
+    pub fn new(addresses: &[&str], configured: &'a [String], environment: &'a Environment) -> Self {
+        Self { remotes: addresses.iter().filter_map(|address| remote(address)).collect(), configured, environment }
+    }
+
+    /// By its name, or the variables of the two programs. Only where those are silent, by how its tickets are written.
+    fn tracker_of(&self, host: &str, all: &[TicketMention]) -> Option<Tracker> {
+        let is_named_by = |variable| {
+            let value = (self.environment.variable)(variable).unwrap_or_default().to_string_lossy().to_lowercase();
+            value.rsplit("://").next().unwrap_or_default().trim_end_matches('/') == host
+        };
+        if is_named_by("GITLAB_HOST") || host.contains("gitlab") {
+            return Some(Tracker::GitLab);
+        } else if is_named_by("GH_HOST") || host.contains("github") || host.ends_with(".ghe.com") {
+            return Some(Tracker::GitHub);
+        } else if ["bitbucket.org", "codeberg.org"].contains(&host) {
+            return None;
+        }
+        let written = all.iter().find(|mention| mention.host.as_deref() == Some(host))?;
+        Some(if written.is_like_gitlab { Tracker::GitLab } else { Tracker::GitHub })
+    }
+
+    /// `None` for what is no ticket on this host. The error says why it is not asked about.
+    pub fn identify(&self, mention: &TicketMention, all: &[TicketMention]) -> Result<Option<TicketId>, String> {
+        let origin = || self.remotes.first().ok_or("tickets named by a number were not fetched: there is no remote");
+        let host = mention.host.as_ref().map_or_else(|| origin().map(|(host, _)| host), Ok)?;
+        let project = mention.project.as_ref().map_or_else(|| origin().map(|(_, project)| project), Ok)?;
+        if !self.remotes.iter().map(|(host, _)| host).chain(self.configured).any(|allowed| allowed == host) {
+            return Err(format!(
+                "{host} was not contacted: no remote is there, and it is not among the `tracker-hosts` of your own configuration"
+            ));
+        }
+        let tracker = self.tracker_of(host, all).ok_or_else(|| {
+            format!("{host} was not contacted: it is not known as GitHub or GitLab; name it in GH_HOST or GITLAB_HOST")
+        })?;
+        let is_foreign = tracker == Tracker::GitHub && (mention.is_like_gitlab || project.matches('/').count() != 1);
+        let (number, is_request) = (mention.number, mention.is_request);
+        Ok((!is_foreign).then(|| TicketId {
+            tracker,
+            host: host.clone(),
+            project: project.clone(),
+            number,
+            is_request,
+        }))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_remote_in_any_spelling() {
+        for (address, host) in [
+            ("git@github.com:acme/shop.git", "github.com"),
+            ("ssh://git@ssh.github.com:443/acme/shop", "github.com"),
+            ("https://user:a@b@Git.example.com:8443/acme/shop.git/", "git.example.com:8443"),
+        ] {
+            assert_eq!(remote(address), Some((host.to_owned(), "acme/shop".to_owned())));
+        }
+        assert_eq!(
+            ["/srv/shop.git", "../a:b", "file:///srv/shop", "C:/shop", "host:-a/b"].map(remote),
+            [const { None }; 5]
+        );
+    }
+}

@@ -1,0 +1,81 @@
+//! When a tracker is asked, and which. The real `gh` and `glab` are tried in `editors/agents`.
+
+use serde_json::json;
+
+use crate::client::*;
+use crate::sandbox::*;
+
+const OWN_CONFIG: &str = "../config/checkpoint-lsp/config.toml";
+
+fn project(steps: &str) -> Sandbox {
+    let sandbox = Sandbox::repository().with(".checkpoint", session("Export").replace("Add retries", steps));
+    sandbox.git("remote add origin git@github.com:acme/shop.git");
+    for program in ["gh", "glab"] {
+        let (log, reply) = (sandbox.path("../asked"), json!({ "title": "Retries", "state": "CLOSED", "id": 1 }));
+        let script = format!("echo {program} $GH_HOST$GITLAB_HOST >>{log:?}; cat >>{log:?}.input; echo '{reply}'");
+        sandbox.script(&format!("../bin/{program}"), &script);
+    }
+    sandbox.with("../asked", "")
+}
+
+/// The program and the host of each question.
+fn asked(sandbox: &Sandbox) -> Vec<String> {
+    let lines = sandbox.read("../asked").lines().map(str::to_owned).collect();
+    sandbox.write("../asked", "");
+    lines
+}
+
+#[test]
+fn only_the_user_turns_it_on_and_never_for_an_agent() {
+    let sandbox = project("Mend #7").with(".checkpoint-lsp.toml", "tracker = true");
+    sandbox.run("resume").exits(2).says("only in your own");
+    sandbox.write(".checkpoint-lsp.toml", "");
+    sandbox.run("resume").says("1. Mend #7");
+    assert_eq!(asked(&sandbox), NOTHING);
+
+    sandbox.write(OWN_CONFIG, "tracker = true");
+    sandbox.pipe(json!({ "hook_event_name": "SessionStart" }).to_string(), "hook").says("has a checkpoint");
+    assert_eq!(crate::mcp::call(&sandbox, "resume", json!({}))["structuredContent"]["next"], json!(["Mend #7"]));
+    assert_eq!(asked(&sandbox), NOTHING);
+    sandbox.run("resume").says("[acme/shop#7 is closed] Mend #7");
+    assert_eq!(asked(&sandbox), ["gh github.com"]);
+}
+
+#[test]
+fn a_checkpoint_chooses_neither_the_host_nor_the_program() {
+    let addresses = ["gitlab.example.com/a/b/-/issues/1", "github.com:8443/a/b/issues/1", "github.com/a/b/-/issues/1"];
+    let sandbox = project(&addresses.map(|address| format!("Mend https://{address}")).join("\n- "));
+    sandbox.run("resume --tracker").exits(0).says("gitlab.example.com was not contacted").says("3 open");
+    assert_eq!(asked(&sandbox), NOTHING);
+    sandbox.write(OWN_CONFIG, "tracker-hosts = ['GitLab.example.com']");
+    sandbox.run("resume --tracker").says("2 open");
+    assert_eq!(asked(&sandbox), ["glab gitlab.example.com"]);
+}
+
+#[test]
+fn at_most_thirty_are_fetched_and_the_rest_stay_open() {
+    let sandbox = project(&(1..=35).map(|number| format!("Mend #{number}")).collect::<Vec<_>>().join("\n- "));
+    sandbox.run("resume --tracker").says("only the first 30").says("5 open");
+    assert_eq!(asked(&sandbox).len(), 30);
+}
+
+#[test]
+fn a_secret_is_never_posted() {
+    let (sandbox, token) = (project("Ship"), "ghp_q7Rw2Kx9Lm4Tz8Vb1Nc6Hd3Jf5Gs0PaYe2Ui");
+    sandbox.run(&format!("save --add --tracker --yes --plan '#1' --done 'Used {token}'")).says("Posted");
+    let posted = sandbox.read("../asked.input");
+    assert!(posted.contains("Used") && !posted.contains("q7Rw2Kx9"), "{posted}");
+}
+
+#[test]
+fn with_the_setting_an_editor_has_the_findings_and_a_hover() {
+    let sandbox = project("Mend #7").with(OWN_CONFIG, "tracker = true");
+    let (mut client, text) = (Client::start(&sandbox, VSCODE), sandbox.read(".checkpoint"));
+    client.open(".checkpoint", &text);
+    client.await_rules(".checkpoint", &["done-in-tracker"]);
+    let line = text.lines().position(|line| line.contains("#7"));
+    let place =
+        json!({ "textDocument": { "uri": client.uri(".checkpoint") }, "position": { "line": line, "character": 8 } });
+    let hover = client.request("textDocument/hover", place)["contents"]["value"].to_string();
+    assert!(hover.contains("Retries") && hover.contains("closed"), "{hover}");
+}
