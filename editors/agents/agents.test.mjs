@@ -26,7 +26,7 @@ for (const [index, name] of names.entries()) {
     sandbox.run(BINARY, "setup", ...names);
     const turns = await session(sandbox, name, [
       agent.write(sandbox.path("HANDOFF.md"), FLAWED),
-      agent.shell("printf '\\n## Decisions\\n\\n- [what was decided]\\n' >> HANDOFF.md"),
+      agent.shell("printf '\\n## Decisions\\n\\n- [what was decided]\\n' >> HANDOFF.md; test -e absent"),
       agent.ours("save", { first: ["Cap the queue"], decision: ["Poll every minute"] }),
       agent.write(sandbox.path("src/queue.py"), "LIMIT = 100\n"),
       DONE,

@@ -5,6 +5,18 @@ import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { BINARY, Sandbox } from "./sandbox.mjs";
 
+test("a save goes on with the checkpoint that was resumed by name", async (context) => {
+  for (const format of ["briefing", "context", "timestamped"]) {
+    const [sandbox, client] = [new Sandbox(context), new Client({ name: "test", version: "1" })];
+    for (const topic of ["export", "import"]) sandbox.run(BINARY, "save", topic, "--format", format, "--goal", topic, "--next", `Test the ${topic}`);
+    await client.connect(new StdioClientTransport({ command: BINARY, args: ["mcp"], cwd: sandbox.root, env: sandbox.environment }));
+    context.after(() => client.close());
+    await client.callTool({ name: "resume", arguments: { name: "export" } });
+    const saved = await client.callTool({ name: "save", arguments: { next: ["Ship it"] } });
+    assert.deepEqual(JSON.parse(sandbox.run(BINARY, "resume", "--json", saved.structuredContent.path)).next, ["Test the export", "Ship it"]);
+  }
+});
+
 for (const [mode, version] of [["legacy", /^2025-/], ["auto", /^2026-07-28$/]]) {
   test(`every tool answers in text and in structure (${mode})`, async (context) => {
     const [sandbox, client] = [new Sandbox(context), new Client({ name: "test", version: "1" }, { versionNegotiation: { mode } })];

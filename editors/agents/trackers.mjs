@@ -55,6 +55,9 @@ export async function startTracker(context, sandbox, program) {
     mock.requests.push(`${request.method} ${request.url}`);
     response.setHeader("content-type", "application/json");
     if (mock.failure) return mock.failure(response);
+    if (!request.headers.authorization?.includes("dummy") && request.headers["private-token"] !== "dummy") {
+      return response.writeHead(401).end('{"message": "Requires authentication"}');
+    }
     const comment = request.url.match(/\/(?:comments|notes)(?:\/(\d+))?$/);
     let answer = comment ? undefined : { gh: github, glab: gitlab }[program](mock, request, body);
     if (comment && (request.method === "POST" || mock.comments.has(Number(comment[1])))) {

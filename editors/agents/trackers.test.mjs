@@ -66,7 +66,7 @@ for (const program of ["gh", "glab"]) {
     [/reply is empty/, ({ mock }) => (mock.failure = (response) => response.end())],
     [/did not answer in time/, ({ mock }) => (mock.failure = () => {})],
     [/paged, with 3 of 103/, ({ mock }) => (mock.laterPages = 100), true],
-    [/sub-issues/, ({ mock }) => (mock.isOld = true), true],
+    [program === "gh" ? /too old to list sub-issues/ : /'workItems' doesn't exist/, ({ mock }) => (mock.isOld = true), true],
   ]) {
     test(`${program}: ${cause.source} is said, and resume goes on`, async (context) => {
       const made = await project(context);

@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use chrono::Local;
 use serde::Serialize;
 
-use super::installed::{as_it_exists, has_hook, is_found, last_run_name, on_path, read};
+use super::installed::{
+    as_it_exists, has_hook, has_plugin, is_found, last_run_name, on_path, own_command, read, setting,
+};
 use super::settings::{PROGRAM, has_server, json_value};
 use super::table::{AGENTS, Agent, HookStyle, Moment, Place};
 use crate::app::{self, CurrentRequest, CurrentStatus};
@@ -149,12 +151,15 @@ fn agent_state(project: &Project, root: &Path, agent: &Agent) -> AgentState {
     let mut needed = agent.events.iter().filter(|(moment, _)| *moment != Moment::Stop);
     let servers = paths(project, root, &agent.server.0);
     let ran = project.workspace.session_folder(root).and_then(|folder| folder.modified(&last_run_name(agent)));
+    let environment = &project.workspace.environment;
+    let has_plugin = has_plugin(agent, root, environment);
     AgentState {
         name: agent.name,
-        found: is_found(agent, root, &project.workspace.environment),
-        hooks: needed.all(|(_, event)| hooks.iter().any(|path| has_hook(path, event))),
-        mcp: servers.iter().filter_map(|path| read(path)).any(|text| has_server(&text, agent.server.1) == Ok(true)),
-        skill: paths(project, root, &agent.skill).iter().any(|path| path.is_file()),
+        found: is_found(agent, root, environment),
+        hooks: has_plugin || needed.all(|(_, event)| hooks.iter().any(|path| has_hook(path, event))),
+        mcp: has_plugin
+            || servers.iter().filter_map(|path| read(path)).any(|text| has_server(&text, agent.server.1) == Ok(true)),
+        skill: has_plugin || paths(project, root, &agent.skill).iter().any(|path| path.is_file()),
         last_run: ran.map(|time| chrono::DateTime::<Local>::from(time).fixed_offset()),
     }
 }
@@ -176,7 +181,12 @@ fn agent_verdict(project: &Project, root: &Path, agent: &Agent, state: &AgentSta
     if let Some(cause) = unreadable_settings(project, root, agent) {
         return problem(cause, format!("repair that file, and {setup}"));
     }
-    let parts = [(state.hooks, "the hooks"), (state.mcp, "the MCP server"), (state.skill, "the skill")];
+    let environment = &project.workspace.environment;
+    if let Some((_, path)) = setting(agent, root, environment, "/disableAllHooks").filter(|(value, _)| *value == true) {
+        return problem("all hooks are switched off", format!("remove `disableAllHooks` from {}", path.display()));
+    }
+    let has_command = state.skill || own_command(agent, root, environment).is_some();
+    let parts = [(state.hooks, "the hooks"), (state.mcp, "the MCP server"), (has_command, "the skill")];
     let missing: Vec<&str> = parts.into_iter().filter(|(is_there, _)| !is_there).map(|(_, part)| part).collect();
     match state.last_run.map(|time| age(time, project.now)) {
         Some(ran) if missing.is_empty() => Ok(format!("set up; its hooks last ran {ran}")),

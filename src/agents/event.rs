@@ -44,7 +44,9 @@ impl Event {
         let patches = self.input(&["command", "input", "patch", "patchText"]).chain(self.tool_input.as_str());
         let named = |line| PATCH_MARKS.iter().find_map(|mark| str::strip_prefix(line, mark)).map(str::trim);
         let mut paths: Vec<&str> = patches.flat_map(str::lines).filter_map(named).collect();
-        if self.is_a_writing_tool() || self.tool().is_empty() {
+        if self.hook_event_name.ends_with("Failure") {
+            return Vec::new();
+        } else if self.is_a_writing_tool() || self.tool().is_empty() {
             paths.extend(self.input(&["file_path", "filePath", "path"]));
         }
         paths

@@ -109,7 +109,8 @@ fn is_answered_by_another(
     if !is_plugin && !is_borrowed && !call.is_users_own {
         return false;
     }
-    let root = repository_of(folder).unwrap_or_else(|| folder.to_owned());
+    let started_in = if agent.reads_only_start_folder { (environment.variable)("CLAUDE_PROJECT_DIR") } else { None };
+    let root = started_in.map(PathBuf::from).or_else(|| repository_of(folder)).unwrap_or_else(|| folder.to_owned());
     let in_project = |agent: &Agent| has_hook(&root.join(agent.hooks.0.project), event);
     let of_user = |agent: &Agent| agent.hooks.0.of_user(environment).is_some_and(|path| has_hook(&path, event));
     // In the home folder, the user's settings lie where a project's would.
@@ -146,6 +147,11 @@ impl<'a> Hook<'a> {
         if session.record.is_ended {
             session.change().is_ended = false;
         }
+        // A session that moves to another worktree begins anew there.
+        if session.last_event.is_none() && self.has_left_its_worktree() {
+            let record = session.change();
+            (record.began, record.start) = (Some(self.now.into()), self.project().work_state());
+        }
         if self.event.ran_us() {
             session.claim_last_use();
         }
@@ -155,7 +161,10 @@ impl<'a> Hook<'a> {
         }
         let named = self.event.written_paths().into_iter().map(|path| workspace.environment.resolve(Path::new(path)));
         let mut paths: Vec<PathBuf> = named.filter(|path| self.may_be_checkpoint(path)).collect();
+        // The user or another session may write one while a command runs that only reads.
+        let mut is_own = !paths.is_empty();
         if let Some(command) = self.event.shell_command() {
+            is_own |= shell_writes::may_write(&command);
             let since = session.last_event.unwrap_or(SystemTime::from(self.now) - JUST_NOW);
             let found = shell_writes::find(workspace, &command, &session.record.folders, since);
             paths.extend(found.into_iter().filter(|write| self.is_new_text(write)).map(|write| write.path));
@@ -163,10 +172,16 @@ impl<'a> Hook<'a> {
         let mut seen = HashSet::new();
         paths.retain(|path| seen.insert(real_path(path).unwrap_or_else(|_| path.clone())));
         for path in paths.iter().take(MAX_FILES_AN_EVENT) {
-            said.extend(self.adopt(session, path));
+            said.extend(self.adopt(session, path, is_own));
             said.extend(messages::written_file(&self.project(), path));
         }
         said
+    }
+
+    fn has_left_its_worktree(&self) -> bool {
+        let named =
+            if self.agent.names_project { (self.workspace.environment.variable)("CLAUDE_PROJECT_DIR") } else { None };
+        named.is_some_and(|named| repository_of(Path::new(&named)) != repository_of(&self.folder))
     }
 
     fn may_be_checkpoint(&self, path: &Path) -> bool {
@@ -185,13 +200,15 @@ impl<'a> Hook<'a> {
     }
 
     /// Gives a warning if the text or its baseline could not be kept.
-    fn adopt(&self, session: &mut Session, path: &Path) -> Option<String> {
+    fn adopt(&self, session: &mut Session, path: &Path, is_own: bool) -> Option<String> {
         let file = self.open(path).filter(|file| !file.location.is_excluded())?;
         // A patch that failed is reported like one that was applied.
         if modified(file.path()).is_none_or(|time| time + JUST_NOW < self.now) {
             return None;
         }
-        session.change().add_checkpoint(file.path());
+        if is_own {
+            session.change().add_checkpoint(file.path());
+        }
         let error = self.project().adopt(&file).err()?;
         Some(printable(&format!("checkpoint-lsp: {error}")))
     }
@@ -210,13 +227,15 @@ impl<'a> Hook<'a> {
             session.change().awaits_summary = false;
             return vec![summary];
         }
+        if session.record.is_ended {
+            session.begin_again();
+        }
         let project = self.project();
         let current = app::current(&project, &CurrentRequest::default()).ok();
         let file = current.as_ref().and_then(|current| current.file.as_ref());
         let mut said: Vec<String> =
             current.iter().filter_map(|found| messages::session_start(&project, found)).collect();
-        // A session that goes on after its end is told of what it left, like any other.
-        let own = if session.record.is_ended { None } else { session.name.as_deref() };
+        let own = session.name.as_deref();
         said.extend(project.unsaved_sessions(file, own).iter().map(|left| report::unsaved_sentence(left, self.now)));
         if session.name.is_none() {
             return said;
@@ -226,7 +245,6 @@ impl<'a> Hook<'a> {
             tracing::warn!("{error}");
         }
         let record = session.change();
-        record.is_ended = false;
         record.folders = shell_writes::folders_to_watch(&project, file.map(File::path));
         if record.began.is_none() && self.event.source != "compact" {
             (record.began, record.start) = (Some(self.now.into()), project.work_state());
@@ -264,6 +282,7 @@ impl<'a> Hook<'a> {
         let mut said: Vec<String> = paths.iter().filter_map(|path| messages::errors_at_stop(&project, path)).collect();
         if !session.record.is_reminded
             && let Some(changes) = project.unsaved_changes(&session.record)
+            && changes.is_new_work
             && (changes.files.len() >= MANY_FILES || (changes.commits >= MANY_COMMITS && !changes.files.is_empty()))
         {
             session.change().is_reminded = true;

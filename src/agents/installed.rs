@@ -53,3 +53,28 @@ pub fn as_it_exists(path: PathBuf) -> PathBuf {
     let with_comments = path.with_extension("jsonc");
     if path.ends_with("opencode.json") && with_comments.exists() { with_comments } else { path }
 }
+
+/// The user's own `/checkpoint`, if there is one.
+pub fn own_command(agent: &Agent, root: &Path, environment: &Environment) -> Option<PathBuf> {
+    let place = agent.own_command?;
+    let own_skill =
+        agent.skill.of_user(environment).filter(|path| read(path).is_some_and(|text| !text.contains(parts::MARK)));
+    [root.join(place.project)].into_iter().chain(place.of_user(environment)).find(|path| path.exists()).or(own_skill)
+}
+
+/// A setting from the files that hold the agent's hooks, the most personal first.
+pub fn setting(
+    agent: &Agent,
+    root: &Path,
+    environment: &Environment,
+    pointer: &str,
+) -> Option<(serde_json::Value, PathBuf)> {
+    let in_project = agent.personal_hooks.into_iter().chain([agent.hooks.0.project]).map(|path| root.join(path));
+    let mut paths = in_project.chain(agent.hooks.0.of_user(environment));
+    paths.find_map(|path| Some((json_value(&read(&path)?).ok()?.pointer(pointer)?.clone(), path)))
+}
+
+pub fn has_plugin(agent: &Agent, root: &Path, environment: &Environment) -> bool {
+    setting(agent, root, environment, "/enabledPlugins/checkpoint-lsp@checkpoint-lsp")
+        .is_some_and(|(value, _)| value == true)
+}

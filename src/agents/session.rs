@@ -1,6 +1,6 @@
 //! A session's record, while one event works on it.
 
-use std::time::SystemTime;
+use std::time::{SystemTime, UNIX_EPOCH};
 
 use super::installed::last_run_name;
 use super::table::Agent;
@@ -30,6 +30,18 @@ impl Session {
     pub fn change(&mut self) -> &mut SessionRecord {
         self.has_changed = true;
         &mut self.record
+    }
+
+    /// What was done while it was not running is not its work, so its last run becomes a record of its own.
+    pub fn begin_again(&mut self) {
+        if let (Some(folder), Some(name), Some(ended)) = (&self.folder, &self.name, self.last_event) {
+            let earlier = format!("{name}-{}", ended.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis());
+            folder.write(&earlier, &self.record);
+            folder.touch(&earlier, ended);
+        }
+        let record = self.change();
+        (record.began, record.start, record.last, record.is_ended) = (None, None, None, false);
+        self.last_event = None;
     }
 
     pub fn claim_last_use(&mut self) {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::installed::{as_it_exists, has_hook, is_found, on_path};
+use super::installed::{as_it_exists, has_hook, has_plugin, is_found, on_path, own_command};
 use super::parts;
 use super::settings::{self, Edited, PROGRAM};
 use super::table::{AGENTS, Agent, HookStyle, Moment, Place};
@@ -45,6 +45,7 @@ pub struct SetupResult {
 
 /// A file as it is, and as it is to be.
 struct Planned {
+    path: PathBuf,
     bound: PathBuf,
     stored: Stored,
     encoding: Encoding,
@@ -57,6 +58,7 @@ struct Plan<'a> {
     project: &'a Project<'a>,
     request: &'a SetupRequest,
     root: PathBuf,
+    /// By where each really lies, since a link may give one file two names.
     files: BTreeMap<PathBuf, Planned>,
     warnings: Vec<String>,
 }
@@ -90,14 +92,19 @@ pub fn setup(project: &Project, request: &SetupRequest) -> Result<SetupResult> {
             plan.warnings.push(format!("`{PROGRAM}` is not on PATH, where the agents will look for it"));
         }
     }
-    for (path, planned) in plan.files.into_iter().filter(|(_, planned)| planned.before != planned.after) {
-        result.changes.push(carry_out(project, request, path, planned)?);
+    for planned in plan.files.into_values().filter(|planned| planned.before != planned.after) {
+        result.changes.push(carry_out(project, request, planned)?);
     }
     result.warnings = plan.warnings;
     Ok(result)
 }
 
-fn carry_out(project: &Project, request: &SetupRequest, path: PathBuf, planned: Planned) -> Result<ChangedFile> {
+fn real(path: &Path) -> PathBuf {
+    real_path(path).unwrap_or_else(|_| path.to_owned())
+}
+
+fn carry_out(project: &Project, request: &SetupRequest, planned: Planned) -> Result<ChangedFile> {
+    let path = planned.path;
     let is_removed = request.removes && settings::is_empty(&planned.after) && !path.is_symlink();
     let action = match planned.stored.bytes() {
         None => "created",
@@ -129,17 +136,17 @@ impl Plan<'_> {
 
     fn read(&self, path: &Path) -> Result<Planned> {
         // The user's own links may lead anywhere, and a project's only within it.
-        let real = real_path(path).map_err(|error| Error::io("read", path, &error))?;
+        let real = real(path);
         let bound = if self.request.is_for_user { real.parent().unwrap_or(&real) } else { &self.root }.to_owned();
         let stored = self.project.workspace.stored(&bound, path)?;
         let bytes = stored.bytes().unwrap_or_default().to_vec();
         let (before, encoding) = decode(bytes).map_err(|cause| Error::NotText(path.to_owned(), cause))?;
-        Ok(Planned { bound, stored, encoding, after: before.clone(), before, parts: Vec::new() })
+        Ok(Planned { path: path.to_owned(), bound, stored, encoding, after: before.clone(), before, parts: Vec::new() })
     }
 
     fn edit(&mut self, place: &Place, agent: &Agent, part: &str, edit: impl FnOnce(&str) -> Edited) -> Result<()> {
         let path = self.path(place)?;
-        let mut planned = self.files.remove(&path).map_or_else(|| self.read(&path), Ok)?;
+        let mut planned = self.files.remove(&real(&path)).map_or_else(|| self.read(&path), Ok)?;
         let refused = |cause| Error::file("edit", &path, format!("{cause}; nothing was changed"));
         let after = edit(&planned.after).map_err(refused)?;
         if after != planned.after {
@@ -149,7 +156,7 @@ impl Plan<'_> {
             planned.parts.push(format!("{}: {part}", agent.title));
             planned.after = after;
         }
-        self.files.insert(path, planned);
+        self.files.insert(real(&path), planned);
         Ok(())
     }
 
@@ -172,6 +179,10 @@ impl Plan<'_> {
 
     fn install(&mut self, agent: &Agent) -> Result<()> {
         let SetupRequest { is_for_user, reminds, .. } = *self.request;
+        if has_plugin(agent, &self.root, &self.project.workspace.environment) {
+            self.warnings
+                .push(format!("{}: our plugin is enabled too, and now repeats the skill and the server", agent.title));
+        }
         let (place, style) = &agent.hooks;
         if *style == HookStyle::Script {
             self.replace(place, agent, "hooks", |old| {
@@ -188,6 +199,13 @@ impl Plan<'_> {
             self.edit(place, agent, "hooks", |text| settings::with_hooks(text, agent, &command, &events))?;
         }
         self.edit(&agent.server.0, agent, "MCP server", |text| settings::with_server(text, agent.server.1))?;
+        let environment = &self.project.workspace.environment;
+        if let Some(own) = own_command(agent, &self.root, environment) {
+            let own = environment.display(&own);
+            self.warnings
+                .push(format!("{}: the skill was not installed, since it would hide your own {own}", agent.title));
+            return Ok(());
+        }
         self.replace(&agent.skill, agent, "skill", |_| parts::SKILL.to_owned())
     }
 
@@ -197,7 +215,7 @@ impl Plan<'_> {
         for other in others {
             let hooks = self.path(&other.hooks.0)?;
             if other.events.iter().any(|(_, event)| has_hook(&hooks, event)) {
-                shared.extend([self.path(&other.server.0)?, self.path(&other.skill)?]);
+                shared.extend([real(&self.path(&other.server.0)?), real(&self.path(&other.skill)?)]);
             }
         }
         if agent.hooks.1 == HookStyle::Script {
@@ -205,10 +223,10 @@ impl Plan<'_> {
         } else {
             self.edit(&agent.hooks.0, agent, "hooks", |text| settings::without_hooks(text, agent))?;
         }
-        if !shared.contains(&self.path(&agent.server.0)?) {
+        if !shared.contains(&real(&self.path(&agent.server.0)?)) {
             self.edit(&agent.server.0, agent, "MCP server", |text| settings::without_server(text, agent.server.1))?;
         }
-        if !shared.contains(&self.path(&agent.skill)?) {
+        if !shared.contains(&real(&self.path(&agent.skill)?)) {
             self.replace(&agent.skill, agent, "skill", |_| String::new())?;
         }
         Ok(())

@@ -38,6 +38,11 @@ pub fn folders_to_watch(project: &Project, current: Option<&Path>) -> Vec<PathBu
     folders
 }
 
+pub fn may_write(command: &str) -> bool {
+    let command = command.replace("2>&1", "").replace("> /dev/null", "").replace(">/dev/null", "");
+    WRITING_WORDS.iter().any(|word| command.contains(word))
+}
+
 /// Each file that may be a checkpoint and has been modified `since`: those that `command` names, and those in `folders`.
 pub fn find(workspace: &Workspace, command: &str, folders: &[PathBuf], since: SystemTime) -> Vec<ShellWrite> {
     let environment = &workspace.environment;
@@ -69,7 +74,7 @@ pub fn find(workspace: &Workspace, command: &str, folders: &[PathBuf], since: Sy
         let entries = names.iter().rev().take(MAX_ENTRIES_A_FOLDER).map(|name| folder.join(name));
         paths.extend(entries.map(|path| if has_briefings { path.join("briefing.md") } else { path }));
     }
-    let writes = WRITING_WORDS.iter().any(|word| command.contains(word));
+    let writes = may_write(command);
     (paths.into_iter().filter(|path| is_new(path) && workspace.locate(path).may_be_checkpoint()))
         .map(|path| ShellWrite { is_named: writes && named.contains(&path), path })
         .collect()

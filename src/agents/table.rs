@@ -54,6 +54,10 @@ pub struct Agent {
     /// `CLAUDE_PROJECT_DIR` names its project.
     pub names_project: bool,
     pub hooks: (Place, HookStyle),
+    /// It takes a project's hooks only from the folder that it is started in.
+    pub reads_only_start_folder: bool,
+    /// A command of the user's own, which our skill would hide.
+    pub own_command: Option<Place>,
     /// Another file of the project from which it takes hooks.
     pub personal_hooks: Option<&'static str>,
     pub server: (Place, ServerStyle),
@@ -76,7 +80,17 @@ const GEMINI_SETTINGS: Place = Place { project: ".gemini/settings.json", user: "
 pub const CLAUDE: Agent = Agent {
     name: "claude",
     title: "Claude Code",
-    events: EVENTS,
+    // A shell command may write a checkpoint and then fail.
+    events: &[
+        (Moment::AfterTool, "PostToolUse"),
+        (Moment::AfterTool, "PostToolUseFailure"),
+        (Moment::Start, "SessionStart"),
+        (Moment::BeforeCompaction, "PreCompact"),
+        (Moment::Stop, "Stop"),
+        (Moment::End, "SessionEnd"),
+    ],
+    reads_only_start_folder: true,
+    own_command: Some(Place { project: ".claude/commands/checkpoint.md", user: "~/.claude/commands/checkpoint.md" }),
     matcher: "Write|Edit|MultiEdit|Bash|PowerShell|mcp__.*checkpoint.*",
     has_flat_answers: false,
     gets_summary_late: false,
@@ -94,6 +108,9 @@ pub const CLAUDE: Agent = Agent {
 const CODEX: Agent = Agent {
     name: "codex",
     title: "Codex",
+    events: EVENTS,
+    reads_only_start_folder: false,
+    own_command: None,
     names_project: false,
     hooks: (Place { project: ".codex/hooks.json", user: "~/.codex/hooks.json" }, HookStyle::Grouped { timeout: 10 }),
     personal_hooks: None,
@@ -108,6 +125,10 @@ const CODEX: Agent = Agent {
 const GEMINI: Agent = Agent {
     name: "gemini",
     title: "Gemini CLI",
+    own_command: Some(Place {
+        project: ".gemini/commands/checkpoint.toml",
+        user: "~/.gemini/commands/checkpoint.toml",
+    }),
     events: &[
         (Moment::AfterTool, "AfterTool"),
         (Moment::Start, "SessionStart"),
@@ -128,6 +149,9 @@ const GEMINI: Agent = Agent {
 pub const COPILOT: Agent = Agent {
     name: "copilot",
     title: "Copilot CLI",
+    events: EVENTS,
+    reads_only_start_folder: false,
+    own_command: None,
     has_flat_answers: true,
     gets_summary_late: true,
     hooks: (
@@ -144,6 +168,9 @@ pub const COPILOT: Agent = Agent {
 const OPENCODE: Agent = Agent {
     name: "opencode",
     title: "OpenCode",
+    events: EVENTS,
+    reads_only_start_folder: false,
+    own_command: None,
     names_project: false,
     hooks: (
         Place { project: ".opencode/plugins/checkpoint-lsp.js", user: "~/.config/opencode/plugins/checkpoint-lsp.js" },

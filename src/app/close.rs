@@ -47,6 +47,7 @@ pub fn close(project: &Project, request: &CloseRequest) -> Result<Closed> {
     }
     if file.checkpoint.closing_comment().is_none() {
         let replaced = project.close(&file)?;
+        project.note_save();
         (closed.changed, closed.backup) = (true, replaced.backup);
         closed.warnings.extend(replaced.warning.into_iter().chain(warnings(project, &[])));
         closed.current = current(project, &CurrentRequest::default()).ok().and_then(|next| next.path);

@@ -25,6 +25,8 @@ pub struct WorkState {
 pub struct WorkChanges {
     pub commits: usize,
     pub files: Vec<String>,
+    /// False if all of it came with commits that were written before, as by a checkout, a merge or a rebase.
+    pub is_new_work: bool,
 }
 
 impl Repository {
@@ -36,11 +38,15 @@ impl Repository {
 
     /// Contents are compared, so committing what was there already changes no file.
     pub fn changes_between(&self, workspace: &Workspace, then: &WorkState, now: &WorkState) -> Answer<WorkChanges> {
-        let (mut files, mut commits) = (BTreeMap::new(), 0);
+        let (mut files, mut commits, mut has_new_commit) = (BTreeMap::new(), 0, false);
         if let Some(commit) = &now.commit
             && then.commit != now.commit
         {
-            commits = self.git.range(then.commit.as_deref(), commit)?.only_now.len();
+            let added = self.git.range(then.commit.as_deref(), commit)?.only_now;
+            let since = chrono::DateTime::<chrono::Utc>::from(then.time).timestamp();
+            commits = added.len();
+            has_new_commit =
+                self.git.describe(&Vec::from_iter(added.first()))?.iter().any(|last| last.authored >= since);
             files.extend(self.git.diff(then.commit.as_deref(), commit)?.into_iter().map(|change| (change.path, true)));
         }
         let dirty: BTreeSet<&String> = then.uncommitted.files.keys().chain(now.uncommitted.files.keys()).collect();
@@ -48,7 +54,8 @@ impl Repository {
         let contents = self.contents_at(then, &dirty)?.into_iter().zip(self.contents_at(now, &dirty)?);
         files.extend(dirty.iter().zip(contents).map(|(path, (then, now))| ((*path).to_owned(), then != now)));
         files.retain(|path, differs| *differs && !workspace.is_checkpoint_path(self.root(), path));
-        Ok(WorkChanges { commits, files: files.into_keys().collect() })
+        let is_new_work = has_new_commit || files.keys().any(|path| now.uncommitted.files.contains_key(path));
+        Ok(WorkChanges { commits, files: files.into_keys().collect(), is_new_work })
     }
 
     fn contents_at(&self, state: &WorkState, paths: &[&str]) -> Answer<Vec<Content>> {

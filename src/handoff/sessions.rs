@@ -102,7 +102,8 @@ impl Project<'_> {
         }
     }
 
-    pub(super) fn note_save(&self) {
+    /// Also for work that is closed, of which nothing is left to save.
+    pub fn note_save(&self) {
         let Some(folder) = self.session_folder() else { return };
         match self.work_state() {
             Some(state) => folder.write(LAST_SAVE, &state),
@@ -146,7 +147,7 @@ impl Project<'_> {
                 let starts = sessions.iter().rev().filter_map(|(_, other)| other.start.as_ref());
                 starts.into_iter().find(|start| start.time > active).cloned().or_else(|| self.work_state())?
             };
-            let WorkChanges { commits, files } = repository.changes_between(self.workspace, then, &end).ok()?;
+            let WorkChanges { commits, files, .. } = repository.changes_between(self.workspace, then, &end).ok()?;
             (!files.is_empty()).then(|| UnsavedSession {
                 agent: record.agent.clone(),
                 ended: record.is_ended,

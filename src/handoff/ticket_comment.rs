@@ -85,7 +85,7 @@ impl Project<'_> {
             }
             match items.len() {
                 0 => text += "\n- Nothing is recorded",
-                ..=MAX_ITEMS => {}
+                1..=MAX_ITEMS => {}
                 all => text += &format!("\n- And {} more", all - MAX_ITEMS),
             }
         }

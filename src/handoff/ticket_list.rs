@@ -34,7 +34,7 @@ impl ListedTicket {
             title: ticket.title.clone(),
             state: ticket.state,
             role,
-            progress: (!ticket.children.is_empty()).then(|| Progress { done, total: ticket.child_count }),
+            progress: (!ticket.children.is_empty()).then_some(Progress { done, total: ticket.child_count }),
             state_in_words: ticket.state_in_words(),
         }
     }

@@ -10,6 +10,7 @@ use rmcp::model::{
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::json;
+use std::sync::Arc;
 
 use crate::syntax::date::DateTime;
 use crate::syntax::secrets;
@@ -21,6 +22,7 @@ const INSTRUCTIONS: &str = "Hands unfinished work from one session to the next. 
 struct Server {
     environment: Environment,
     clock: fn() -> DateTime,
+    last_used: Arc<calls::LastUsed>,
 }
 
 impl ServerHandler for Server {
@@ -47,7 +49,8 @@ impl ServerHandler for Server {
             return Err(ErrorData::invalid_params(format!("there is no tool `{}`", request.name), None));
         };
         let (environment, now) = (self.environment.clone(), (self.clock)());
-        let call = move || tool.call(request.arguments.unwrap_or_default(), environment, now);
+        let last_used = Arc::clone(&self.last_used);
+        let call = move || tool.call(request.arguments.unwrap_or_default(), environment, &last_used, now);
         let answer = tokio::task::spawn_blocking(call).await;
         // Some agents show the model only the text, and others only the structure.
         let (mut result, structure) =
@@ -70,7 +73,7 @@ pub fn serve(environment: Environment, clock: fn() -> DateTime) -> Result<()> {
     let runtime =
         tokio::runtime::Builder::new_current_thread().enable_time().build().map_err(|error| failed(&error))?;
     runtime.block_on(async {
-        match (Server { environment, clock }).serve(rmcp::transport::stdio()).await {
+        match (Server { environment, clock, last_used: Arc::default() }).serve(rmcp::transport::stdio()).await {
             Ok(running) => running.waiting().await.map(drop).map_err(|error| failed(&error)),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(failed(&error)),

@@ -6,7 +6,7 @@ use rmcp::model::{JsonObject, ToolAnnotations};
 use schemars::{JsonSchema, Schema, schema_for};
 use serde_json::{Value, json};
 
-use super::calls::{self, Answer, Call};
+use super::calls::{self, Answer, Call, LastUsed};
 use crate::app::{ListRequest, ResumeRequest, SaveRequest, SearchRequest};
 use crate::evidence::Evidence;
 use crate::external::Runner;
@@ -42,7 +42,7 @@ pub const TOOLS: &[Tool] = &[
     },
     Tool {
         name: "save",
-        description: "Save unfinished work for the next session. Continues the project's current checkpoint in its own format, or begins one, so give only what is new. With `add` false, each list that you give replaces its section. Answers with the findings to repair.",
+        description: "Save unfinished work for the next session. Continues the checkpoint that you resumed or saved last, or else the project's current one, in its own format; so give only what is new. With `add` false, each list that you give replaces its section; for other work, give that with a new `goal` and `topic`. Answers with the findings to repair.",
         request: schema::<SaveRequest>,
         keys: &[
             "goal", "state", "done", "first", "next", "blocked", "decision", "debt", "resolve", "file", "plan", "test",
@@ -106,7 +106,13 @@ impl Tool {
         rmcp::model::Tool::new(self.name, self.description, schema).with_annotations(hints)
     }
 
-    pub fn call(&self, mut arguments: JsonObject, mut environment: Environment, now: DateTime) -> Result<Answer> {
+    pub fn call(
+        &self,
+        mut arguments: JsonObject,
+        mut environment: Environment,
+        last_used: &LastUsed,
+        now: DateTime,
+    ) -> Result<Answer> {
         arguments.retain(|_, value| !value.is_null());
         let path = match arguments.remove("path") {
             Some(Value::String(path)) if !path.trim().is_empty() => Some(PathBuf::from(path)),
@@ -144,7 +150,7 @@ impl Tool {
         let (folder, evidence) =
             (&workspace.environment.current_folder, Evidence::new(Runner::new(true)).without_trackers());
         workspace.set_folders(vec![workspace.root_for(folder)]);
-        (self.run)(&Call { project: &Project::at(&workspace, &evidence, folder, now), file, arguments })
+        (self.run)(&Call { project: &Project::at(&workspace, &evidence, folder, now), file, arguments, last_used })
     }
 }
 

@@ -202,3 +202,31 @@ fn a_first_step_goes_to_the_top_in_every_format() {
         assert_eq!(sandbox.run("resume --json").json()["next"], json!(["Cap", "Ship", "Retries", "Tell"]), "{format}");
     }
 }
+
+#[test]
+fn stop_is_silent_after_a_merge_a_close_and_anothers_file() {
+    let sandbox = Sandbox::repository().with(".checkpoint", session("Export"));
+    sandbox.git("switch -qc other");
+    (0..6).for_each(|number| sandbox.write(&format!("src/{number}.rs"), "1"));
+    sandbox.commit_at("2026-03-01T09:00:00Z", "Earlier work");
+    sandbox.git("switch -q main");
+    let session = Session::begin(&sandbox, "a");
+    session.shell("git merge -q other");
+    assert_eq!(session.send("Stop", json!({})).stdout, "");
+    session.shell("touch a b c d e; checkpoint-lsp close");
+    assert_eq!(session.send("Stop", json!({})).stdout, "");
+    sandbox.write("HANDOFF.md", FLAWED.replace("Export invoices", "[the goal]"));
+    session.shell("ls 2>&1").says("placeholder");
+    assert_eq!(session.send("Stop", json!({})).stdout, "");
+}
+
+#[test]
+fn a_session_that_is_taken_up_again_owns_only_its_own_time() {
+    let sandbox = Sandbox::repository();
+    let session = Session::begin(&sandbox, "a");
+    session.write("src/a.rs", "2");
+    session.send("SessionEnd", json!({}));
+    (0..6).for_each(|number| sandbox.write(&format!("src/{number}.rs"), "1"));
+    session.send("SessionStart", json!({ "source": "resume" })).says("1 file changed");
+    assert_eq!(session.send("Stop", json!({})).stdout, "");
+}

@@ -142,3 +142,24 @@ fn the_doctor_gives_each_problem_a_remedy_until_all_is_well() {
     sandbox.pipe(json!({ "hook_event_name": "SessionStart" }).to_string(), "hook --agent codex");
     run(&sandbox, "doctor").exits(0).says("last ran just now");
 }
+
+#[test]
+fn a_linked_skill_folder_is_one_folder_and_an_own_command_is_not_hidden() {
+    let sandbox =
+        Sandbox::repository().with(".agents/skills/other.md", "").linked(".claude/skills", "../.agents/skills");
+    run(&sandbox, "setup claude codex").exits(0);
+    run(&sandbox, "setup --remove claude").exits(0);
+    assert!(sandbox.path(".agents/skills/checkpoint/SKILL.md").exists());
+
+    let sandbox = Sandbox::repository().with(".claude/commands/checkpoint.md", "Mine");
+    run(&sandbox, "setup claude").exits(0).says("would hide your own");
+    assert!(!sandbox.path(".claude/skills").exists());
+}
+
+#[test]
+fn the_doctor_knows_the_plugin_and_hooks_that_are_switched_off() {
+    let settings = json!({ "enabledPlugins": { "checkpoint-lsp@checkpoint-lsp": true } });
+    let sandbox = Sandbox::repository().with("../home/.claude/settings.json", settings.to_string());
+    run(&sandbox, "doctor").says("have not run").never_says("not installed");
+    run(&sandbox.with(".claude/settings.local.json", r#"{"disableAllHooks": true}"#), "doctor").says("switched off");
+}

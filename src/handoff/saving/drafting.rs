@@ -106,7 +106,7 @@ impl Drafter<'_> {
                 if !self.target.adds {
                     self.warnings.extend(update::headings_replaced(&earlier, &parts));
                 }
-                self.warnings.extend(inheritance(&earlier, &parts));
+                self.warnings.extend(inheritance(&earlier, &parts, self.target.adds));
                 self.retitled(earlier.reopened(), &parts)
             }
             None => compose::blank(format, &values, self.writing.is_draft),
@@ -276,13 +276,16 @@ impl Drafter<'_> {
 }
 
 /// With a new goal, what stays in the file may be about the old one.
-fn inheritance(earlier: &Checkpoint, parts: &Parts) -> Option<String> {
+fn inheritance(earlier: &Checkpoint, parts: &Parts, adds: bool) -> Option<String> {
     const MAX_NAMED: usize = 10;
     if !changes_goal(earlier, parts) {
         return None;
     }
-    let is_replaced =
-        |role: Role| !matches!(role, Role::Notes | Role::Debt) && parts.of_role(&earlier.format, role).is_some();
+    let is_replaced = |role: Role| {
+        (!adds || role == Role::Goal)
+            && !matches!(role, Role::Notes | Role::Debt)
+            && parts.of_role(&earlier.format, role).is_some()
+    };
     let kept = earlier
         .sections
         .iter()
