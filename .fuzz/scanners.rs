@@ -14,9 +14,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         "front-matter" => invariants::front_matter(&text),
         "tags" => invariants::tags(&text),
         "inline-spans" => invariants::inline_spans(&text),
+        "handoffs" => invariants::handoffs(&text),
         "dates" => invariants::dates(&text),
         "framing" => invariants::framing(bytes),
         "migration" => drop(invariants::migration(&text)),
-        _ => panic!("set SCANNER to front-matter, tags, inline-spans, dates, framing or migration"),
+        _ => panic!("set SCANNER to front-matter, tags, inline-spans, dates, handoffs, framing or migration"),
     }
 });

@@ -29,6 +29,19 @@ fn assert_ordered(text: &str, spans: Vec<Span>) {
     assert_fit(text, spans);
 }
 
+/// Free-form text, JSON and YAML, with all that is read from them.
+pub fn handoffs(text: &str) {
+    for checkpoint in [read(text, "handoff"), read(text, "data")] {
+        assert_ordered(text, checkpoint.document.lines.iter().map(|line| line.span).collect());
+        assert_eq!(checkpoint.masked().len(), text.len());
+        assert_fit(checkpoint.masked(), checkpoint.ticket_mentions().iter().map(|mention| mention.span));
+        assert_fit(text, checkpoint.commit_claims());
+        assert_fit(text, placeholders::find(&checkpoint));
+        let entries = [checkpoint.next_steps(), checkpoint.whole_goal(), checkpoint.constraints()];
+        assert_fit(text, entries.iter().flatten().flat_map(|entry| [entry.content, entry.span]));
+    }
+}
+
 pub fn front_matter(body: &str) {
     let text = format!("---\n{body}");
     for found in Document::plain(&text).front_matter.iter() {

@@ -113,6 +113,20 @@ fn servers() -> Result<()> {
     let before = server.cpu_time()?;
     std::thread::sleep(Duration::from_secs(5));
     alone("CPU time in 5 idle seconds", "ms", (server.cpu_time()? - before).as_secs_f64() * 1000.0);
+
+    // With a pause after each, in which the server does its upkeep.
+    let slowly = |server: &mut Server| {
+        median(21, |_| {
+            std::thread::sleep(Duration::from_millis(55));
+            timed(|| server.edit())
+        })
+    };
+    alone("keystroke after a pause, 1 open", "ms", slowly(&mut server)?);
+    let files = (1..500).map(|number| project.topic(number, 4 * KB)).collect::<Result<Vec<_>>>()?;
+    let opening = timed(|| files.iter().try_for_each(|file| server.open_beside(file)))?;
+    alone("opening 500 documents", "ms", opening.as_secs_f64() * 1000.0);
+    std::thread::sleep(Duration::from_secs(3));
+    alone("keystroke after a pause, 500 open", "ms", slowly(&mut server)?);
     Ok(())
 }
 
@@ -147,10 +161,19 @@ fn check() -> Result<()> {
             limits::peak_memory(project.command(BINARY).args(["check", "docs/context"]))?.0,
         );
     }
+    project.git(&["add", "-A"])?;
+    project.git(&["commit", "-qm", "Add the checkpoints"])?;
+    let ours = run_time(&project, 3, BINARY, &["check", "docs/context"], None)?;
+    let rumdl = run_time(&project, 3, "rumdl", &["check", "--no-cache", "docs/context"], None)?;
+    row("check, the same files committed", "ms", &[(Kind::Ours, ours), (Kind::Rumdl, rumdl)]);
     Ok(())
 }
 
 fn commands() -> Result<()> {
+    let project = Project::new()?;
+    project.briefings(1000)?;
+    alone("resume, 1,000 briefings", "ms", run_time(&project, 11, BINARY, &["resume", "--yes"], None)?);
+
     let project = Project::new()?;
     project.history(1000)?;
     for arguments in [&["resume"][..], &["list"], &["search", "worker"]] {

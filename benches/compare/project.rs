@@ -102,6 +102,26 @@ impl Project {
         self.write(&format!("docs/context/checkpoints/2026-03-02-topic-{number}.md"), &text)
     }
 
+    /// Briefings of 4 KB, each stamped with a minute of its own.
+    pub fn briefings(&self, files: usize) -> Result<()> {
+        for number in 0..files {
+            let stamp = format!(
+                "saved 2026-03-02T{:02}:{:02}:00Z repository={}",
+                number / 60,
+                number % 60,
+                self.root.display()
+            );
+            let text = format!(
+                "<goal>\nExport invoices\n</goal>\n<plan-ref>Queue first.</plan-ref>\n<completed>\n{}</completed>\n\
+                <remaining>\n- Retry failed jobs\n</remaining>\n<blocked/>\n<decisions-log/>\n<files/>\n<dev-servers/>\n\n\
+                <!-- checkpoint-lsp: {stamp} -->\n",
+                filler(number, 3800),
+            );
+            self.write(&format!("../HANDOFFS/shop/2026-03-02-topic-{number}/briefing.md"), &text)?;
+        }
+        Ok(())
+    }
+
     /// A chain of `timestamped` checkpoints of 4 KB.
     pub fn history(&self, files: usize) -> Result<()> {
         let mut previous = "none".to_owned();

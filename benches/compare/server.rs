@@ -88,6 +88,14 @@ impl Server {
         Ok(server)
     }
 
+    /// Opens another document, and waits for its findings. Edits still go to the first.
+    pub fn open_beside(&mut self, file: &Path) -> Result<()> {
+        let (uri, text) = (json!(format!("file://{}", file.display())), fs::read_to_string(file)?);
+        let document = json!({ "uri": uri, "languageId": "markdown", "version": 1, "text": text });
+        self.send(json!({ "method": "textDocument/didOpen", "params": { "textDocument": document } }))?;
+        self.wait_for(|message| message.pointer("/params/uri") == Some(&uri)).map(drop)
+    }
+
     fn send(&mut self, mut message: Value) -> Result<()> {
         message.as_object_mut().map(|members| members.insert("jsonrpc".to_owned(), json!("2.0")));
         let body = message.to_string();

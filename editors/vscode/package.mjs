@@ -17,4 +17,4 @@ const binary = process.env.CHECKPOINT_LSP_BINARY ?? buildServer();
 rmSync("server", { recursive: true, force: true });
 cpSync(binary, join("server", extname(binary) === ".exe" ? "checkpoint-lsp.exe" : "checkpoint-lsp"));
 await build({ entryPoints: ["src/extension.ts"], outfile: "dist/extension.js", bundle: true, minify: true, platform: "node", external: ["vscode"] });
-await createVSIX({ packagePath: "checkpoint-lsp.vsix", dependencies: false, skipLicense: true, allowMissingRepository: true });
+await createVSIX({ packagePath: "checkpoint-lsp.vsix", target: process.env.VSCODE_TARGET, dependencies: false, skipLicense: true, allowMissingRepository: true });

@@ -116,6 +116,10 @@ pub enum Command {
     Hook(Hook),
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
+    /// Print the manual page, in roff
+    Man,
+    /// Print the JSON schema of .checkpoint-lsp.toml
+    Schema,
 }
 
 #[derive(Args)]
@@ -332,7 +336,7 @@ pub struct Content {
 
 #[derive(Args)]
 pub struct Resume {
-    /// A path, a slug or a part of a name [default: the most recently updated checkpoint]
+    /// A path, a slug or a part of a name [default: the newest live checkpoint of this branch and folder]
     pub name: Option<String>,
     /// Printed last, as the user's own instruction
     #[arg(value_name = "MESSAGE")]

@@ -22,7 +22,7 @@ use crate::external::Runner;
 use crate::handoff::Project;
 use crate::report;
 use crate::syntax::date::DateTime;
-use crate::workspace::{Environment, Error, Result, Workspace};
+use crate::workspace::{Environment, Error, Result, Workspace, config_schema};
 use crate::{lsp, mcp, rules};
 use arguments::{Arguments, Command};
 use outcome::Outcome;
@@ -77,6 +77,11 @@ fn execute(command: Command, environment: Environment) -> Result<Outcome> {
             terminal::print_bytes(&script).map(|()| Outcome::Done)
         }
         Command::Hook(arguments) => Ok(agents::hook(arguments, environment, now)),
+        Command::Man => {
+            let page = manual_page().map_err(|error| Error::Refused(error.to_string()))?;
+            terminal::print_bytes(&page).map(|()| Outcome::Done)
+        }
+        Command::Schema => terminal::print_json(&config_schema()).map(|()| Outcome::Done),
         Command::Mcp => mcp::serve(environment, now).map(|()| Outcome::Done),
         Command::Setup(arguments) => in_project(true, &|project| agents::setup(project, &arguments)),
         Command::Doctor { json } => in_project(false, &|project| {
@@ -84,6 +89,26 @@ fn execute(command: Command, environment: Environment) -> Result<Outcome> {
             agents::doctor(&Project { evidence, ..project.clone() }, json)
         }),
     }
+}
+
+/// One page for all commands.
+fn manual_page() -> io::Result<Vec<u8>> {
+    let (command, mut page) = (Arguments::command().disable_help_subcommand(true), Vec::new());
+    let top = clap_mangen::Man::new(command.clone());
+    top.render_title(&mut page)?;
+    top.render_name_section(&mut page)?;
+    top.render_synopsis_section(&mut page)?;
+    top.render_options_section(&mut page)?;
+    for subcommand in command.get_subcommands() {
+        let (own, mut text) = (clap_mangen::Man::new(subcommand.clone()), Vec::new());
+        own.render_description_section(&mut text)?;
+        own.render_synopsis_section(&mut text)?;
+        own.render_options_section(&mut text)?;
+        page.extend(format!(".SH {}\n", subcommand.get_name().to_uppercase()).bytes());
+        page.extend(String::from_utf8_lossy(&text).replace(".SH ", ".SS ").bytes());
+    }
+    top.render_extra_section(&mut page)?;
+    Ok(page)
 }
 
 fn explain(id: Option<&str>, all: bool) -> Result<Outcome> {

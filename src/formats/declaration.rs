@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::OnceLock;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Base, Place, Pointer, Recognition, StampPlace, Storage, Update};
@@ -10,7 +11,7 @@ use crate::lexicon::match_position;
 use crate::syntax::{heading_keys, name_key};
 
 /// What a section is for. Rules, completion, `save` and `resume` work on roles alone.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Role {
     Goal,

@@ -158,7 +158,8 @@ proptest! {
         tags(&text);
         inline_spans(&text);
         dates(&text);
-        framing(text.as_bytes());
+handoffs(&text);
+framing(text.as_bytes());
         migration(&text);
     }
 

@@ -81,9 +81,7 @@ impl LanguageServer for Backend {
 
     async fn did_open(&self, params: DidOpenTextDocumentParams) {
         let TextDocumentItem { uri, version, text, .. } = params.text_document;
-        let mut documents = locked(&self.state.documents);
-        documents.refresh();
-        documents.open(uri, version, &text);
+        locked(&self.state.documents).open(uri, version, &text);
     }
 
     async fn did_change(&self, params: DidChangeTextDocumentParams) {

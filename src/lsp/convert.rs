@@ -11,15 +11,29 @@ use crate::ide::FileRange;
 use crate::rules::Finding;
 use crate::syntax::secrets;
 use crate::text::{Edit, LineIndex, Position, Span, line_ending, printable, with_line_ending};
-use crate::workspace::absolute;
+use crate::workspace::{absolute, uri_of};
 
 /// `None` for a document that is no file, such as an untitled one or a side of a diff.
 pub fn path(uri: &lsp::Uri) -> Option<PathBuf> {
-    let path = uri.to_file_path()?;
+    // The library would take the server of `file://wsl.localhost/…` for a drive.
+    let path = match uri.authority().map(|authority| authority.host()) {
+        Some(server) if cfg!(windows) && !["", "localhost"].contains(&server) => {
+            let server = percent_encoding::percent_decode_str(server).decode_utf8_lossy();
+            PathBuf::from(format!(r"\\{server}{}", uri.path().decode().to_string_lossy().replace('/', "\\")))
+        }
+        _ => uri.to_file_path()?.into_owned(),
+    };
     if !uri.scheme().as_str().eq_ignore_ascii_case("file") || !path.is_absolute() {
         return None;
     }
     Some(absolute(Path::new(""), &path))
+}
+
+pub fn uri(path: &Path) -> Option<lsp::Uri> {
+    match path.to_str() {
+        Some(on_a_server) if on_a_server.starts_with(r"\\") => uri_of(on_a_server).parse().ok(),
+        _ => lsp::Uri::from_file_path(path),
+    }
 }
 
 pub fn position(position: lsp::Position) -> Position {
@@ -32,10 +46,7 @@ fn lsp_position(position: Position) -> lsp::Position {
 }
 
 pub fn location(place: &FileRange) -> Option<lsp::Location> {
-    Some(lsp::Location::new(
-        lsp::Uri::from_file_path(&place.path)?,
-        lsp::Range::new(lsp_position(place.start), lsp_position(place.end)),
-    ))
+    Some(lsp::Location::new(uri(&place.path)?, lsp::Range::new(lsp_position(place.start), lsp_position(place.end))))
 }
 
 pub fn line_location(path: &Path, line: usize) -> Option<lsp::Location> {
@@ -130,5 +141,17 @@ impl<'a> Converter<'a> {
             )
         };
         findings.into_iter().map(diagnostic).collect()
+    }
+}
+
+#[cfg(all(test, windows))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_on_a_server_comes_back_from_its_uri() {
+        let written: lsp::Uri = "file://wsl.localhost/Debian/my%20shop/HANDOFF.md".parse().unwrap();
+        assert_eq!(path(&written).unwrap(), Path::new(r"\\wsl.localhost\Debian\my shop\HANDOFF.md"));
+        assert_eq!(uri(&path(&written).unwrap()), Some(written));
     }
 }

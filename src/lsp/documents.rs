@@ -1,6 +1,7 @@
 //! The open documents, and what was last found in each.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -52,12 +53,14 @@ struct Document {
     snapshot: Option<Arc<Snapshot>>,
     published: Vec<Diagnostic>,
     inquiry: Option<Inquiry>,
+    /// Found on need, and kept until it is checked again.
+    folders_to_watch: Option<BTreeSet<PathBuf>>,
     git: Arc<GitAnswers>,
 }
 
 impl Document {
     fn check(&mut self, location: &Location, checker: &Checker) -> Vec<Diagnostic> {
-        self.snapshot = None;
+        (self.snapshot, self.folders_to_watch) = (None, None);
         if !location.may_be_checkpoint() || location.is_excluded() {
             return Vec::new();
         }
@@ -147,6 +150,7 @@ impl Documents {
             snapshot: None,
             published: Vec::new(),
             inquiry: None,
+            folders_to_watch: None,
             git: Arc::default(),
         };
         self.open.insert(path, document);
@@ -211,6 +215,16 @@ impl Documents {
             }
         }
         has_news
+    }
+
+    pub fn folders_to_watch(&mut self, workspace: &Workspace) -> BTreeSet<PathBuf> {
+        let mut all: HashSet<&OsStr> = HashSet::new();
+        for document in self.open.values_mut() {
+            let Some(snapshot) = &document.snapshot else { continue };
+            let folders = document.folders_to_watch.get_or_insert_with(|| workspace.folders_to_watch(&snapshot.file));
+            all.extend(folders.iter().map(|folder| folder.as_os_str()));
+        }
+        all.into_iter().map(PathBuf::from).collect()
     }
 
     pub fn inquiry(&self, path: &Path) -> Option<&Inquiry> {

@@ -102,7 +102,7 @@ impl Editor {
             return self.tell(&format!("{text}{named}"));
         }
         let uris: Vec<(String, Uri)> =
-            files.iter().filter_map(|(title, path)| Some(((*title).to_owned(), Uri::from_file_path(path)?))).collect();
+            files.iter().filter_map(|(title, path)| Some(((*title).to_owned(), super::convert::uri(path)?))).collect();
         let buttons = uris.iter().map(|(title, _)| button(title)).collect();
         let (client, text) = (self.client.clone(), message_text(text));
         self.runtime.spawn(async move {
@@ -118,7 +118,7 @@ impl Editor {
 
     /// Tells whether the client has shown it.
     pub fn open(&self, path: &Path) -> bool {
-        let Some(uri) = Uri::from_file_path(path) else { return false };
+        let Some(uri) = super::convert::uri(path) else { return false };
         let params = shown(uri);
         self.traits.shows_documents
             && self.exchange(PATIENCE, |client| async move { client.show_document(params).await }) == Some(Ok(true))

@@ -212,7 +212,7 @@ impl<'a> Request<'a> {
     pub fn links(&self) -> Vec<DocumentLink> {
         let links = ide::links(&self.state.workspace, self.file).into_iter().filter_map(|link| {
             let (path, line) = link.destination();
-            let target = Uri::from_file_path(path)?.as_str().to_owned()
+            let target = convert::uri(path)?.as_str().to_owned()
                 + &line.map(|line| format!("#L{}", line + 1)).unwrap_or_default();
             Some(DocumentLink {
                 range: self.converter.range(link.span),

@@ -123,7 +123,8 @@ async fn run(
                     let has_news = locked(&state.documents).accept_git_answers(state.traits());
                     if has_news && state.traits().refreshes_lenses && !is_shut_down {
                         let client = client.clone();
-                        tokio::spawn(async move { client.code_lens_refresh().await }); }
+                        tokio::spawn(async move { client.code_lens_refresh().await });
+                    }
                     if has_news && state.traits().refreshes_hints && !is_shut_down {
                         let client = client.clone();
                         tokio::spawn(async move { client.inlay_hint_refresh().await });
@@ -138,7 +139,8 @@ async fn run(
             () = sleep_until(settles_at.unwrap_or_else(Instant::now)), if settles_at.is_some() => {
                 settles_at = None;
                 // What changed before a new watch was in place has gone unseen.
-                if watcher.watch(catch_unwind(AssertUnwindSafe(|| state.folders_to_watch())).unwrap_or_default()) | std::mem::take(&mut disk_has_changed) {
+                let folders = catch_unwind(AssertUnwindSafe(|| state.folders_to_watch())).unwrap_or_default();
+                if watcher.watch(folders, disk_has_changed) | std::mem::take(&mut disk_has_changed) {
                     state.refresh();
                 }
             }

@@ -41,7 +41,7 @@ pub fn edit_for(state: &State, renames: &[FileRename]) -> Option<WorkspaceEdit> 
     found.retain(|(path, _)| seen.insert(real_path(path).unwrap_or_else(|_| path.clone())));
     let uri_of = |path: &PathBuf| match snapshots.iter().find(|snapshot| snapshot.file.path() == path) {
         Some(snapshot) => Some(snapshot.uri.clone()),
-        None => Uri::from_file_path(path),
+        None => convert::uri(path),
     };
     let changes: HashMap<Uri, Vec<TextEdit>> =
         found.into_iter().filter_map(|(path, edits)| Some((uri_of(&path)?, edits))).collect();

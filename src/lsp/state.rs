@@ -69,7 +69,7 @@ impl State {
         let mut documents = locked(&self.documents);
         // Also the moment to notice that a buffer matches the disk, before the disk moves on.
         documents.unsaved(&self.workspace);
-        documents.snapshots().iter().flat_map(|snapshot| self.workspace.folders_to_watch(&snapshot.file)).collect()
+        documents.folders_to_watch(&self.workspace)
     }
 
     pub fn snapshot(&self, uri: &Uri) -> Option<Arc<Snapshot>> {

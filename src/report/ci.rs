@@ -1,6 +1,5 @@
 //! Findings for continuous integration: GitHub annotations and SARIF 2.1.0.
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 use std::path::Path;
 
@@ -8,7 +7,7 @@ use crate::app::{Checked, Placed};
 use crate::formats::Level;
 use crate::rules::RULES;
 use crate::text::printable;
-use crate::workspace::{Environment, relative, repository_of};
+use crate::workspace::{Environment, relative, repository_of, uri_of};
 
 const RUNNER_COMMANDS: &[&str] = &[
     "error",
@@ -72,9 +71,7 @@ fn level(level: Level) -> &'static str {
 }
 
 fn location(path: &Path, region: Value, environment: &Environment) -> Value {
-    let path = &from_repository(path, environment);
-    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
-    let uri = format!("{}{}", if path.starts_with('/') { "file://" } else { "" }, utf8_percent_encode(path, RESERVED));
+    let uri = uri_of(&from_repository(path, environment));
     json!({ "physicalLocation": { "artifactLocation": { "uri": uri }, "region": region } })
 }
 

@@ -97,6 +97,7 @@ impl Project {
         self
     }
 
+    #[cfg(unix)]
     pub fn linked(self, path: &str, target: &str) -> Self {
         std::os::unix::fs::symlink(target, self.path(path)).unwrap();
         self

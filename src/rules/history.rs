@@ -86,6 +86,7 @@ mod tests {
             .with(TIMESTAMPED, &timestamped("None"))
     }
 
+    #[cfg(unix)]
     #[test]
     fn latest_may_be_a_link_a_copy_or_a_name() {
         project().linked(LATEST, "2026-03-02_17-45_export.md").check(TIMESTAMPED, &timestamped("None"));
@@ -93,6 +94,7 @@ mod tests {
         project().with(LATEST, "2026-03-02_17-45_export.md").check(TIMESTAMPED, &timestamped("None"));
     }
 
+    #[cfg(unix)]
     #[test]
     fn a_stale_one_is_repointed() {
         for project in

@@ -1,54 +1,22 @@
 //! `.checkpoint-lsp.toml`, over the user's own `config.toml`.
 
-use std::collections::{BTreeMap, HashMap};
+use super::config_keys::{Setting, Written, WrittenFormat};
+use std::collections::HashMap;
 use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use globset::{GlobBuilder, GlobSet};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
-use serde::Deserialize;
+
 use toml::Spanned;
 
 use super::memo::Sources;
 use super::{Error, Result, Workspace, disk};
-use crate::formats::{self, Format, Level, Role};
+use crate::formats::{self, Format, Level};
 use crate::text::LineIndex;
 
 pub const CONFIG_NAME: &str = ".checkpoint-lsp.toml";
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-struct Written {
-    default_format: Option<Spanned<String>>,
-    exclude: Vec<Spanned<String>>,
-    plan_dirs: Vec<Spanned<String>>,
-    docs_dir: Option<Spanned<String>>,
-    trusted_folders: Vec<Spanned<String>>,
-    tracker: Option<Spanned<bool>>,
-    tracker_hosts: Vec<Spanned<String>>,
-    rules: BTreeMap<Spanned<String>, Setting>,
-    formats: Vec<WrittenFormat>,
-}
-
-#[derive(Clone, Copy, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Setting {
-    Off,
-    Info,
-    Warning,
-    Error,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct WrittenFormat {
-    id: Spanned<String>,
-    files: Vec<Spanned<String>>,
-    template: Option<Spanned<String>>,
-    #[serde(default)]
-    roles: BTreeMap<String, Role>,
-}
 
 /// More places for a format, or a team's own format with its places.
 struct Placement {
@@ -273,7 +241,7 @@ impl Loader<'_> {
                 .collect::<Result<_>>()?,
             tracker: self.is_users_own && written.tracker.as_ref().is_some_and(|setting| *setting.get_ref()),
             tracker_hosts: written.tracker_hosts.iter().map(|host| host.get_ref().to_lowercase()).collect(),
-            levels: written.rules.iter().map(|(id, setting)| self.level(id, *setting)).collect::<Result<_>>()?,
+            levels: written.rules.iter().map(|(id, setting)| self.level(id, setting.0)).collect::<Result<_>>()?,
             placements,
         })
     }
@@ -313,13 +281,13 @@ impl Loader<'_> {
         let own = placements.iter().filter(|placement| placement.template.is_some()).map(|placement| &placement.format);
         let mut writable = formats::built_in().iter().chain(own).filter(|format| format.storage.is_some());
         let ids: Vec<&str> = writable.clone().map(|format| format.id.as_str()).collect();
-        writable.find(|format| format.id == *id.get_ref()).cloned().ok_or_else(|| {
+        writable.find(|format| format.id.eq_ignore_ascii_case(id.get_ref())).cloned().ok_or_else(|| {
             self.error(id.span(), format!("`default-format` must be one of {}, not `{}`", ids.join(", "), id.get_ref()))
         })
     }
 
     fn level(&self, id: &Spanned<String>, setting: Setting) -> Result<(String, Option<Level>)> {
-        let name = id.get_ref();
+        let name = &id.get_ref().to_lowercase();
         if !self.workspace.rule_ids.contains(&name.as_str()) {
             return Err(self.error(id.span(), unknown_rule(name, &self.workspace.rule_ids)));
         }
@@ -347,7 +315,8 @@ impl Loader<'_> {
 
     fn placement(&self, written: &WrittenFormat, sources: &mut Sources) -> Result<Placement> {
         let id = written.id.get_ref();
-        let built_in = formats::built_in().iter().find(|format| format.id == *id);
+        let built_in = formats::built_in().iter().find(|format| format.id.eq_ignore_ascii_case(id));
+        let roles = written.roles.iter().map(|(heading, role)| (heading.clone(), role.0)).collect();
         let (format, template) = match (built_in, &written.template) {
             (Some(format), None) => (Arc::clone(format), None),
             (Some(_), Some(_)) => {
@@ -375,10 +344,7 @@ impl Loader<'_> {
                     self.error(template.span(), format!("the template {} cannot be used: {cause}", template.get_ref()))
                 };
                 (
-                    Arc::new(
-                        formats::from_template(id, &text, self.place_to_save(written), &written.roles)
-                            .map_err(unusable)?,
-                    ),
+                    Arc::new(formats::from_template(id, &text, self.place_to_save(written), &roles).map_err(unusable)?),
                     Some(path),
                 )
             }

@@ -2,6 +2,7 @@
 
 mod adrs;
 mod config;
+mod config_keys;
 mod discovery;
 mod disk;
 mod environment;
@@ -39,6 +40,7 @@ use std::sync::{Arc, Mutex, OnceLock, RwLock};
 
 pub use adrs::Adr;
 pub use config::{CONFIG_NAME, Config, unknown_rule};
+pub use config_keys::config_schema;
 pub use disk::{MAX_FILE_BYTES, modified, read_limited};
 pub use environment::Environment;
 pub use error::{Error, Result};
@@ -47,7 +49,7 @@ pub use index::Index;
 pub use latest::Latest;
 pub use location::{File, Location};
 pub use memo::Sources;
-pub use path::{absolute, file_name, from_folder, real_path, relative};
+pub use path::{absolute, file_name, from_folder, real_path, relative, uri_of};
 pub use paths::{Resolution, Resolver};
 pub use plans::{Plan, PlanDetails};
 pub use repository::{

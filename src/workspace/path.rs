@@ -3,6 +3,8 @@
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
 const MAX_LINKS: usize = 40;
 
 /// `path` from `base`, without `.` and `..`. Symbolic links stay as they are.
@@ -51,4 +53,37 @@ pub fn real_path(path: &Path) -> io::Result<PathBuf> {
         }
     }
     Err(io::Error::other("its symbolic links form a loop"))
+}
+
+/// An absolute path as a `file:` URI, and a relative one as a reference. Windows' own forms are known anywhere.
+pub fn uri_of(path: &str) -> String {
+    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+    let encoded = |text: &str| utf8_percent_encode(text, RESERVED).to_string();
+    let with_slashes = |text: &str| encoded(&text.replace('\\', "/"));
+    if let Some(on_a_server) = path.strip_prefix(r"\\") {
+        return format!("file://{}", with_slashes(on_a_server));
+    }
+    match path.split_once(":\\") {
+        Some((drive, rest)) if drive.len() == 1 => format!("file:///{drive}:/{}", with_slashes(rest)),
+        _ if path.starts_with('/') => format!("file://{}", encoded(path)),
+        _ if cfg!(windows) => with_slashes(path),
+        _ => encoded(path),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_uri_of_each_kind_of_path() {
+        for (path, uri) in [
+            (r"C:\my shop\a.md", "file:///C:/my%20shop/a.md"),
+            (r"\\wsl.localhost\Debian\a.md", "file://wsl.localhost/Debian/a.md"),
+            ("/srv/a#1.md", "file:///srv/a%231.md"),
+            ("docs/a:b.md", "docs/a%3Ab.md"),
+        ] {
+            assert_eq!(uri_of(path), uri);
+        }
+    }
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{Sandbox, each};
+use crate::sandbox::{Sandbox, each, uri_of};
 
 /// Only so that a broken server fails the test instead of hanging it.
 const PATIENCE: Duration = Duration::from_secs(20);
@@ -72,7 +72,7 @@ impl<'a> Client<'a> {
             texts: HashMap::new(),
             last_id: 0,
         };
-        let params = initialize.replace("file:///workspace", &format!("file://{}", sandbox.root.display()));
+        let params = initialize.replace("file:///workspace", &uri_of(&sandbox.root));
         client.capabilities =
             client.request("initialize", serde_json::from_str(&params).unwrap())["capabilities"].take();
         client.notify("initialized", json!({}));
@@ -80,7 +80,7 @@ impl<'a> Client<'a> {
     }
 
     pub fn uri(&self, path: &str) -> String {
-        format!("file://{}", self.sandbox.path(path).display())
+        uri_of(&self.sandbox.path(path))
     }
 
     pub fn send_bytes(&mut self, bytes: &[u8]) {

@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod adding;
+#[cfg(unix)]
 mod bad_input;
 mod check;
 mod ci_output;
@@ -13,11 +14,13 @@ mod editing;
 mod editor_commands;
 mod editor_drift;
 mod editor_saves;
+#[cfg(unix)]
 mod fixes;
 mod formats;
 mod git_boundary;
 mod histories;
 mod hook;
+#[cfg(unix)]
 mod hostile;
 mod logging;
 mod mcp;
@@ -28,14 +31,18 @@ mod protocol;
 mod real_handoffs;
 mod released;
 mod resume;
+mod round_trip;
 mod sandbox;
 mod save;
 mod sequences;
+#[cfg(unix)]
 mod servers;
 mod sessions;
+#[cfg(unix)]
 mod setup;
 mod specification;
 mod summary;
 mod trackers;
 mod updates;
+#[cfg(unix)]
 mod versions;

@@ -97,3 +97,12 @@ fn the_manual_of_rules_is_current() {
         "replace the rules in docs/rules.md with the output of `checkpoint-lsp explain --all`"
     );
 }
+
+#[test]
+fn the_schema_of_the_configuration_is_current_and_its_values_match_in_any_case() {
+    let configuration = "default-format = 'Context'\n[rules]\nTBD = 'OFF'\n[[formats]]\nid = 'shift'\nfiles = ['a/*.md']\ntemplate = 't.md'\nroles = { Soon = 'Next' }\n";
+    let sandbox = Sandbox::new().with(".checkpoint-lsp.toml", configuration).with("t.md", "# Shift\n\n## Soon\n");
+    let schema = sandbox.run("schema").exits(0).stdout;
+    assert!(schema == include_str!("../../checkpoint-lsp.schema.json"), "refresh it from `checkpoint-lsp schema`");
+    sandbox.run("save --goal TBD --state Runs --next Ship").exits(0).says("context").never_says("[tbd]");
+}

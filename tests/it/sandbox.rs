@@ -35,6 +35,14 @@ pub fn timestamped(time: &str, previous: &str, debt: &str) -> String {
     )
 }
 
+pub fn uri_of(path: &Path) -> String {
+    if cfg!(windows) {
+        format!("file:///{}", path.display()).replace('\\', "/")
+    } else {
+        format!("file://{}", path.display())
+    }
+}
+
 pub fn utf16(text: &str) -> Vec<u8> {
     format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
 }
@@ -107,7 +115,7 @@ impl Sandbox {
 
     pub fn named(name: &str) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let base = folder.path().canonicalize().unwrap();
+        let base = dunce::canonicalize(folder.path()).unwrap();
         let root = base.join(name);
         fs::create_dir(&root).unwrap();
         fs::create_dir(base.join("home")).unwrap();
@@ -137,7 +145,10 @@ impl Sandbox {
 
     pub fn linked(self, path: &str, target: impl AsRef<Path>) -> Self {
         fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
+        #[cfg(unix)]
         std::os::unix::fs::symlink(target, self.path(path)).unwrap();
+        #[cfg(windows)]
+        std::os::windows::fs::symlink_file(target, self.path(path)).unwrap();
         self
     }
 
@@ -165,17 +176,29 @@ impl Sandbox {
         names
     }
 
+    fn search_path(&self, first: &str) -> std::ffi::OsString {
+        let usual = std::env::var_os("PATH").unwrap();
+        std::env::join_paths([self.path(first)].into_iter().chain(std::env::split_paths(&usual))).unwrap()
+    }
+
     pub fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
         command
             .env_clear()
-            .env("PATH", format!("{}:{}", self.path("../bin").display(), std::env::var("PATH").unwrap()))
+            .env("PATH", self.search_path("../bin"))
+            .envs(std::env::vars_os().filter(|(name, _)| {
+                cfg!(windows) && (name.eq_ignore_ascii_case("SystemRoot") || name.to_string_lossy().starts_with("WINE"))
+            }))
             .env("TZ", "UTC")
             .env("GIT_CONFIG_NOSYSTEM", "1")
             .current_dir(&self.root);
-        for (name, folder) in
-            [("HOME", "home"), ("HANDOFFS", "handoffs"), ("XDG_CONFIG_HOME", "config"), ("XDG_STATE_HOME", "state")]
-        {
+        for (name, folder) in [
+            ("HOME", "home"),
+            ("USERPROFILE", "home"),
+            ("HANDOFFS", "handoffs"),
+            ("XDG_CONFIG_HOME", "config"),
+            ("XDG_STATE_HOME", "state"),
+        ] {
             command.env(name, self.base.join(folder));
         }
         command
@@ -217,7 +240,7 @@ impl Sandbox {
     pub fn command_with_git(&self, script: &str, arguments: &str) -> Command {
         self.script("../with-git/git", script);
         let mut command = self.command(arguments);
-        command.env("PATH", format!("{}:{}", self.path("../with-git").display(), std::env::var("PATH").unwrap()));
+        command.env("PATH", self.search_path("../with-git"));
         command
     }
 

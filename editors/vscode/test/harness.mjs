@@ -48,7 +48,7 @@ before(async () => {
     "window.autoDetectColorScheme": true,
     "explorer.confirmDragAndDrop": false,
   }));
-  execFileSync("code-server", [...own, "--install-extension", "checkpoint-lsp.vsix"], { env });
+  execFileSync("code-server", [...own, "--install-extension", process.env.CHECKPOINT_LSP_VSIX ?? "checkpoint-lsp.vsix"], { env });
   trusting = await serve("--disable-workspace-trust");
   const executablePath = execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim();
   // Nothing but the server under test can be reached.
