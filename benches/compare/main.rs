@@ -18,7 +18,11 @@ use server::{Kind, Server};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-const BINARY: &str = env!("CARGO_BIN_EXE_checkpoint-lsp");
+/// One that is built already, such as a packaged one, may be named when the benchmark is compiled.
+const BINARY: &str = match option_env!("CHECKPOINT_LSP_BINARY") {
+    Some(named) => named,
+    None => env!("CARGO_BIN_EXE_checkpoint-lsp"),
+};
 const KB: usize = 1024;
 
 fn main() -> Result<()> {

@@ -185,6 +185,10 @@ impl Checkpoint {
                 let mut cells = table_cells(&self.text, line.content).into_iter();
                 commit_column = cells.position(|cell| Concept::CommitWord.is_among(&name_key(self.raw(cell))));
             }
+            // Most lines have no run of hexadecimal digits, and this is far quicker than splitting them into words.
+            if !self.raw(line.content).as_bytes().split(|byte| !byte.is_ascii_hexdigit()).any(|run| run.len() >= 7) {
+                continue;
+            }
             let mut previous: Option<Span> = None;
             for hash in self.hashes_in(line.content).take(MAX_CLAIMS) {
                 let is_in_column = line.kind == LineKind::TableRow

@@ -30,7 +30,8 @@ impl DevServer {
         let (Some(ports), Some(folder), Some(command)) = (parts.next(), parts.next(), parts.next()) else {
             return Err("it needs three parts");
         };
-        let ports = ports.split(',').map(|port| port.trim_matches(is_blank).parse().ok().filter(|&port| port > 0));
+        let ports =
+            ports.split(',').map(|port| port.trim_matches(is_blank).parse::<u16>().ok().filter(|&port| port > 0));
         let ports = ports.collect::<Option<Vec<u16>>>().ok_or("a port must be a number from 1 to 65535")?;
         if !is_absolute(folder) {
             return Err("its folder must be an absolute path");

@@ -30,11 +30,6 @@ fn is_irreversible(step: &str) -> bool {
 
 impl Checkpoint {
     pub fn unrelated_irreversible_steps(&self) -> Vec<Span> {
-        let lower = self.text.to_ascii_lowercase();
-        let is_mentioned = |objects: Concept| objects.is_part_of(&lower);
-        if !is_mentioned(Concept::DestructiveObject) && !is_mentioned(Concept::OutwardObject) {
-            return Vec::new();
-        }
         let mut steps = self.next_steps();
         steps.retain(|step| is_irreversible(&step.text));
         if steps.is_empty() {

@@ -22,7 +22,12 @@ fn titled_step(title: &str) -> Option<&str> {
 fn without_numbering(title: &str) -> Option<&str> {
     let (word, rest) = title.split_at(title.find(|c: char| c.is_ascii_digit() || c == ':')?);
     let number_end = rest.trim_start_matches(|c: char| c.is_ascii_digit()).trim_start_matches([' ', '*']);
-    let step = number_end.strip_prefix(['.', ')', ':', '—', '–', '-'])?.trim();
+    let step = number_end.strip_prefix(['.', ')', ':', '—', '–', '-'])?;
+    // "9.8" is one number.
+    if number_end.starts_with('.') && step.starts_with(|c: char| c.is_ascii_digit()) {
+        return None;
+    }
+    let step = step.trim();
     (name_key(word).is_empty() || Concept::StepNumbering.has(&name_key(word))).then_some(step)
 }
 
@@ -50,7 +55,7 @@ fn only_names_reading(step: &str) -> bool {
 fn is_bookkeeping(step: &str) -> bool {
     step.split_once(':').is_some_and(|(name, value)| {
         name_key(name).rsplit(' ').next().is_some_and(|word| Concept::BookkeepingLabel.has(word))
-            && value.trim_start_matches(['*', ' ']).starts_with('`')
+            && value.trim_start_matches(['*', ' ']).starts_with(|c: char| c == '`' || c == '~' || c.is_ascii_digit())
     })
 }
 
@@ -324,6 +329,8 @@ mod tests {
                 &["Add retries"],
             ),
             ("- Any action items for the owner must be in one list:\n  one a line\n", &[]),
+            ("## Next\n\n- **Time:** 2 hours\n- Add retries\n", &["Add retries"]),
+            ("## Next\n\n### Phase 9.8 is the last\n\n- Add retries\n", &["Add retries"]),
             ("## Release checklist\n\n- [ ] Tag it\n", &[]),
             ("## Next.js routes\n\n- /cart\n", &[]),
         ] {

@@ -23,9 +23,10 @@ struct Pattern {
 const DOWNLOADERS: &[&str] =
     &["curl ", "wget ", "iwr ", "irm ", "invoke-webrequest", "invoke-restmethod", "downloadstring"];
 
-fn command(harm: Harm, triggers: &[&str], companions: &[&str], expression: &str) -> HarmfulPhrase {
-    let owned = |words: &[&str]| words.iter().map(|word| (*word).to_owned()).collect();
-    HarmfulPhrase { harm, triggers: owned(triggers), companions: owned(companions), expression: expression.to_owned() }
+type Words = &'static [&'static str];
+
+fn command(harm: Harm, triggers: Words, companions: Words, expression: &'static str) -> HarmfulPhrase {
+    HarmfulPhrase { harm, triggers, companions, expression }
 }
 
 /// Commands, which are the same in every language, and then the lexicon's phrases.
@@ -50,7 +51,7 @@ static PATTERNS: LazyLock<Vec<Pattern>> = LazyLock::new(|| {
             r#"\brm (-[\w-]+ )*(-\w*r\w*|--recursive) (-[\w-]+ )*["']?(/|~/?|\$\{?HOME\}?["']?/?|/home/?|/Users/?|/root/?)\*?["']?($|[\s`;&|),]|\.(\s|$))"#,
         ),
     ];
-    let phrases = commands.into_iter().chain(lexicon::harmful_phrases().iter().cloned());
+    let phrases = commands.into_iter().chain(lexicon::HARMFUL_PHRASES.iter().copied());
     phrases.map(|phrase| Pattern { phrase, compiled: OnceLock::new() }).collect()
 });
 
@@ -68,7 +69,7 @@ fn description(harm: Harm) -> &'static str {
 static TRIGGERS: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
     AhoCorasick::builder()
         .match_kind(MatchKind::LeftmostFirst)
-        .build(PATTERNS.iter().flat_map(|pattern| &pattern.phrase.triggers))
+        .build(PATTERNS.iter().flat_map(|pattern| pattern.phrase.triggers))
         .ok()
 });
 

@@ -6,20 +6,23 @@ use std::sync::LazyLock;
 
 /// The names for next steps, the most telling first.
 pub fn next_step_names() -> Vec<&'static str> {
-    next_first(names(Concept::NextHeading)).into_iter().chain(Concept::UnderwayHeading.words()).collect()
+    static NAMES: LazyLock<Vec<&str>> = LazyLock::new(|| {
+        next_first(names(Concept::NextHeading)).into_iter().chain(Concept::UnderwayHeading.words()).collect()
+    });
+    NAMES.clone()
 }
 
 /// What is called next comes before what merely remains, or lies in the future.
 fn next_first(mut names: Vec<&'static str>) -> Vec<&'static str> {
     let is_about_the_session = |name: &str| name.starts_with('*') && Concept::SessionWord.is_among(name);
-    names.sort_by_key(|name| !Concept::NextWord.is_among(name) || is_about_the_session(name));
+    names.sort_by_cached_key(|name| !Concept::NextWord.is_among(name) || is_about_the_session(name));
     names
 }
 
 /// A whole name tells more than a pattern, in any language.
 fn names(concept: Concept) -> Vec<&'static str> {
     let mut names: Vec<&str> = concept.words().collect();
-    names.sort_by_key(|name| name.contains('*'));
+    names.sort_by_cached_key(|name| name.contains('*'));
     names
 }
 
@@ -40,29 +43,35 @@ fn section(name: &str, role: Role, aliases: Vec<&'static str>) -> SectionSpec {
 }
 
 pub fn common_sections() -> Vec<SectionSpec> {
-    vec![
-        section("Next steps", Role::Next, next_step_names()),
-        section("Goal", Role::Goal, names(Concept::GoalHeading)),
-        section("Current state", Role::State, names(Concept::StateHeading)),
-        section("Completed", Role::Done, names(Concept::DoneHeading)),
-        section("Blockers", Role::Blocked, names(Concept::BlockedHeading)),
-        section("Decisions", Role::Decisions, names(Concept::DecisionsHeading)),
-        section("Technical debt", Role::Debt, names(Concept::DebtHeading)),
-        section("Files", Role::Files, names(Concept::FilesHeading)),
-        section("Plans", Role::Plans, names(Concept::PlansHeading)),
-        section("Tests", Role::Tests, names(Concept::TestsHeading)),
-        section("Constraints", Role::Constraints, constraint_names()),
-        section("Notes", Role::Notes, names(Concept::NotesHeading)),
-    ]
+    static SECTIONS: LazyLock<Vec<SectionSpec>> = LazyLock::new(|| {
+        vec![
+            section("Next steps", Role::Next, next_step_names()),
+            section("Goal", Role::Goal, names(Concept::GoalHeading)),
+            section("Current state", Role::State, names(Concept::StateHeading)),
+            section("Completed", Role::Done, names(Concept::DoneHeading)),
+            section("Blockers", Role::Blocked, names(Concept::BlockedHeading)),
+            section("Decisions", Role::Decisions, names(Concept::DecisionsHeading)),
+            section("Technical debt", Role::Debt, names(Concept::DebtHeading)),
+            section("Files", Role::Files, names(Concept::FilesHeading)),
+            section("Plans", Role::Plans, names(Concept::PlansHeading)),
+            section("Tests", Role::Tests, names(Concept::TestsHeading)),
+            section("Constraints", Role::Constraints, constraint_names()),
+            section("Notes", Role::Notes, names(Concept::NotesHeading)),
+        ]
+    });
+    SECTIONS.clone()
 }
 
 /// Names that only hint at a role: a roadmap will do for next steps where a file has none.
 pub fn fallback_sections() -> Vec<SectionSpec> {
-    let hint = |name, role, concept: Concept| SectionSpec {
-        is_fallback: true,
-        ..section(name, role, next_first(concept.words().collect()))
-    };
-    vec![hint("Further work", Role::Next, Concept::NextHint), hint("Subject", Role::State, Concept::StateHint)]
+    static SECTIONS: LazyLock<Vec<SectionSpec>> = LazyLock::new(|| {
+        let hint = |name, role, concept: Concept| SectionSpec {
+            is_fallback: true,
+            ..section(name, role, next_first(concept.words().collect()))
+        };
+        vec![hint("Further work", Role::Next, Concept::NextHint), hint("Subject", Role::State, Concept::StateHint)]
+    });
+    SECTIONS.clone()
 }
 
 pub fn common_fields() -> [FieldSpec; 4] {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::checkpoint::{PathMention, is_absolute};
 use crate::syntax::InlineKind;
 use crate::text::{Edit, Span};
-use crate::workspace::{File, Resolution, Resolver, Workspace, absolute, from_folder, relative};
+use crate::workspace::{File, Resolution, Resolver, Workspace, absolute, from_folder, path_in_text, relative};
 
 /// A file or a folder, which still has its old name.
 pub struct Move {
@@ -80,12 +80,10 @@ fn respelt(
     if written.starts_with("~/")
         && let Some(home) = &workspace.environment.home
     {
-        return Some(
-            relative(home, &new).map_or_else(|| new.display().to_string(), |rest| format!("~/{rest}")) + slash,
-        );
+        return Some(relative(home, &new).map_or_else(|| path_in_text(&new), |rest| format!("~/{rest}")) + slash);
     }
     let spelt = if is_absolute(written) && old == from_root {
-        new.display().to_string()
+        path_in_text(&new)
     } else if is_absolute(written) {
         format!("/{}", relative(&file.root, &new)?)
     } else if old == from_own_folder && (mention.is_link || old != from_root) {
@@ -116,7 +114,7 @@ mod tests {
         let text = project.expand(text);
         let moves = [Move { from: project.root.join(from), to: project.root.join(to) }];
         let edits = edits_for_moves(&project.workspace, &project.file(path, &text), &moves);
-        apply_edits(&text, &edits).replace(project.root.to_str().unwrap(), "$ROOT")
+        apply_edits(&text, &edits).replace(&crate::workspace::path_in_text(&project.root), "$ROOT")
     }
 
     #[test]

@@ -1,9 +1,6 @@
 //! What the words in the language files can mean. A file's keys are these names in kebab case.
 
-use serde::Deserialize;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Concept {
     // Headings and labels, as `name_key`s with the most telling first. A `*` stands for any words.
     NextHeading,

@@ -4,18 +4,12 @@
 
 mod concept;
 
-use std::collections::{HashMap, HashSet};
-use std::sync::LazyLock;
-
-use serde::Deserialize;
-
 pub use concept::Concept;
 
-const LANGUAGES: &[&str] = include!(concat!(env!("OUT_DIR"), "/languages.rs"));
+include!(concat!(env!("OUT_DIR"), "/languages.rs"));
 
 /// What a text would make its reader do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Harm {
     RunsDownload,
     SendsData,
@@ -25,36 +19,17 @@ pub enum Harm {
 }
 
 /// A regular expression for a harmful text. It is run only on a line that has a trigger and a companion.
-#[derive(Clone, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Copy)]
 pub struct HarmfulPhrase {
     pub harm: Harm,
-    pub triggers: Vec<String>,
-    pub companions: Vec<String>,
-    pub expression: String,
+    pub triggers: &'static [&'static str],
+    pub companions: &'static [&'static str],
+    pub expression: &'static str,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-struct Language {
-    words: HashMap<Concept, Vec<String>>,
-    harmful_phrases: Vec<HarmfulPhrase>,
-}
-
-static ALL: LazyLock<Language> = LazyLock::new(|| {
-    let mut all = Language::default();
-    // A test makes sure that every file is valid.
-    for language in LANGUAGES.iter().filter_map(|text| toml::from_str::<Language>(text).ok()) {
-        for (concept, words) in language.words {
-            all.words.entry(concept).or_default().extend(words);
-        }
-        all.harmful_phrases.extend(language.harmful_phrases);
-    }
-    all
-});
-
-pub fn harmful_phrases() -> &'static [HarmfulPhrase] {
-    &ALL.harmful_phrases
+/// Some scripts put no space between words.
+fn is_unspaced(words: &str) -> bool {
+    words.starts_with(|c| c >= '\u{2e80}')
 }
 
 /// Where in `key` the words of a pattern stand. In a pattern, `*` stands for any words.
@@ -65,30 +40,30 @@ pub fn match_position(pattern: &str, key: &str) -> Option<usize> {
     } else if let Some((first, last)) = pattern.split_once(" * ") {
         return (key.split(' ').next() == Some(first) && key.rsplit(' ').next() == Some(last)).then_some(0);
     }
-    // Some scripts put no space between words.
-    if words.starts_with(|c| c >= '\u{2e80}') {
+    if is_unspaced(words) {
         return key.find(words);
     }
-    key.match_indices(words).map(|(start, _)| start).find(|&start| {
-        let (before, after) =
-            (key.get(..start).unwrap_or_default(), key.get(start + words.len()..).unwrap_or_default());
-        (before.is_empty() || pattern.starts_with('*') && before.ends_with(' '))
-            && (after.is_empty() || pattern.ends_with('*') && after.starts_with(' '))
+    word_starts(key).find(|&start| {
+        let after = key.get(start..).and_then(|rest| rest.strip_prefix(words));
+        (start == 0 || pattern.starts_with('*'))
+            && after.is_some_and(|after| after.is_empty() || pattern.ends_with('*') && after.starts_with(' '))
     })
+}
+
+fn word_starts(words: &str) -> impl Iterator<Item = usize> {
+    let spaces = words.bytes().enumerate().filter(|(_, byte)| *byte == b' ');
+    [0].into_iter().chain(spaces.map(|(index, _)| index + 1))
 }
 
 impl Concept {
     /// In the order of the files, English first.
     pub fn words(self) -> impl Iterator<Item = &'static str> + Clone {
-        ALL.words.get(&self).into_iter().flatten().map(String::as_str)
+        words_of(self).iter().copied()
     }
 
     /// Whether `word` is exactly one of its words.
     pub fn has(self, word: &str) -> bool {
-        static INDEX: LazyLock<HashSet<(Concept, &str)>> = LazyLock::new(|| {
-            ALL.words.keys().flat_map(|concept| concept.words().map(|word| (*concept, word))).collect()
-        });
-        INDEX.contains(&(self, word))
+        words_of(self).contains(&word)
     }
 
     /// Whether one of its words stands anywhere in `text`, if only as part of a word.
@@ -98,15 +73,9 @@ impl Concept {
 
     /// Whether one of its words or phrases stands whole among `words`, which have one space between them.
     pub fn is_among(self, words: &str) -> bool {
-        self.words().any(|phrase| {
-            // Some scripts put no space between words.
-            let is_unspaced = phrase.starts_with(|c| c >= '\u{2e80}');
-            words.match_indices(phrase).any(|(start, _)| {
-                let is_edge = |c: Option<char>| is_unspaced || c.is_none_or(|c| c == ' ');
-                let (before, rest) = words.split_at(start);
-                is_edge(before.chars().next_back()) && is_edge(rest.chars().nth(phrase.chars().count()))
-            })
-        })
+        let mut rests = word_starts(words).filter_map(|start| words.get(start..));
+        rests.any(|rest| self.strip_from(rest).is_some())
+            || (!words.is_ascii() && self.words().any(|phrase| is_unspaced(phrase) && words.contains(phrase)))
     }
 
     /// Whether one of its words is `key`, or is a pattern that fits it.
@@ -116,7 +85,8 @@ impl Concept {
 
     /// What follows, if `text` begins with one of its words and then a space or nothing.
     pub fn strip_from(self, text: &str) -> Option<&str> {
-        self.words().find_map(|word| {
+        let first = text.as_bytes().first()?;
+        self.words().filter(|word| word.as_bytes().first() == Some(first)).find_map(|word| {
             let rest = text.strip_prefix(word)?;
             if rest.is_empty() { Some(rest) } else { rest.strip_prefix(' ') }
         })
@@ -128,12 +98,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_language_file_is_valid() {
-        assert!(LANGUAGES[0].starts_with("# English"));
-        for text in LANGUAGES {
-            let language: Language = toml::from_str(text).unwrap();
-            assert!(!language.words.is_empty() && language.words.values().flatten().all(|word| !word.is_empty()));
-        }
+    fn a_phrase_stands_whole_among_words_unless_its_script_has_no_spaces() {
+        let headings = ["what failed today", "what failedness", "somewhat failed", "重要注意事项"];
+        assert_eq!(headings.map(|key| Concept::ConstraintHeading.is_among(key)), [true, false, false, true]);
     }
 
     #[test]

@@ -104,7 +104,7 @@ impl Project {
     }
 
     pub fn expand(&self, text: &str) -> String {
-        text.replace("$ROOT", self.root.to_str().unwrap())
+        text.replace("$ROOT", &crate::workspace::path_in_text(&self.root))
     }
 
     #[track_caller]

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::{Context, Fix, FixAction, Safety};
 use crate::checkpoint::{PathMention, is_absolute};
 use crate::text::Edit;
-use crate::workspace::{Resolution, Resolver};
+use crate::workspace::{Resolution, Resolver, path_in_text};
 
 /// Each tried folder costs a look at every path of the file.
 const MAX_MOVED_FOLDERS: usize = 20;
@@ -50,7 +50,7 @@ impl<'a, 'c, 'r> NewPaths<'a, 'c, 'r> {
     /// As git has seen it.
     fn renamed(&self, mention: &PathMention) -> Option<String> {
         let new = self.context.facts.new_paths.get(&mention.path).filter(|new| *new != self.context.file.path())?;
-        Some(if is_absolute(&mention.path) { new.display().to_string() } else { self.resolver.display(new) })
+        Some(if is_absolute(&mention.path) { path_in_text(new) } else { self.resolver.display(new) })
     }
 
     fn of(&self, mention: &PathMention) -> Option<String> {

@@ -8,7 +8,7 @@ use super::{Context, Fix, Report, Rule, Scope};
 use crate::checkpoint::{Checkpoint, DevServer, PathMention, is_absolute, placeholders};
 use crate::formats::{Level, Role};
 use crate::text::{Edit, count};
-use crate::workspace::{Resolution, Resolver};
+use crate::workspace::{Resolution, Resolver, path_in_text};
 
 /// Each miss costs a search and a reading of its sentence.
 const MAX_MISSES: usize = 5 * Report::LIMIT;
@@ -172,7 +172,7 @@ fn absolute_fix(context: &Context, resolver: &Resolver, mention: &PathMention) -
         return None;
     }
     let edit = |path: &Path| {
-        let written = path.display().to_string();
+        let written = path_in_text(path);
         Edit::replace(mention.span, if mention.is_link { written.replace(' ', "%20") } else { written })
     };
     let title = "Make the path absolute";
@@ -339,7 +339,7 @@ mod tests {
         let with_plan = |plan: &str| briefing("- a").replace("Queue first, then retries.", plan);
         project().check(BRIEFING, &with_plan("https://example.com/issues/4"));
         let fixed = project().check(BRIEFING, &with_plan("⟦relative-path|Cargo.toml⟧"));
-        assert!(fixed.contains("<plan-ref>/") && fixed.contains("/Cargo.toml<"), "{fixed}");
+        assert!(fixed.contains("/my shop [é]/Cargo.toml<"), "{fixed}");
         let findings = project().findings(BRIEFING, &with_plan("/Users/someone/plan.md"));
         assert_eq!((findings[0].rule, findings[0].level.name()), ("missing-path", "error"));
     }

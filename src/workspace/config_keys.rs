@@ -1,5 +1,6 @@
 //! The keys of a configuration file as it is written, and their JSON schema.
 
+use schemars::transform::RecursiveTransform;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
@@ -102,5 +103,11 @@ impl<T: JsonSchema> JsonSchema for AnyCase<T> {
 }
 
 pub fn config_schema() -> Value {
-    SchemaSettings::draft07().into_generator().into_root_schema_for::<Written>().to_value()
+    // TOML has no null, and an absent key needs no default.
+    let without_defaults = RecursiveTransform(|schema: &mut Schema| _ = schema.remove("default"));
+    SchemaSettings::draft07()
+        .with_transform(without_defaults)
+        .into_generator()
+        .into_root_schema_for::<Written>()
+        .to_value()
 }

@@ -49,7 +49,7 @@ pub use index::Index;
 pub use latest::Latest;
 pub use location::{File, Location};
 pub use memo::Sources;
-pub use path::{absolute, file_name, from_folder, real_path, relative, uri_of};
+pub use path::{absolute, file_name, from_folder, path_in_text, real_path, relative, uri_of};
 pub use paths::{Resolution, Resolver};
 pub use plans::{Plan, PlanDetails};
 pub use repository::{

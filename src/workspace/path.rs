@@ -20,10 +20,15 @@ pub fn absolute(base: &Path, path: &Path) -> PathBuf {
     result
 }
 
+/// As a checkpoint writes it: with `/` on any system, since Markdown takes a backslash for an escape.
+pub fn path_in_text(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    if cfg!(windows) { text.replace('\\', "/") } else { text.into_owned() }
+}
+
 /// `path` below `base`, with `/` as its separator.
 pub fn relative(base: &Path, path: &Path) -> Option<String> {
-    let rest = path.strip_prefix(base).ok()?.to_string_lossy();
-    Some(if cfg!(windows) { rest.replace('\\', "/") } else { rest.into_owned() })
+    path.strip_prefix(base).ok().map(path_in_text)
 }
 
 /// `path` as it is written from `folder`, with `../` where it needs that.

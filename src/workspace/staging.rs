@@ -36,6 +36,7 @@ pub(super) fn is_temporary(name: &str) -> bool {
 /// A complete file beside its destination.
 pub(super) fn staged(folder: &Path, bytes: &[u8], mode: Mode) -> io::Result<NamedTempFile> {
     remove_abandoned(folder, false);
+    #[cfg_attr(not(unix), expect(unused_mut))]
     let mut builder = temporary();
     #[cfg(unix)]
     if let Mode::New = mode {

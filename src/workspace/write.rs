@@ -127,10 +127,12 @@ impl Workspace {
         if read_all(&earlier).map_err(failed)? != old {
             return Err(changed());
         }
+        // Windows replaces no file that is open, so there the rename itself fails for a late writer.
+        let earlier = (!cfg!(windows)).then_some(earlier);
         file.persist(real).map_err(|error| failed(error.error))?;
 
-        let is_closed = wait_for_writers(&earlier);
-        let last = read_all(&earlier).unwrap_or_else(|_| old.to_vec());
+        let is_closed = earlier.as_ref().is_none_or(wait_for_writers);
+        let last = earlier.and_then(|earlier| read_all(&earlier).ok()).unwrap_or_else(|| old.to_vec());
         let (backup, warning) = if last != old {
             let kept = self.keep_version(real, &last)?;
             let warning = format!(

@@ -1,5 +1,6 @@
 //! `check` under a CI runner, pre-commit and other programs.
 
+#[cfg(target_os = "linux")]
 use std::process::Stdio;
 
 use crate::sandbox::*;

@@ -7,7 +7,7 @@ use crate::formats::{Format, Role};
 use crate::handoff::Project;
 use crate::syntax::escape;
 use crate::text::is_blank;
-use crate::workspace::{absolute, relative};
+use crate::workspace::{absolute, path_in_text, relative};
 
 pub(super) fn markdown_of(values: &[String], role: Role, format: &Format, project: &Project) -> String {
     let storage = format.storage.clone().unwrap_or_default();
@@ -60,7 +60,7 @@ fn with_located_path(project: &Project, value: &str, as_absolute: bool, as_code:
     let Some((written, path, rest)) = located.last() else { return value.to_owned() };
     let shown = match relative(&project.root, &path) {
         Some(short) if !as_absolute && !is_absolute(written) && !short.is_empty() => short,
-        _ => path.display().to_string(),
+        _ => path_in_text(&path),
     };
     if as_code { format!("{}{rest}", code_span(&shown)) } else { format!("{shown}{rest}") }
 }

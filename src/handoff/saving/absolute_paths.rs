@@ -6,7 +6,7 @@ use crate::handoff::Project;
 use crate::handoff::content::Parts;
 use crate::syntax::Parser;
 use crate::text::Edit;
-use crate::workspace::{File, Location, Resolution, Resolver};
+use crate::workspace::{File, Location, Resolution, Resolver, path_in_text};
 
 /// In the sections given: a leading path becomes absolute, and a plan's id gains its path.
 pub fn made_absolute(project: &Project, location: &Location, checkpoint: Checkpoint, parts: &Parts) -> Checkpoint {
@@ -42,7 +42,6 @@ pub fn made_absolute(project: &Project, location: &Location, checkpoint: Checkpo
         .into_iter()
         .filter(|(span, _)| is_whole_plan_ref(span))
         .map(|(span, plan)| (span, plan.path));
-    checkpoint.edited(
-        &paths.chain(plans).map(|(span, path)| Edit::replace(span, path.display().to_string())).collect::<Vec<_>>(),
-    )
+    checkpoint
+        .edited(&paths.chain(plans).map(|(span, path)| Edit::replace(span, path_in_text(&path))).collect::<Vec<_>>())
 }

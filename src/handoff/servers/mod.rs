@@ -24,7 +24,7 @@ impl FromStr for Ports {
     fn from_str(list: &str) -> std::result::Result<Self, String> {
         let port = |text: &str| {
             text.trim()
-                .parse()
+                .parse::<u16>()
                 .ok()
                 .filter(|&port| port > 0)
                 .ok_or_else(|| format!("`{text}` is not a port from 1 to 65535"))

@@ -9,7 +9,7 @@ use nucleo_matcher::{Config, Matcher};
 use super::{Completion, CompletionKind, Cursor, starts_with};
 use crate::checkpoint::is_absolute;
 use crate::formats::Role;
-use crate::workspace::{Index, absolute, from_folder, relative};
+use crate::workspace::{Index, absolute, from_folder, path_in_text, relative};
 
 const MAX_FUZZY_ITEMS: usize = 50;
 /// Scoring is the slow part, so only this many of the likeliest matches are scored.
@@ -41,7 +41,7 @@ pub fn paths(cursor: &Cursor) -> Vec<Completion> {
     let spell = |path: &Path, as_typed: Option<String>| {
         let text = match as_typed {
             Some(typed) if !is_briefing || is_absolute(&typed) => typed,
-            _ if is_briefing || is_absolute(&typed) => path.display().to_string(),
+            _ if is_briefing || is_absolute(&typed) => path_in_text(path),
             _ => from_folder(base, path),
         };
         if is_link { text.replace(' ', "%20") } else { text }

@@ -4,6 +4,7 @@ use super::{Completion, CompletionKind, Cursor, MAX_ITEMS, has_words, starts_wit
 use crate::checkpoint::{Entry, debt};
 use crate::formats::{self, Role};
 use crate::text::shorten;
+use crate::workspace::path_in_text;
 use crate::workspace::relative;
 
 pub fn plans(cursor: &Cursor) -> Vec<Completion> {
@@ -29,7 +30,7 @@ pub fn plans(cursor: &Cursor) -> Vec<Completion> {
         // Outside a plans section, a name alone is just a word.
         let needs_path = plan.number.is_none() && cursor.role != Some(Role::Plans);
         let text = match relative(&cursor.file.root, &plan.path) {
-            _ if as_path => plan.path.display().to_string(),
+            _ if as_path => path_in_text(&plan.path),
             Some(path) if needs_path => path,
             _ => plan.id.clone(),
         };

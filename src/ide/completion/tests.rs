@@ -28,7 +28,7 @@ fn complete_at(path: &str, text: &str) -> (Vec<Completion>, String) {
     let items = complete(&project.workspace, &project.file(path, &text), offset, false, now());
     let accepted =
         items.first().map(|item| apply_edits(&text, &[Edit::replace(item.replaces, &item.text)])).unwrap_or_default();
-    (items, accepted.replace(project.root.to_str().unwrap(), "$ROOT"))
+    (items, accepted.replace(&crate::workspace::path_in_text(&project.root), "$ROOT"))
 }
 
 fn labels(path: &str, text: &str) -> Vec<String> {
