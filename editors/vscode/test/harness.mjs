@@ -121,12 +121,27 @@ export async function open(context, { folder, workspace, file, host = trusting }
       await quickly(typed, text, tries - 1);
     }
   };
+  // A menu is closed when its view is drawn anew, or an editor takes the focus.
+  const fromMenu = async (row, title, tries = 5) => {
+    try {
+      await find(".pane-body .monaco-list-row", row).click({ button: "right" });
+      await page.waitForTimeout(300);
+      await find(".monaco-menu .action-item", title).click({ timeout: 3000 });
+    } catch (error) {
+      if (tries === 0) {
+        throw error;
+      }
+      await page.keyboard.press("Escape");
+      await fromMenu(row, title, tries - 1);
+    }
+  };
   await (file ? see(".tab.active") : see(".statusbar-item"));
   return {
     page,
     find,
     see,
     pick,
+    fromMenu,
     picture,
     palette: (title) => quickly(`>${title}`, title),
     async goTo(name) {

@@ -11,7 +11,7 @@ const LATEST = ".ai/checkpoints/LATEST.md";
 test("a history from its first checkpoint on", async (context) => {
   const shop = project(null);
   shop.write("README.md", "# Shop\n");
-  const { page, see, find, pick, palette, told, typeAfter, goTo, picture } = await open(context, { folder: shop.root, file: shop.path("README.md") });
+  const { page, see, fromMenu, pick, palette, told, typeAfter, goTo, picture } = await open(context, { folder: shop.root, file: shop.path("README.md") });
   const files = () => readdirSync(shop.path(".ai/checkpoints")).length;
   const begin = async (topic) => {
     await palette("Checkpoint: New checkpoint");
@@ -47,9 +47,7 @@ test("a history from its first checkpoint on", async (context) => {
   await see(".pane-body .monaco-list-row", /import-orders.*current/);
   await picture("view");
 
-  await find(".pane-body .monaco-list-row", "Import orders").click({ button: "right" });
-  await page.waitForTimeout(300);
-  await find(".monaco-menu .action-item", "Close").click();
+  await fromMenu("Import orders", "Close");
   await see(".pane-body .monaco-list-row", /import-orders.*closed/);
   assert.match(shop.read(LATEST), /closed/);
 });
