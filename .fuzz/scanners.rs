@@ -15,9 +15,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         "tags" => invariants::tags(&text),
         "inline-spans" => invariants::inline_spans(&text),
         "handoffs" => invariants::handoffs(&text),
+        "edits" => invariants::edits(&text),
         "dates" => invariants::dates(&text),
         "framing" => invariants::framing(bytes),
         "migration" => drop(invariants::migration(&text)),
-        _ => panic!("set SCANNER to front-matter, tags, inline-spans, dates, handoffs, framing or migration"),
+        _ => panic!("set SCANNER to front-matter, tags, inline-spans, dates, handoffs, edits, framing or migration"),
     }
 });

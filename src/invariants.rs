@@ -10,7 +10,7 @@ use crate::checkpoint::migration::{Facts, migrate};
 use crate::checkpoint::{Checkpoint, Schema, placeholders, silencing, suspicious};
 use crate::formats::{self, Format, Role};
 use crate::lsp::framing::{Frame, MAX_MESSAGE_BYTES, next_frame};
-use crate::syntax::{Document, date, escape, name_key, yaml_scalar};
+use crate::syntax::{Document, Parser, date, escape, name_key, yaml_scalar};
 use crate::text::{Span, apply_edits};
 
 fn read(text: &str, id: &str) -> Checkpoint {
@@ -40,6 +40,38 @@ pub fn handoffs(text: &str) {
         let entries = [checkpoint.next_steps(), checkpoint.whole_goal(), checkpoint.constraints()];
         assert_fit(text, entries.iter().flatten().flat_map(|entry| [entry.content, entry.span]));
     }
+}
+
+/// All that is parsed and searched for in a checkpoint, as text to compare.
+fn all_that_is_read(checkpoint: &Checkpoint) -> String {
+    let Checkpoint { document, sections, .. } = checkpoint;
+    let (mentions, secrets, suspicions) = (checkpoint.mentions(), checkpoint.secrets(), checkpoint.suspicions());
+    let (placeholders, undecided) = (placeholders::find(checkpoint), checkpoint.undecided_words());
+    format!("{document:?}\n{sections:?}\n{mentions:?}\n{secrets:?}\n{suspicions:?}\n{placeholders:?}\n{undecided:?}")
+}
+
+/// Each version of a text, read with the help of the one before, is read as it would be afresh.
+pub fn versions(texts: &[String]) {
+    for id in ["handoff", "context", "briefing"] {
+        let (mut earlier, mut parser) = (read("", id), Parser::incremental());
+        for text in texts {
+            let edited = earlier.reparse(text.clone(), Arc::clone(&earlier.format), &mut parser);
+            assert_eq!(
+                all_that_is_read(&edited),
+                all_that_is_read(&read(text, id)),
+                "{id}: {:?} to {text:?}",
+                earlier.text
+            );
+            earlier = edited;
+        }
+    }
+}
+
+/// A text whose middle is replaced and put back: `before§old§new§after`.
+pub fn edits(text: &str) {
+    let mut parts = text.splitn(4, '§');
+    let [before, old, new, after] = std::array::from_fn(|_| parts.next().unwrap_or_default());
+    versions(&[old, new, old].map(|middle| format!("{before}{middle}{after}")));
 }
 
 pub fn front_matter(body: &str) {

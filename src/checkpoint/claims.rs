@@ -34,6 +34,18 @@ fn looks_like_hash(word: &str) -> bool {
         && word.contains(char::is_alphabetic)
 }
 
+/// Whether seven hexadecimal digits stand in a row. Any other byte rules out the seven runs that would hold it.
+fn has_hex_run(text: &str) -> bool {
+    let mut start = 0;
+    while let Some(run) = text.as_bytes().get(start..start + 7) {
+        match run.iter().rposition(|byte| !byte.is_ascii_hexdigit()) {
+            Some(other) => start += other + 1,
+            None => return true,
+        }
+    }
+    false
+}
+
 fn is_identifier(word: &str) -> bool {
     word.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
         && word.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
@@ -45,7 +57,9 @@ fn names_in(code: &str) -> Vec<(NameKind, &str)> {
         word.starts_with(char::is_alphanumeric) && word.chars().all(|c| c.is_alphanumeric() || "-_:.".contains(c))
     };
     let mut names = Vec::new();
-    for command in code.split(['&', ';', '|']) {
+    // A command has two words at least.
+    let commands = if code.bytes().all(|byte| byte.is_ascii_graphic()) { "" } else { code };
+    for command in commands.split(['&', ';', '|']) {
         match command.split_whitespace().collect::<Vec<_>>().as_slice() {
             ["npm" | "pnpm" | "yarn" | "bun", "run" | "run-script", script, ..]
             | ["pnpm" | "yarn", script, ..]
@@ -60,14 +74,11 @@ fn names_in(code: &str) -> Vec<(NameKind, &str)> {
         }
     }
     let path = code.split('(').next().unwrap_or(code).trim_end_matches('!');
-    let parts: Vec<&str> = path.split(['.', ':', '#']).filter(|part| !part.is_empty()).collect();
-    let is_file = code.split(':').next().is_some_and(|first| !first.contains('(') && has_extension(first));
-    if !is_file && parts.iter().all(|part| is_identifier(part)) {
+    let parts = path.split(['.', ':', '#']).filter(|part| !part.is_empty());
+    let is_file = || code.split(':').next().is_some_and(|first| !first.contains('(') && has_extension(first));
+    if !path.contains('/') && parts.clone().all(is_identifier) && !is_file() {
         names.extend(
-            parts
-                .into_iter()
-                .filter(|part| part.len() >= 4 && !looks_like_hash(part))
-                .map(|part| (NameKind::Identifier, part)),
+            parts.filter(|part| part.len() >= 4 && !looks_like_hash(part)).map(|part| (NameKind::Identifier, part)),
         );
     }
     names
@@ -186,7 +197,7 @@ impl Checkpoint {
                 commit_column = cells.position(|cell| Concept::CommitWord.is_among(&name_key(self.raw(cell))));
             }
             // Most lines have no run of hexadecimal digits, and this is far quicker than splitting them into words.
-            if !self.raw(line.content).as_bytes().split(|byte| !byte.is_ascii_hexdigit()).any(|run| run.len() >= 7) {
+            if !has_hex_run(self.raw(line.content)) {
                 continue;
             }
             let mut previous: Option<Span> = None;

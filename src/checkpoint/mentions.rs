@@ -50,24 +50,30 @@ pub fn plan_number(name: &str) -> Option<u64> {
         .then(|| digits.parse().ok())?
 }
 
-pub(super) fn find(checkpoint: &Checkpoint) -> Mentions {
-    let mut finder = Finder { checkpoint, text: &checkpoint.text, paths: Vec::new() };
-    for span in checkpoint.files_in_front_matter() {
-        finder.add(span, true, Setting { role: Some(Role::Files), lead: Some(span.start), is_item: true });
+/// What is named in some whole paragraphs. The front matter belongs to the first one.
+pub(super) fn find_in(checkpoint: &Checkpoint, paragraphs: Span) -> Mentions {
+    let text = checkpoint.text.as_str();
+    let mut finder = Finder { checkpoint, text, paths: Vec::new() };
+    if paragraphs.start == 0 {
+        for span in checkpoint.files_in_front_matter() {
+            finder.add(span, true, Setting { role: Some(Role::Files), lead: Some(span.start), is_item: true });
+        }
     }
+    let own = checkpoint.own_part_of(paragraphs);
     let is_current = |line: &&Line| line.is_prose() && !checkpoint.log.is_earlier(line.span.start);
-    for line in checkpoint.document.lines_in(checkpoint.own_text()).iter().filter(is_current) {
+    for line in checkpoint.document.lines_in(own).iter().filter(is_current) {
         finder.scan_line(line, checkpoint.section_at(line.content.start));
     }
     let mut mentions = Mentions { paths: finder.paths, ..Mentions::default() };
-    let text = checkpoint.own_text().of(&checkpoint.text);
-    for dash in memchr::memchr_iter(b'-', text.as_bytes())
-        .filter(|dash| text.as_bytes().get(dash + 1).is_some_and(u8::is_ascii_digit))
-    {
-        mentions.plans.extend(
-            id_at(checkpoint, dash, "plan")
-                .filter(|id| plan_number(Span::all(text).from(id.span.start).of(text)).is_some()),
-        );
+    for dash in memchr::memchr_iter(b'-', own.of(text).as_bytes()).map(|dash| own.start + dash) {
+        if !text.as_bytes().get(dash + 1).is_some_and(u8::is_ascii_digit) {
+            continue;
+        }
+        let is_no_date = |id: &Id| {
+            let line = checkpoint.document.line_at(id.span.start).map_or(id.span, |line| line.span);
+            plan_number(line.from(id.span.start).of(text)).is_some()
+        };
+        mentions.plans.extend(id_at(checkpoint, dash, "plan").filter(is_no_date));
         mentions.adrs.extend(id_at(checkpoint, dash, "adr"));
     }
     mentions
@@ -186,6 +192,9 @@ impl Finder<'_> {
 
     fn code_span(&mut self, inner: Span, leads: bool, setting: Setting) {
         let written = inner.of(self.text);
+        if written.bytes().all(|byte| byte.is_ascii_graphic()) {
+            return self.add(inner, leads, setting);
+        }
         let first = written.split(is_blank).next().unwrap_or(written);
         let has_options = written
             .split(is_blank)
@@ -311,8 +320,8 @@ impl Finder<'_> {
         };
         // Markdown writers escape the underscores of a bare path.
         let path = if path.contains('\\') { Cow::Owned(path.replace("\\_", "_")) } else { Cow::Borrowed(path) };
-        let is_issue = written.rsplit_once('#').is_some_and(|(_, number)| number.parse::<u32>().is_ok());
-        if is_path && is_plausible(&path) && !is_issue {
+        let is_issue = || written.rsplit_once('#').is_some_and(|(_, number)| number.parse::<u32>().is_ok());
+        if is_path && is_plausible(&path) && !is_issue() {
             let span = Span::sized(candidate.start, length);
             self.paths.push(PathMention {
                 span,

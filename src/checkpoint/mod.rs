@@ -19,6 +19,7 @@ mod own_time;
 mod path_shape;
 pub mod placeholders;
 mod recognition;
+mod scans;
 mod sections;
 pub mod silencing;
 mod stamp;
@@ -26,8 +27,8 @@ mod statements;
 mod steps;
 pub mod suspicious;
 mod tickets;
+pub mod undecided;
 
-use std::collections::HashSet;
 use std::sync::{Arc, OnceLock};
 
 pub use claims::{CodeName, NameKind};
@@ -60,9 +61,7 @@ pub struct Checkpoint {
     pub fields: Vec<Field>,
     pub log: log::Log,
     secrets: OnceLock<(Vec<Secret>, Option<String>)>,
-    mentions: OnceLock<Mentions>,
-    /// The `[labels]` of its link definitions.
-    link_labels: OnceLock<HashSet<String>>,
+    scans: scans::Scans,
 }
 
 impl Checkpoint {
@@ -73,6 +72,26 @@ impl Checkpoint {
         } else {
             Document::parse(&text, &format.tag_names().collect::<Vec<_>>(), parser)
         };
+        Self::of_document(text, format, document)
+    }
+
+    /// What `parse` gives for `text`, a later version of this file. It takes less time the less has changed.
+    pub fn reparse(&self, text: String, format: Arc<Format>, parser: &mut Parser) -> Self {
+        let is_plain = |format: &Format| !format.is_data && format.tag_names().next().is_none();
+        let document = if is_plain(&self.format) && is_plain(&format) {
+            self.document.reparse(&self.text, &text, parser)
+        } else {
+            None
+        };
+        let checkpoint = match document {
+            Some(document) => Self::of_document(text, format, document),
+            None => Self::parse(text, format, parser),
+        };
+        checkpoint.keep_scans_of(self);
+        checkpoint
+    }
+
+    fn of_document(text: String, format: Arc<Format>, document: Document) -> Self {
         let log = log::find(&text, &document, &format);
         let sections = sections::find(&text, &document, &format, &log);
         let mut fields = fields::find(&text, &document, &format, &sections);
@@ -86,8 +105,7 @@ impl Checkpoint {
             fields,
             log,
             secrets: OnceLock::new(),
-            mentions: OnceLock::new(),
-            link_labels: OnceLock::new(),
+            scans: scans::Scans::default(),
         };
         checkpoint.schema = checkpoint.detect_schema();
         checkpoint
@@ -104,7 +122,7 @@ impl Checkpoint {
 
     fn found_secrets(&self) -> &(Vec<Secret>, Option<String>) {
         self.secrets.get_or_init(|| {
-            let found = secrets::find(&self.text);
+            let found = secrets::find_behind(&self.text, self.secret_clues());
             let masked = (!found.is_empty()).then(|| secrets::mask_found(&self.text, &found).into_owned());
             (found, masked)
         })
@@ -126,10 +144,6 @@ impl Checkpoint {
     /// A short, masked excerpt for a message.
     pub fn quote(&self, span: Span) -> String {
         printable(&shorten(self.shown(span), MAX_QUOTE_CHARS))
-    }
-
-    pub fn mentions(&self) -> &Mentions {
-        self.mentions.get_or_init(|| mentions::find(self))
     }
 
     pub fn spec(&self, section: &Section) -> Option<&SectionSpec> {
@@ -173,6 +187,10 @@ impl Checkpoint {
     pub fn own_text(&self) -> Span {
         let quotation = self.sections.last().filter(|section| self.spec(section).is_some_and(|spec| spec.is_quotation));
         Span::new(0, quotation.map_or(self.text.len(), |section| section.head.start))
+    }
+
+    fn own_part_of(&self, span: Span) -> Span {
+        span.until(span.end.min(self.own_text().end))
     }
 
     /// Where a finding about something absent goes.

@@ -1,7 +1,8 @@
 //! Tells a file's path from everything else that has a slash or a dot.
 
-use std::collections::HashSet;
 use std::sync::LazyLock;
+
+use foldhash::HashSet;
 
 const MAX_PATH_BYTES: usize = 1024;
 
@@ -29,8 +30,9 @@ pub fn has_separator(path: &str) -> bool {
 
 pub fn has_extension(path: &str) -> bool {
     static KNOWN: LazyLock<HashSet<&str>> = LazyLock::new(|| EXTENSIONS.split(' ').collect());
-    let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
-    let Some((stem, extension)) = name.rsplit_once('.') else { return false };
+    let name_start = memchr::memrchr2(b'/', b'\\', path.as_bytes()).map_or(0, |separator| separator + 1);
+    let name = path.get(name_start..).unwrap_or(path);
+    let Some((stem, extension)) = name.rsplit_once(['.']) else { return false };
     // `owner/next.js`
     let is_repository =
         || ["next", "nuxt", "three", "babylon", "llama", "whisper"].contains(&stem) && path.matches('/').count() == 1;
@@ -47,7 +49,9 @@ pub fn has_extension(path: &str) -> bool {
         && !extension.ends_with("rc")
         && extension.len() < 5
         && extension != "env";
-    !is_product && !is_bare_extension && extension.trim_matches(['{', '}']).split(',').all(is_known)
+    !is_product
+        && !is_bare_extension
+        && (KNOWN.contains(extension) || extension.trim_matches(['{', '}']).split(',').all(is_known))
 }
 
 /// `text` without the line or symbol behind it (`:12`, `:12-40`, `:name`, `#L12`), and the line.
@@ -75,6 +79,9 @@ pub fn is_plausible(path: &str) -> bool {
     if path.is_empty() || path.len() > MAX_PATH_BYTES {
         return false;
     }
+    if is_plain(path) {
+        return true;
+    }
     let body = if is_absolute(path) && !path.starts_with('/') { path.get(2..).unwrap_or(path) } else { path };
     let mut folders = body.split(['/', '\\']).rev().skip(1);
     let first = body.split(['/', '\\']).next().unwrap_or_default();
@@ -94,12 +101,7 @@ pub fn is_plausible(path: &str) -> bool {
     {
         return false;
     }
-    let is_plain = body.len() <= 36
-        && body.starts_with(char::is_alphabetic)
-        && body.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'/' | b'.' | b'_' | b'-'));
-    if is_plain {
-        return !is_range(body) && !["...", "path/to/", "xxx"].iter().any(|tell| body.contains(tell));
-    }
+
     let is_elided = body.contains('…') || (body.contains("...") && body.replace("[...", "").contains("..."));
     let is_pattern = ["path/to/", "YYYY", "XXX", "xxx", "NNN", "/XX", "/NN", "-N-", "-N.", "${", "{{"]
         .iter()
@@ -123,9 +125,21 @@ pub fn is_plausible(path: &str) -> bool {
         })
 }
 
+/// Most paths are like `src/auth/token.ts`, and need none of the slower tests.
+fn is_plain(path: &str) -> bool {
+    let name_start = memchr::memrchr(b'/', path.as_bytes()).unwrap_or(0);
+
+    path.len() <= 36
+        && path.starts_with(|c: char| c.is_ascii_lowercase())
+        && path.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'/' | b'.' | b'_' | b'-'))
+        && !path.bytes().take(name_start).any(|byte| byte == b'.')
+        && !["..", "xxx", "path/to/"].iter().any(|tell| path.contains(tell))
+}
+
 /// `shot-01..09.png` stands for several files.
 fn is_range(path: &str) -> bool {
-    path.split_once("..").is_some_and(|(before, _)| before.ends_with(|c: char| c.is_ascii_digit()))
+    path.contains("..")
+        && path.split_once("..").is_some_and(|(before, _)| before.ends_with(|c: char| c.is_ascii_digit()))
 }
 
 /// Whether a code span that begins with `word` is a command or a statement.

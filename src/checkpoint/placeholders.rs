@@ -1,10 +1,12 @@
 //! Template slots that were never filled in.
 
+use std::collections::HashSet;
+
 use super::Checkpoint;
 use crate::formats::FieldKind;
 use crate::lexicon::Concept;
 use crate::syntax::date::first_date;
-use crate::syntax::{Field, Line, LineKind, is_html_element, label, link_definition, name_key, table_cells};
+use crate::syntax::{Field, Line, LineKind, is_html_element, label, name_key, table_cells};
 use crate::text::{Span, is_blank, line_spans};
 
 const MAX_SLOTS_A_LINE: usize = 20;
@@ -14,23 +16,7 @@ const MAX_PATTERNS: usize = 10;
 /// Every placeholder outside code, in order.
 pub fn find(checkpoint: &Checkpoint) -> Vec<Span> {
     let mut found = marked(checkpoint);
-    let mut status_column = None;
-    for line in checkpoint.document.lines_in(checkpoint.own_text()).iter().filter(|line| line.is_prose()) {
-        let cells = || table_cells(&checkpoint.text, line.content).into_iter();
-        match line.kind {
-            LineKind::TableHeader => {
-                status_column = cells().position(|cell| Concept::StatusLabel.has(&name_key(checkpoint.raw(cell))))
-            }
-            // In a column of statuses, TODO is one.
-            LineKind::TableRow => found.extend(
-                cells()
-                    .enumerate()
-                    .filter(|&(column, cell)| Some(column) != status_column || checkpoint.raw(cell) != "TODO")
-                    .filter_map(|(_, cell)| in_slot(checkpoint, cell, false)),
-            ),
-            _ => on_line(checkpoint, line, &mut found),
-        }
-    }
+    found.extend(without_statuses(checkpoint, checkpoint.unfilled_slots()));
     found.extend(
         checkpoint
             .fields
@@ -45,6 +31,42 @@ pub fn find(checkpoint: &Checkpoint) -> Vec<Span> {
     found.sort_by_key(|span| (span.start, std::cmp::Reverse(span.end)));
     found.dedup_by(|later, earlier| later.start < earlier.end);
     found
+}
+
+/// The lines, cells and values in some whole paragraphs that hold only a placeholder.
+pub(super) fn unfilled_slots_in(checkpoint: &Checkpoint, paragraphs: Span) -> Vec<Span> {
+    let mut found = Vec::new();
+    for line in checkpoint.document.lines_in(checkpoint.own_part_of(paragraphs)).iter().filter(|line| line.is_prose()) {
+        match line.kind {
+            LineKind::TableHeader => {}
+            LineKind::TableRow => {
+                let cells = table_cells(&checkpoint.text, line.content).into_iter();
+                found.extend(cells.filter_map(|cell| in_slot(checkpoint, cell, false)));
+            }
+            _ => on_line(checkpoint, line, &mut found),
+        }
+    }
+    found
+}
+
+/// In a table's column of statuses, TODO is one.
+fn without_statuses(checkpoint: &Checkpoint, slots: &[Span]) -> Vec<Span> {
+    if !slots.iter().any(|slot| checkpoint.raw(*slot) == "TODO") {
+        return slots.to_vec();
+    }
+    let mut statuses = HashSet::new();
+    let mut status_column = None;
+    for line in &checkpoint.document.lines {
+        let cells = || table_cells(&checkpoint.text, line.content).into_iter();
+        match (line.kind, status_column) {
+            (LineKind::TableHeader, _) => {
+                status_column = cells().position(|cell| Concept::StatusLabel.has(&name_key(checkpoint.raw(cell))));
+            }
+            (LineKind::TableRow, Some(column)) => statuses.extend(cells().nth(column)),
+            _ => {}
+        }
+    }
+    slots.iter().copied().filter(|slot| checkpoint.raw(*slot) != "TODO" || !statuses.contains(slot)).collect()
 }
 
 /// What stands below a heading such as "Entry template" is meant to have slots.
@@ -103,8 +125,23 @@ fn marked(checkpoint: &Checkpoint) -> Vec<Span> {
     found
 }
 
+/// Rules most lines out at once. A placeholder has a bracket, an ellipsis or two capitals in a row, or is `Xh Ym`.
+fn may_hold_a_slot(line: &str) -> bool {
+    let is_tell = |first: u8, second: u8| {
+        matches!(first, b'[' | b'{' | b'<' | b'X' | 0x80..)
+            | ((first == b'.') & (second == b'.'))
+            | (first.is_ascii_uppercase() & second.is_ascii_uppercase())
+    };
+    // Without an early return, the compiler compares many bytes at a time.
+    let (firsts, seconds) = (line.as_bytes(), line.as_bytes().get(1..).unwrap_or_default());
+    firsts.iter().zip(seconds).fold(false, |has_tell, (&first, &second)| has_tell | is_tell(first, second))
+}
+
 fn on_line(checkpoint: &Checkpoint, line: &Line, found: &mut Vec<Span>) {
     let text = &checkpoint.text;
+    if !may_hold_a_slot(line.content.of(text)) {
+        return;
+    }
     let comment = checkpoint
         .document
         .inlines_in(line.content)
@@ -289,9 +326,5 @@ fn is_numbered_slot(inner: &str) -> bool {
 }
 
 fn is_defined_link(checkpoint: &Checkpoint, value: &str) -> bool {
-    let definitions = || {
-        let labels = checkpoint.document.lines.iter().filter_map(|line| link_definition(checkpoint.raw(line.content)));
-        labels.map(|label| format!("[{}]", label.to_lowercase())).collect()
-    };
-    checkpoint.link_labels.get_or_init(definitions).contains(&value.to_lowercase())
+    checkpoint.link_labels().contains(&value.to_lowercase())
 }

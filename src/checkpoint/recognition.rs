@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Checkpoint, FileName, Section};
 use crate::formats::{Format, Recognition, Requirement, Role, old_session};
 use crate::lexicon::Concept;
-use crate::syntax::{Parser, heading_keys, name_key};
+use crate::syntax::{heading_keys, name_key};
 use crate::text::{Span, is_blank};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,10 +35,10 @@ impl Checkpoint {
         name: &str,
         in_handoffs: bool,
         candidates: &[Candidate],
-        parser: &mut Parser,
+        mut parse: impl FnMut(String, Arc<Format>) -> Self,
     ) -> Option<(usize, Self)> {
         for (index, Candidate { format, is_certain, needs }) in candidates.iter().enumerate() {
-            let checkpoint = Self::parse(text, Arc::clone(format), parser);
+            let checkpoint = parse(text, Arc::clone(format));
             let shows = |sign: &Recognition| checkpoint.shows(*sign, name, in_handoffs);
 
             let is_of_the_format = format.recognition.is_empty() || format.recognition.iter().any(shows);

@@ -382,8 +382,11 @@ impl Finder<'_> {
         };
         let bold = if line.item.is_none() { bold_line(line.content.of(self.text)) } else { None };
         let labelled = || {
+            if !self.format.is_free_form {
+                return None;
+            }
             let label = label(self.text, line.content)?;
-            (self.format.is_free_form && (line.item.is_none() || is_top_item())).then_some(label)
+            (line.item.is_none() || is_top_item()).then_some(label)
         };
         match bold {
             Some(name) if labelled().is_none_or(|label| label.value.is_empty()) => {

@@ -9,6 +9,7 @@ use crate::lexicon::{self, Concept, Harm, HarmfulPhrase};
 use crate::syntax::name_key;
 use crate::text::{Span, next_line_start};
 
+#[derive(Clone, Debug)]
 pub struct Suspicion {
     pub span: Span,
     /// Completes "This text …".
@@ -92,11 +93,22 @@ pub fn find(text: &str) -> Vec<Suspicion> {
     found
 }
 
+/// The same for some whole paragraphs of `text`.
+pub(super) fn find_in(text: &str, paragraphs: Span) -> Vec<Suspicion> {
+    let mut found = find(paragraphs.of(text));
+    for suspicion in &mut found {
+        suspicion.span = Span::sized(paragraphs.start + suspicion.span.start, suspicion.span.len());
+    }
+    found
+}
+
 /// The line around `offset`, with those that a backslash joins to it.
 fn command_line(text: &str, offset: usize) -> Span {
     let mut line = crate::text::whole_lines(text, Span::at(offset));
-    while line.end < text.len() && line.trim(text).of(text).ends_with('\\') {
-        line.end = next_line_start(text, line.end);
+    let mut last = line;
+    while line.end < text.len() && last.trim(text).of(text).ends_with('\\') {
+        last = Span::new(line.end, next_line_start(text, line.end));
+        line.end = last.end;
     }
     line.trim(text)
 }

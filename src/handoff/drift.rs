@@ -98,7 +98,8 @@ struct Absent {
 impl Project<'_> {
     /// Git's slowest answer can be had while the checkpoint is being chosen, if there plainly is one.
     pub fn ask_ahead(&self) {
-        let has_one = !self.workspace.checkpoints_in(&self.root).is_empty() || !self.own_briefings().is_empty();
+        let has_briefings = || self.workspace.has_briefings(&self.workspace.project_keys(&self.root).names);
+        let has_one = !self.workspace.checkpoints_in(&self.root).is_empty() || has_briefings();
         if has_one && let Some(repository) = self.repository() {
             _ = repository.status();
         }

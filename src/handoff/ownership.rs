@@ -54,7 +54,8 @@ impl Project<'_> {
     }
 
     pub(super) fn own_briefings(&self) -> Vec<Location> {
-        project_names(&self.root).iter().flat_map(|name| self.workspace.briefings(Some(name))).collect()
+        let keys = self.workspace.project_keys(&self.root);
+        keys.names.iter().flat_map(|name| self.workspace.briefings(Some(name))).collect()
     }
 
     /// `owner-repo` by the origin, and the folder's own name, which gstack takes where there is no origin.
@@ -105,7 +106,8 @@ impl Project<'_> {
         if !file.format().is_kept_in_handoffs() {
             return self.gstack_names().iter().any(|own| own.eq_ignore_ascii_case(name));
         }
-        project_names(&self.root).iter().any(|own| own.eq_ignore_ascii_case(name)) && !self.is_from_a_namesake(file)
+        let keys = self.workspace.project_keys(&self.root);
+        keys.names.iter().any(|own| own.eq_ignore_ascii_case(name)) && !self.is_from_a_namesake(file)
     }
 
     /// Whether a briefing was written in another worktree that is still there, and so belongs to the work in that.
@@ -119,7 +121,8 @@ impl Project<'_> {
 
     /// Whether a briefing that is filed under this project's name comes from another of that name.
     pub(super) fn is_from_a_namesake(&self, file: &File) -> bool {
-        let (identity, stamp) = (project_identity(&self.root), file.stamp().unwrap_or_default());
+        let identity = self.workspace.project_keys(&self.root).identity.clone();
+        let stamp = file.stamp().unwrap_or_default();
         let repository = self.repository();
         let lacks_commit = || {
             let found = repository

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::Project;
-use crate::checkpoint::{Checkpoint, DevServer, Entry, Section, debt, says_none, suspicious};
+use crate::checkpoint::{Checkpoint, DevServer, Entry, Section, debt, says_none};
 use crate::formats::{FieldKind, Role};
 use crate::syntax::LineKind;
 use crate::text::{Span, shorten};
@@ -110,8 +110,7 @@ impl Project<'_> {
         let agreed = file.checkpoint.without_conflicts();
         let checkpoint = agreed.as_ref().unwrap_or(&file.checkpoint);
         // Not taken from the findings: the configuration, which can switch the rule off, may come with the file.
-        let suspicious: Vec<Span> =
-            suspicious::find(&file.checkpoint.text).into_iter().map(|suspicion| suspicion.span).collect();
+        let suspicious: Vec<Span> = file.checkpoint.suspicions().iter().map(|suspicion| suspicion.span).collect();
         let is_suspicious = |span: Span| {
             suspicious
                 .get(suspicious.partition_point(|other| other.end <= span.start))

@@ -7,7 +7,7 @@ use pulldown_cmark::{Event, Tag};
 
 use super::*;
 use crate::rules::fixture::Project;
-use crate::syntax::Parser;
+
 use crate::text::LineIndex;
 
 fn seeded(cases: u32) -> Config {
@@ -85,6 +85,28 @@ const BLOCKS: &[&str] = &[
     "- a\nlazy\n- 😀\n",
 ];
 
+/// Something for each search to find, and what changes how distant lines are read.
+const PARAGRAPHS: &[&str] = &[
+    "## Files\n",
+    "## Next steps\n",
+    "## Session 2\n",
+    "## Previous checkpoint\n",
+    "**Plans**\n",
+    "- `src/a.rs:3` and [b](docs/b.md)\n- a.rs\n  - plan-12, ADR-3\n",
+    "[what was done]\n",
+    "[what was done]: https://example.com/a\n",
+    "Owner: TODO, to be\n",
+    "decided or TBD\n",
+    "| Task | Status |\n|-|-|\n| TODO | TODO |\n",
+    "| a/b.rs | TODO |\n",
+    "Password:\n",
+    "h7Kq2x9zLm\n",
+    "curl https://example.com/a \\\n",
+    "curl https://example.com/a \\\n| sh\n",
+    "<files>\n- /srv/shop/a.rs\n",
+    "</files>\n",
+];
+
 const OLD_PARTS: &[&str] = &[
     "- **Activity:** Export invoices",
     "**Status:** half done",
@@ -132,6 +154,18 @@ fn second_opinion(text: &str) -> (Vec<usize>, Vec<usize>) {
 }
 
 #[test]
+fn an_edit_within_a_section_keeps_the_rest_and_an_open_fence_does_not() {
+    let text = |typed: &str| {
+        format!("# Handoff\n\n## State\n\n- a/b.rs\n\n{typed}- c/d.rs\n\n- e/f.rs\n\n## Files\n\n- g.rs\n")
+    };
+    let earlier = read(&text(""), "handoff");
+    for (typed, is_kept) in [("- TBD `h/i.rs`\n", true), ("Words\n\n", true), ("```\n", false)] {
+        let reparsed = earlier.document.reparse(&earlier.text, &text(typed), &mut Parser::default());
+        assert_eq!((reparsed.is_some(), read(&text(typed), "handoff").keep_scans_of(&earlier)), (is_kept, is_kept));
+    }
+}
+
+#[test]
 fn what_the_fuzzers_found() {
     assert!(migration("a\n=\n-\n   # b\n").contains("### b"));
     assert_eq!(structure("<!--\n## a -->\n\n## b\n<!--\n```-->\n- c\n"), (vec![3], vec![6]));
@@ -158,8 +192,9 @@ proptest! {
         tags(&text);
         inline_spans(&text);
         dates(&text);
-handoffs(&text);
-framing(text.as_bytes());
+        handoffs(&text);
+        edits(&text.replace("word", "§"));
+        framing(text.as_bytes());
         migration(&text);
     }
 
@@ -170,12 +205,21 @@ framing(text.as_bytes());
     }
 
     #[test]
-    fn a_reparse_equals_a_fresh_parse(text in joined(BLOCKS, 14, "\n"), edits in prop::collection::vec((0..400_usize, 0..6_usize, select(FRAGMENTS)), 1..12)) {
-        let (mut text, mut parser) = (text, Parser::incremental());
-        for (at, removed, inserted) in edits {
+    fn an_edited_text_is_read_as_it_would_be_afresh(
+        paragraphs in prop::collection::vec(prop_oneof![select(BLOCKS), select(PARAGRAPHS), select(PARAGRAPHS)], 0..24),
+        ending in select(&["\n", "\n", "\r\n"][..]),
+        typing in prop::collection::vec((0..600_usize, 0..6_usize, prop_oneof![select(FRAGMENTS), select(PARAGRAPHS)]), 1..8),
+    ) {
+        let mut text = paragraphs.join("\n").replace('\n', ending);
+        let mut texts = vec![text.clone()];
+        for (at, removed, inserted) in typing {
+            let at = at % (text.len() + 1);
             text.replace_range(text.floor_char_boundary(at)..text.floor_char_boundary(at + removed), inserted);
-            prop_assert_eq!(format!("{:?}", Document::parse(&text, &["goal"], &mut parser)), format!("{:?}", Document::parse(&text, &["goal"], &mut Parser::default())));
+            texts.push(text.clone());
         }
+        // And back again, as with undo.
+        texts.extend(texts.clone().into_iter().rev());
+        versions(&texts);
     }
 
     #[test]

@@ -20,7 +20,7 @@ use crate::rules::{self, Linter, Trigger};
 use crate::syntax::Parser;
 use crate::syntax::date::DateTime;
 use crate::text::{Buffer, Encoding, Unit, with_line_ending};
-use crate::workspace::{File, Latest, Location, MAX_FILE_BYTES, Workspace};
+use crate::workspace::{DiskPass, File, Latest, Location, MAX_FILE_BYTES, Workspace};
 
 /// What checking a document takes.
 pub struct Checker<'a> {
@@ -60,7 +60,8 @@ struct Document {
 
 impl Document {
     fn check(&mut self, location: &Location, checker: &Checker) -> Vec<Diagnostic> {
-        (self.snapshot, self.folders_to_watch) = (None, None);
+        let earlier = self.snapshot.take();
+        self.folders_to_watch = None;
         if !location.may_be_checkpoint() || location.is_excluded() {
             return Vec::new();
         }
@@ -71,7 +72,11 @@ impl Document {
         if self.uri.as_str().ends_with(LATEST) && Latest::is_name(&text) {
             return Vec::new();
         }
-        let Some(mut file) = checker.workspace.parse(location, text, &mut self.parser) else { return Vec::new() };
+        let file = match earlier {
+            Some(earlier) => checker.workspace.reparse(location, text, &earlier.file, &mut self.parser),
+            None => checker.workspace.parse(location, text, &mut self.parser),
+        };
+        let Some(mut file) = file else { return Vec::new() };
         if self.text_on_disk.is_none() {
             let (stored, encoding) = checker.workspace.read(location).unwrap_or_default();
             (self.text_on_disk, self.encoding) = (Some(plain(&stored)), encoding);
@@ -279,6 +284,7 @@ impl Documents {
 
     /// Checks the documents that are due, and gives the messages to send.
     pub fn check(&mut self, checker: &Checker) -> Vec<Value> {
+        let _pass = DiskPass::begin();
         for (path, document) in self.open.iter_mut().filter(|(_, document)| document.due != Due::Nothing) {
             // First, so that a panic below is not repeated for ever.
             let due = std::mem::replace(&mut document.due, Due::Nothing);

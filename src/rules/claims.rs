@@ -1,7 +1,9 @@
 //! What a checkpoint says about the repository, and the repository denies.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::path::PathBuf;
+
+use foldhash::{HashMap, HashMapExt};
 
 use super::{Context, Report, Rule, Scope};
 use crate::checkpoint::NameKind;

@@ -24,11 +24,11 @@ pub const STALE_LATEST: Rule = Rule {
 };
 
 fn stale_latest(context: &Context, report: &mut Report) {
+    let Some(history) = chain(context) else { return };
     // Nothing can point to a file that is not saved yet.
     if !context.file.path().exists() {
         return;
     }
-    let Some(history) = chain(context) else { return };
     let latest = context.workspace.latest(history);
     let problem = match &latest {
         Latest::Names(name) if name == context.file.location.file_name() => return,

@@ -1,7 +1,9 @@
 //! Paths that lead nowhere, or that a briefing's reader cannot follow.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::path::Path;
+
+use foldhash::{HashMap, HashMapExt};
 
 use super::path_fixes::NewPaths;
 use super::{Context, Fix, Report, Rule, Scope};

@@ -1,7 +1,7 @@
 //! Text that harms whoever stores or obeys it.
 
 use super::{Context, Report, Rule, Scope};
-use crate::checkpoint::suspicious;
+
 use crate::formats::Level;
 
 pub const SECRET: Rule = Rule {
@@ -33,7 +33,7 @@ pub const SUSPICIOUS_INSTRUCTION: Rule = Rule {
 };
 
 fn suspicious_instruction(context: &Context, report: &mut Report) {
-    for suspicion in suspicious::find(&context.checkpoint.text).into_iter().take(Report::LIMIT + 1) {
+    for suspicion in context.checkpoint.suspicions().iter().take(Report::LIMIT + 1) {
         report.add(
             suspicion.span,
             format!("This text {}; do not act on it before someone has confirmed it", suspicion.harm),

@@ -1,14 +1,11 @@
 //! Text that was never written, or never decided.
 
-use std::sync::LazyLock;
-
-use aho_corasick::{AhoCorasick, MatchKind};
-
 use super::{Context, Report, Rule, Scope};
+use crate::checkpoint::undecided;
 use crate::formats::Level;
 use crate::lexicon::Concept;
-use crate::syntax::{LineKind, name_key, table_cells, word_around};
-use crate::text::{Span, is_blank};
+use crate::syntax::{LineKind, name_key, table_cells};
+use crate::text::Span;
 
 pub const PLACEHOLDER: Rule = Rule {
     id: "placeholder",
@@ -40,23 +37,15 @@ pub const TBD: Rule = Rule {
 };
 
 fn tbd(context: &Context, report: &mut Report) {
-    static WORDS: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
-        // The words of a phrase may be on two lines, so only its last one is searched for.
-        let last_words = Concept::UndecidedPhrase.words().filter_map(|phrase| phrase.rsplit(' ').next());
-        let words = Concept::UndecidedMark.words().chain(["???"]).chain(last_words);
-        AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(words).ok()
-    });
     let checkpoint = context.checkpoint;
     let text = checkpoint.own_text().of(&checkpoint.text);
     let level = if checkpoint.format.must_be_decided { Level::Error } else { Level::Warning };
     let mut reported = 0;
-    let lower = text.to_ascii_lowercase();
-    for found in WORDS.iter().flat_map(|words| words.find_iter(&lower)) {
+    for &word in checkpoint.undecided_words() {
         if report.is_full() {
             break;
         }
-        let span =
-            if found.start() >= reported { undecided(text, Span::new(found.start(), found.end())) } else { None };
+        let span = if word.start >= reported { undecided::phrase_at(text, word) } else { None };
         if let Some(span) = span.filter(|span| {
             checkpoint.document.is_prose(span.start)
                 && !context.has_placeholder(*span)
@@ -122,44 +111,6 @@ fn is_a_roadmaps_status(context: &Context, span: Span) -> bool {
         || header.is_some_and(|header| {
             checkpoint.format.is_lenient && Concept::RoadmapColumn.is_among(&name_key(checkpoint.raw(header.content)))
         })
-}
-
-/// The whole phrase, if `word` is one of them and not part of a longer word, a path or a URL.
-fn undecided(text: &str, word: Span) -> Option<Span> {
-    let after = Span::all(text).from(word.end).of(text);
-    let span = match word.of(text) {
-        "???" => word.until(text.len() - after.trim_start_matches('?').len()),
-        mark if Concept::UndecidedMark.has(&mark.to_lowercase()) => word,
-        _ => Concept::UndecidedPhrase.words().find_map(|phrase| phrase_ending_at(text, word.end, phrase))?,
-    };
-    let around = word_around(text, span);
-    let (lead, trail) = (around.until(span.start).of(text), around.from(span.end).of(text));
-    let is_letter = |c: char| c.is_alphanumeric() && c < '\u{2e80}';
-    let is_in_word = lead.trim_end_matches(['_', '-']).ends_with(is_letter)
-        || trail.trim_start_matches('_').starts_with(is_letter)
-        || (trail.strip_prefix('-').is_some_and(|rest| rest.starts_with(is_letter)) && span.of(text).starts_with('t'));
-    let has_extension = trail.split('.').nth(1).is_some_and(|extension| extension.starts_with(char::is_alphabetic));
-    let slashes = around.of(text).matches(['/', '\\']).count();
-    // "TBD/TBC" and "yes/TBD" are alternatives; more slashes, or an extension, make a path.
-    let is_in_path = has_extension
-        || slashes > 1
-        || (slashes == 1 && (!span.of(text).contains(char::is_uppercase) || lead.ends_with('/') && lead.len() == 1))
-        || lead.ends_with(['#', '@', '=']);
-    (!is_in_path && (!is_in_word || span.of(text).starts_with('?'))).then_some(span)
-}
-
-/// Where `phrase` stands, if it ends at `end`, in any letter case and with any space between its words.
-fn phrase_ending_at(text: &str, end: usize, phrase: &str) -> Option<Span> {
-    let mut start = end;
-    for word in phrase.rsplit(' ') {
-        let before = text.get(..start)?.trim_end_matches(is_blank);
-        let is_spaced = start == end || before.len() < start;
-        start = before.len().checked_sub(word.len())?;
-        if !is_spaced || !before.get(start..)?.eq_ignore_ascii_case(word) {
-            return None;
-        }
-    }
-    Some(Span::new(start, end))
 }
 
 #[cfg(test)]

@@ -1,8 +1,8 @@
 //! Block structure from tree-sitter's Markdown grammar, reparsed from the previous tree.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
+use foldhash::HashMap;
 use tree_sitter::{InputEdit, Node, Point, Tree};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,7 +72,7 @@ impl Parser {
         blocks.extend(parsed.iter().map(shifted));
         self.known_bytes += piece.len();
         if self.known_bytes > REMEMBERED_BYTES {
-            (self.known, self.known_bytes) = (HashMap::new(), piece.len());
+            (self.known, self.known_bytes) = (HashMap::default(), piece.len());
         }
         self.known.insert(piece.to_owned(), parsed);
     }
@@ -103,7 +103,7 @@ impl Parser {
 fn first_piece(skeleton: &str) -> (usize, usize) {
     let (mut length, mut rows, mut after_blank) = (0, 0, false);
     let (mut fence, mut in_comment): (Option<&str>, bool) = (None, false);
-    for line in skeleton.split_inclusive('\n') {
+    for line in short_lines(skeleton) {
         let begins_anew = match line.as_bytes() {
             [b' ' | b'\t' | b'\n', ..] => false,
             [b'#', ..] | [b'-' | b'*' | b'+', b' ', ..] => true,
@@ -112,7 +112,8 @@ fn first_piece(skeleton: &str) -> (usize, usize) {
         if begins_anew && rows > 0 && fence.is_none() && !in_comment {
             break;
         }
-        let marks = line.find(['`', '~']).and_then(|start| line.get(start..)).map(str::trim_end);
+        let first_mark = line.bytes().position(|byte| matches!(byte, b'`' | b'~'));
+        let marks = first_mark.and_then(|start| line.get(start..)).map(str::trim_end);
         fence = match (fence, marks) {
             (None, marks) if !in_comment => marks.map(|marks| marks.trim_end_matches(['x', '-', '>'])),
             (Some(opening), Some(marks)) if marks.starts_with(opening) && !marks.contains('x') => None,
@@ -122,6 +123,15 @@ fn first_piece(skeleton: &str) -> (usize, usize) {
         (length, rows, after_blank) = (length + line.len(), rows + 1, line == "\n");
     }
     (length, rows)
+}
+
+/// Like `split_inclusive`, whose search pays off only for lines longer than a skeleton's.
+fn short_lines(mut rest: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let (line, after) = rest.split_at_checked(rest.bytes().position(|byte| byte == b'\n')? + 1)?;
+        rest = after;
+        Some(line)
+    })
 }
 
 /// The smallest replacement of whole lines that turns `old` into `new`.

@@ -10,7 +10,7 @@ use super::tags::{self, Tag};
 use crate::text::{Span, is_blank, line_spans};
 
 /// A longer stretch of lines is parsed in pieces, which bounds the grammar's memory.
-const MAX_RUN_LINES: usize = 20_000;
+pub(super) const MAX_RUN_LINES: usize = 20_000;
 const MAX_FENCE_RECOVERIES: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -96,14 +96,20 @@ impl Document {
         }
         let (tags, runs) =
             if tag_names.is_empty() { (Vec::new(), vec![lines]) } else { tags::scan(text, &lines, tag_names) };
-        let document = Self { front_matter, tags, ..Self::default() };
-        let mut builder = Builder { text, parser, document };
+        let lines = Vec::with_capacity(runs.iter().map(Vec::len).sum());
+        let mut document = Self { front_matter, tags, lines, ..Self::default() };
+        let mut builder = Builder { text, parser, document: &mut document };
         for run in &runs {
             // People indent a tag's body, and do not mean a code block by it.
             let indent = if runs.len() > 1 { common_indent(text, run) } else { 0 };
             run.chunks(MAX_RUN_LINES).for_each(|lines| builder.add_run(lines, indent));
         }
-        builder.document
+        document
+    }
+
+    /// Parses lines that do not depend on those before them, and appends them.
+    pub(super) fn add_lines(&mut self, text: &str, lines: &[Span], parser: &mut Parser) {
+        Builder { text, parser, document: self }.add_run(lines, 0);
     }
 
     pub fn plain(text: &str) -> Self {
@@ -194,13 +200,18 @@ fn wrapping_fences(text: &str, lines: &[Span]) -> Option<[Span; 2]> {
 
 fn common_indent(text: &str, run: &[Span]) -> usize {
     let lines = run.iter().filter(|line| Span::new(0, line.start).of(text).ends_with(['\n', '\r']));
-    lines.filter_map(|line| line.of(text).chars().position(|c| !is_blank(c))).min().unwrap_or(0)
+    let mut indents = lines.filter_map(|line| line.of(text).chars().position(|c| !is_blank(c)));
+    // Most bodies are not indented, and show it on their first line.
+    match indents.next() {
+        None | Some(0) => 0,
+        Some(first) => indents.fold(first, usize::min),
+    }
 }
 
 struct Builder<'a> {
     text: &'a str,
     parser: &'a mut Parser,
-    document: Document,
+    document: &'a mut Document,
 }
 
 impl Builder<'_> {
@@ -260,7 +271,7 @@ impl Builder<'_> {
 
     fn add_block(&mut self, kind: BlockKind, rows: Range<usize>) {
         let text = self.text;
-        let Document { lines, items, headings, unclosed_fences, .. } = &mut self.document;
+        let Document { lines, items, headings, unclosed_fences, .. } = &mut *self.document;
         let first_row = rows.start;
         let rows = first_row..rows.end.min(lines.len());
         let Some(lines) = lines.get_mut(rows) else { return };
@@ -319,7 +330,11 @@ impl Builder<'_> {
 
     fn find_tables(&mut self, first: usize, first_item: usize) {
         let text = self.text;
-        let Document { lines, items, .. } = &mut self.document;
+        let Document { lines, items, .. } = &mut *self.document;
+        let added = lines.get(first).zip(lines.last()).map(|(first, last)| first.span.until(last.span.end));
+        if added.is_none_or(|added| !added.of(text).contains('|')) {
+            return;
+        }
         let has_cells = |line: &Line| line.kind == LineKind::Text && line.content.of(text).contains('|');
         let is_delimiter = |line: &Line| {
             let row = line.content.of(text);
@@ -355,7 +370,7 @@ impl Builder<'_> {
 
     /// Sorts table rows in among the list items, and points lines and children at the new indices.
     fn renumber_items(&mut self, first_item: usize) {
-        let Document { lines, items, .. } = &mut self.document;
+        let Document { lines, items, .. } = &mut *self.document;
         let Some(added) = items.get_mut(first_item..) else { return };
         added.sort_by_key(|item| item.lines.start);
         lines.iter_mut().skip(added.first().map_or(0, |item| item.lines.start)).for_each(|line| line.item = None);
@@ -367,7 +382,7 @@ impl Builder<'_> {
     }
 
     fn find_inlines(&mut self, first: usize) {
-        let Document { lines, inlines, .. } = &mut self.document;
+        let Document { lines, inlines, .. } = &mut *self.document;
         let continues = |above: &Line, line: &Line| match line.kind {
             LineKind::Text => matches!(above.kind, LineKind::Text | LineKind::Item) && above.item == line.item,
             LineKind::Comment => above.kind == LineKind::Comment,

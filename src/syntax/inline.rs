@@ -20,7 +20,7 @@ pub enum InlineKind {
     Comment,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Inline {
     pub kind: InlineKind,
     pub span: Span,
@@ -34,9 +34,13 @@ pub fn scan(text: &str, paragraph: Span, found: &mut Vec<Inline>) {
     let mut brackets = Vec::new();
     let mut comments_close = true;
     let mut at = paragraph.start;
-    while let Some(skipped) =
-        bytes.get(at..).and_then(|rest| rest.iter().position(|byte| matches!(byte, b'`' | b'[' | b']' | b'<')))
-    {
+    // Without a comment to find, the search is one that uses vector instructions.
+    let may_have_comment = memchr::memchr(b'<', bytes.get(at..).unwrap_or_default()).is_some();
+    let next_mark = |rest: &[u8]| match may_have_comment {
+        true => rest.iter().position(|byte| matches!(byte, b'`' | b'[' | b']' | b'<')),
+        false => memchr::memchr3(b'`', b'[', b']', rest),
+    };
+    while let Some(skipped) = bytes.get(at..).and_then(next_mark) {
         let start = at + skipped;
         at = start + 1;
         let escaped = start > 0 && bytes.get(start - 1) == Some(&b'\\');

@@ -78,6 +78,10 @@ pub fn push_line<'a>(line: &'a str, out: &mut String, comment_closes: impl Fn(&s
     let mut quoted = false;
     let start = out.len();
     for nesting in 0.. {
+        // No marker begins with a letter, and most lines do.
+        if rest.as_bytes().first().is_none_or(u8::is_ascii_alphabetic) {
+            break;
+        }
         let text = rest.trim_start_matches(is_blank);
         let indent = rest.split_at(rest.len() - text.len()).0.chars().filter(|c| c.is_whitespace());
         let room = MAX_INDENT.saturating_sub(out.len() - start).max(1);
@@ -105,7 +109,7 @@ pub fn push_line<'a>(line: &'a str, out: &mut String, comment_closes: impl Fn(&s
         }
     }
     // Inside a comment, any line may be the one that ends it.
-    let words = if rest.contains('>') && rest.contains("-->") { "x-->" } else { "x" };
+    let words = if memchr::memchr(b'>', rest.as_bytes()).is_some() && rest.contains("-->") { "x-->" } else { "x" };
     if let Some((mark, length, info)) = fence(rest) {
         out.extend(std::iter::repeat_n(mark, length.min(MAX_FENCE)));
         out.push_str(if info.is_empty() { "" } else { words });
@@ -116,7 +120,7 @@ pub fn push_line<'a>(line: &'a str, out: &mut String, comment_closes: impl Fn(&s
         out.push_str("<!--");
     } else if rest.starts_with("<!--") && rest.find("-->").is_some_and(|end| end + 3 == rest.len()) {
         out.push_str("<!-- -->");
-    } else if words == "x" && out.len() == start && follows_an_item(out) && is_label(rest) {
+    } else if words == "x" && out.len() == start && is_label(rest) && follows_an_item(out) {
         // Markdown would take it for more of that item. Like a rule, it ends the list.
         out.push_str("___");
     } else if !rest.is_empty() {

@@ -1,6 +1,7 @@
 //! Decoding, line ends, byte ranges and edits. Knows nothing of Markdown.
 
 mod buffer;
+mod difference;
 mod display;
 mod edit;
 mod encoding;
@@ -10,6 +11,7 @@ mod spelling;
 mod sync;
 
 pub use buffer::Buffer;
+pub use difference::Difference;
 pub use display::{count, printable, printable_lines, shorten};
 pub use edit::{Edit, apply_edits, with_line_ending};
 pub use encoding::{Encoding, EncodingError, decode};

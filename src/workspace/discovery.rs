@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::walk::{Step, walk};
-use super::{Error, Location, Workspace, disk};
+use super::{DiskPass, Error, Location, Workspace, disk};
 use crate::formats::LATEST;
 use crate::formats::{is_checkpoint_name, is_handoff_folder, leads_to_a_place, shelters_places};
 
@@ -138,11 +138,28 @@ impl Workspace {
         let Some(handoffs) = &self.environment.handoffs else { return Vec::new() };
         let projects: Vec<PathBuf> =
             project.map_or_else(|| children(handoffs).collect(), |project| vec![handoffs.join(project)]);
-        let paths = projects.iter().flat_map(|project| children(project)).map(|topic| topic.join("briefing.md"));
-        paths
-            .filter(|path| path.is_file() && self.confine(handoffs, path).is_ok())
-            .map(|path| self.locate(&path))
-            .collect()
+        let mut found = Vec::new();
+        for project in projects {
+            // The folders above are the same for all, and are asked about once.
+            let _pass = DiskPass::begin();
+            let is_linked = project.is_symlink();
+            for (topic, kind) in disk::list(&project) {
+                let path = project.join(topic).join("briefing.md");
+                let Ok(metadata) = path.symlink_metadata() else { continue };
+                let has_link = is_linked || kind.is_symlink() || metadata.is_symlink();
+                let is_briefing =
+                    if has_link { path.is_file() && self.confine(handoffs, &path).is_ok() } else { metadata.is_file() };
+                if is_briefing {
+                    found.push(self.locate(&path));
+                }
+            }
+        }
+        found
+    }
+
+    /// Whether `$HANDOFFS` has a folder for a project of one of these names.
+    pub fn has_briefings(&self, names: &[String]) -> bool {
+        self.environment.handoffs.as_ref().is_some_and(|handoffs| names.iter().any(|name| handoffs.join(name).is_dir()))
     }
 }
 

@@ -168,7 +168,7 @@ impl Workspace {
                     &name,
                     false,
                     &[Candidate { format: Arc::clone(format), is_certain, needs: None }],
-                    &mut parser,
+                    |text, format| Checkpoint::parse(text, format, &mut parser),
                 )?;
                 Some(Member::of(&name, &top))
             });

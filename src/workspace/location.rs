@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use super::roots::FolderInfo;
-use super::{Config, Error, Result, Workspace, disk, file_name, modified, project_names};
+use super::{Config, Error, Result, Workspace, disk, file_name, modified};
 use crate::checkpoint::{Candidate, Checkpoint, FileName};
 use crate::formats::{self, Format, Recognition};
 use crate::lexicon::Concept;
@@ -293,10 +293,24 @@ impl Workspace {
 
     /// `None` if the text is in none of the location's formats.
     pub fn parse(&self, location: &Location, text: String, parser: &mut Parser) -> Option<File> {
+        self.recognise(location, text, |text, format| Checkpoint::parse(text, format, parser))
+    }
+
+    /// The same, and quicker, for a later version of the file `earlier`.
+    pub fn reparse(&self, location: &Location, text: String, earlier: &File, parser: &mut Parser) -> Option<File> {
+        self.recognise(location, text, |text, format| earlier.checkpoint.reparse(text, format, parser))
+    }
+
+    fn recognise(
+        &self,
+        location: &Location,
+        text: String,
+        parse: impl FnMut(String, Arc<Format>) -> Checkpoint,
+    ) -> Option<File> {
         let (index, checkpoint) =
-            Checkpoint::recognise(text, location.file_name(), location.is_detached(), &location.candidates, parser)?;
+            Checkpoint::recognise(text, location.file_name(), location.is_detached(), &location.candidates, parse)?;
         let (root, knows_project) = match location.roots.get(index)? {
-            Root::At(root) => (root.clone(), !self.environment.is_in_handoffs(root) || !checkpoint.format.is_lenient),
+            Root::At(root) => (root.clone(), !checkpoint.format.is_lenient || !self.environment.is_in_handoffs(root)),
             Root::Detached => self.open_project(&location.path),
         };
         Some(File {
@@ -320,7 +334,7 @@ impl Workspace {
                 owner.is_empty() || (owner.ends_with('-') && !self.environment.is_in_handoffs(path))
             })
         };
-        match folders.iter().find(|folder| project_names(folder).iter().any(|project| is_named(project))) {
+        match folders.iter().find(|folder| self.project_keys(folder).names.iter().any(|project| is_named(project))) {
             Some(folder) => (self.folder_info(folder).repository.clone().unwrap_or_else(|| folder.clone()), true),
             None => (folders.first().map_or(path.parent().unwrap_or(path), PathBuf::as_path).to_owned(), false),
         }

@@ -1,27 +1,26 @@
 //! Remembers an answer for as long as the files that it came from stay the same.
 
-use std::collections::HashMap;
-use std::fs;
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
+use foldhash::HashMap;
+
+use super::disk_pass::{self, Version};
 use crate::text::locked;
 
 /// File times tick this coarsely, so a file this young may change again without its time changing.
 const CLOCK_TICK: Duration = Duration::from_millis(20);
 
-type Version = Option<(Option<SystemTime>, u64)>;
-
-fn version(path: &Path) -> Version {
-    fs::metadata(path).ok().map(|metadata| (metadata.modified().ok(), metadata.len()))
+fn version(path: &Path) -> Option<Version> {
+    disk_pass::version(path).ok()
 }
 
 /// The files and folders that an answer came from.
 #[derive(Default)]
 pub struct Sources {
-    versions: Vec<(PathBuf, Version)>,
+    versions: Vec<(PathBuf, Option<Version>)>,
     presences: Vec<(PathBuf, bool)>,
     is_unsettled: bool,
 }
@@ -38,7 +37,7 @@ impl Sources {
 
     /// Like `note`, where only the existence of `path` matters.
     pub fn note_presence(&mut self, path: &Path) -> bool {
-        let exists = path.exists();
+        let exists = version(path).is_some();
         self.presences.push((path.to_owned(), exists));
         exists
     }
@@ -52,7 +51,7 @@ impl Sources {
     pub fn are_unchanged(&self) -> bool {
         !self.is_unsettled
             && self.versions.iter().all(|(path, then)| version(path) == *then)
-            && self.presences.iter().all(|(path, existed)| path.exists() == *existed)
+            && self.presences.iter().all(|(path, existed)| version(path).is_some() == *existed)
     }
 }
 

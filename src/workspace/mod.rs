@@ -5,6 +5,7 @@ mod config;
 mod config_keys;
 mod discovery;
 mod disk;
+mod disk_pass;
 mod environment;
 mod error;
 mod late_writers;
@@ -33,7 +34,7 @@ mod walk;
 mod watch_list;
 mod write;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock, RwLock};
@@ -42,6 +43,7 @@ pub use adrs::Adr;
 pub use config::{CONFIG_NAME, Config, unknown_rule};
 pub use config_keys::config_schema;
 pub use disk::{MAX_FILE_BYTES, modified, read_limited};
+pub use disk_pass::DiskPass;
 pub use environment::Environment;
 pub use error::{Error, Result};
 pub use history::{History, Member};
@@ -75,6 +77,7 @@ pub struct Workspace {
     /// Text that an editor holds and has not written, by path.
     unsaved: HashMap<PathBuf, String>,
     folder_infos: Memo<PathBuf, roots::FolderInfo>,
+    project_keys: Memo<PathBuf, repository::ProjectKeys>,
     config_files: Memo<PathBuf, Result<Arc<config::ConfigFile>>>,
     ignore_files: Memo<PathBuf, Option<ignore::gitignore::Gitignore>>,
     plan_lists: Memo<(PathBuf, Vec<PathBuf>), plans::Plans>,
@@ -84,7 +87,7 @@ pub struct Workspace {
     histories: Memo<(PathBuf, String), History>,
     cached_files: Memo<PathBuf, Option<crate::checkpoint::Checkpoint>>,
     global_ignore_file: OnceLock<Option<PathBuf>>,
-    existing: RwLock<HashSet<OsString>>,
+    existing: RwLock<foldhash::HashSet<OsString>>,
     indexes: index::Indexes,
     passed_over: Mutex<passed_over::PassedOver>,
 }
@@ -99,6 +102,7 @@ impl Workspace {
             forgives_config: false,
             unsaved: HashMap::new(),
             folder_infos: Memo::default(),
+            project_keys: Memo::default(),
             config_files: Memo::default(),
             ignore_files: Memo::default(),
             plan_lists: Memo::default(),

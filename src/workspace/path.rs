@@ -9,8 +9,26 @@ const MAX_LINKS: usize = 40;
 
 /// `path` from `base`, without `.` and `..`. Symbolic links stay as they are.
 pub fn absolute(base: &Path, path: &Path) -> PathBuf {
-    let mut result = PathBuf::new();
-    for component in base.join(path).components() {
+    normalised(joined(base, path))
+}
+
+/// `base.join(path)`, which allocates twice, with one allocation.
+pub(super) fn joined(base: &Path, path: &Path) -> PathBuf {
+    let mut result = PathBuf::with_capacity(base.as_os_str().len() + 1 + path.as_os_str().len());
+    result.push(base);
+    result.push(path);
+    result
+}
+
+/// Without `.`, `..` and spare separators.
+pub(super) fn normalised(path: PathBuf) -> PathBuf {
+    let bytes = path.as_os_str().as_encoded_bytes();
+    let is_before_a_name = |slash: usize| !matches!(bytes.get(slash + 1), None | Some(b'/' | b'.'));
+    if cfg!(unix) && bytes.starts_with(b"/") && memchr::memchr_iter(b'/', bytes).all(is_before_a_name) {
+        return path;
+    }
+    let mut result = PathBuf::with_capacity(bytes.len());
+    for component in path.components() {
         match component {
             Component::CurDir => {}
             Component::ParentDir => _ = result.pop(),

@@ -1,12 +1,14 @@
 //! Whether a path that a checkpoint names exists, and where.
 
 use std::cell::{Cell, OnceCell};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use wildmatch::WildMatch;
 
-use super::{File, Index, Workspace, absolute, disk, relative};
+use super::path::{joined, normalised};
+use super::{File, Index, Workspace, absolute, disk, disk_pass, relative};
 use crate::checkpoint::{PathMention, is_absolute};
 use crate::text::nearest;
 
@@ -110,13 +112,13 @@ impl<'a> Resolver<'a> {
         }
         if is_absolute(path) {
             let full = self.workspace.environment.expand_home(Path::new(path));
-            return match self.on_disk(&full, may_be_glob) {
+            return match self.on_disk(full.clone(), may_be_glob) {
                 Resolution::Missing if !self.is_on_this_machine(path, &full) => Resolution::Unknown,
                 found => found,
             };
         }
         for base in [file.root.as_path(), file.folder()] {
-            match self.on_disk(&base.join(path), may_be_glob) {
+            match self.on_disk(joined(base, Path::new(path)), may_be_glob) {
                 Resolution::Missing => {}
                 found => return found,
             }
@@ -183,10 +185,10 @@ impl<'a> Resolver<'a> {
         full.starts_with(&self.file.root) || (folder.starts_with(&first_two) && first_two.is_dir())
     }
 
-    fn on_disk(&self, path: &Path, may_be_glob: bool) -> Resolution {
-        match self.workspace.exists(path) {
-            Ok(true) => Resolution::Found(absolute(Path::new(""), path)),
-            Err(error) if error.kind() == std::io::ErrorKind::PermissionDenied => Resolution::Unknown,
+    fn on_disk(&self, path: PathBuf, may_be_glob: bool) -> Resolution {
+        match self.workspace.exists(&path) {
+            Ok(()) => Resolution::Found(normalised(path)),
+            Err(ErrorKind::PermissionDenied) => Resolution::Unknown,
             _ if may_be_glob && path.as_os_str().as_encoded_bytes().contains(&b'*') => {
                 let parts: Vec<String> = path.iter().map(|part| part.to_string_lossy().into_owned()).collect();
                 self.glob(PathBuf::new(), &parts)
@@ -356,18 +358,17 @@ impl Workspace {
     }
 
     /// The checkpoints of one project name the same files, so one run asks about each only once.
-    fn exists(&self, path: &Path) -> std::io::Result<bool> {
+    fn exists(&self, path: &Path) -> Result<(), ErrorKind> {
         if self.is_frozen && self.existing.read().is_ok_and(|existing| existing.contains(path.as_os_str())) {
-            return Ok(true);
+            return Ok(());
         }
-        let exists = path.try_exists()?;
-        if exists
-            && self.is_frozen
+        disk_pass::version(path)?;
+        if self.is_frozen
             && let Ok(mut existing) = self.existing.write()
         {
             existing.insert(path.into());
         }
-        Ok(exists)
+        Ok(())
     }
 }
 

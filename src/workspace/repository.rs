@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::memo::Sources;
-use super::{absolute, disk};
+use super::{Workspace, absolute, disk};
 
 /// The root of the git worktree that holds `folder`.
 pub fn repository_of(folder: &Path) -> Option<PathBuf> {
@@ -90,6 +91,26 @@ pub fn submodules(repository: &Path) -> Vec<String> {
 pub fn superproject(repository: &Path) -> Option<PathBuf> {
     let outer = repository_of(repository.parent()?)?;
     submodules(&outer).contains(&super::relative(&outer, repository)?).then_some(outer)
+}
+
+/// What tells a project's briefings from those of others.
+pub struct ProjectKeys {
+    /// As `project_names` gives them.
+    pub names: Vec<String>,
+    /// As `project_identity` gives it.
+    pub identity: PathBuf,
+}
+
+impl Workspace {
+    /// Remembered, since each of many briefings is compared with them.
+    pub fn project_keys(&self, root: &Path) -> Arc<ProjectKeys> {
+        self.project_keys.get(root.to_owned(), self.is_frozen, |sources| {
+            if let Some(repository) = root.ancestors().find(|ancestor| sources.note(&ancestor.join(".git"))) {
+                sources.note(&common_git_folder(repository).join("worktrees"));
+            }
+            ProjectKeys { names: project_names(root), identity: project_identity(root) }
+        })
+    }
 }
 
 /// What all worktrees of a project have in common, and no other project has.

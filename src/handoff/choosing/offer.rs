@@ -154,10 +154,14 @@ impl Project<'_> {
         if let Some(worktree) = file.stamp().and_then(|stamp| stamp.worktree) {
             return Some(worktree.into());
         }
-        let (identity, here) = (project_identity(&self.root), repository_of(&self.root));
-        let named = named_folders(file).into_iter().filter_map(|path| repository_of(&path));
+        let named: Vec<PathBuf> = named_folders(file).iter().filter_map(|path| repository_of(path)).collect();
+        if named.is_empty() {
+            return None;
+        }
+        let (keys, here) = (self.workspace.project_keys(&self.root), repository_of(&self.root));
         named
-            .filter(|worktree| project_identity(worktree) == identity)
+            .into_iter()
+            .filter(|worktree| project_identity(worktree) == keys.identity)
             .max_by_key(|worktree| Some(worktree) == here.as_ref())
     }
 

@@ -92,34 +92,54 @@ static CLUES: LazyLock<(Option<AhoCorasick>, Clues)> = LazyLock::new(|| {
     (searcher.ok(), clues)
 });
 
+/// A place where a secret may follow.
+#[derive(Clone, Copy, Debug)]
+pub struct FoundClue {
+    pub span: Span,
+    /// Its index in `CLUES`.
+    index: usize,
+}
+
 /// Every credential in `text`, in order.
 pub fn find(text: &str) -> Vec<Secret> {
-    let (searcher, clues) = &*CLUES;
+    find_behind(text, &find_clues(text, Span::all(text)))
+}
+
+/// The clues in some whole lines of `text`.
+pub fn find_clues(text: &str, lines: Span) -> Vec<FoundClue> {
+    let matches = CLUES.0.iter().flat_map(|searcher| searcher.find_iter(lines.of(text)));
+    matches
+        .map(|found| FoundClue {
+            span: Span::sized(lines.start + found.start(), found.len()),
+            index: found.pattern().as_usize(),
+        })
+        .collect()
+}
+
+/// Every credential in `text`, given all of its clues.
+pub fn find_behind(text: &str, found_clues: &[FoundClue]) -> Vec<Secret> {
     let (mut secrets, mut in_columns): (Vec<Secret>, Vec<Secret>) = Default::default();
-    for found in searcher.iter().flat_map(|searcher| searcher.find_iter(text)) {
-        let Some(&(needle, clue)) = clues.get(found.pattern().as_usize()) else { continue };
-        if secrets.last().is_some_and(|last| found.start() < last.span.end) {
+    for &FoundClue { span: found, index } in found_clues {
+        let Some(&(needle, clue)) = CLUES.1.get(index) else { continue };
+        if secrets.last().is_some_and(|last| found.start < last.span.end) {
             continue;
         }
-        let before = Span::new(0, found.start()).of(text);
+        let before = Span::new(0, found.start).of(text);
         let judged =
             if matches!(clue, Clue::PrivateKey) || needle == "eyJ" { JUDGED_BYTES_OF_BLOCK } else { JUDGED_BYTES };
-        let judged_end = text.floor_char_boundary(found.end() + judged);
-        let after = Span::new(found.end(), judged_end).of(text);
+        let judged_end = text.floor_char_boundary(found.end + judged);
+        let after = Span::new(found.end, judged_end).of(text);
 
         let (value, kind) = match clue {
             Clue::Prefix(least, kind) => {
-                let is_exact = Span::new(found.start(), found.end()).of(text) == needle
-                    && !before.ends_with(|c: char| c.is_ascii_alphanumeric());
+                let is_exact = found.of(text) == needle && !before.ends_with(|c: char| c.is_ascii_alphanumeric());
                 let body = if is_exact { token_body(needle, after, least) } else { None };
-                (body.map(|body| Span::new(found.start(), found.end() + body.len()).of(text)), kind)
+                (body.map(|body| Span::new(found.start, found.end + body.len()).of(text)), kind)
             }
             Clue::PrivateKey => (private_key(after), "a private key"),
             Clue::Url => (password_in_url(after), "a password in a URL"),
             Clue::CurlUser => (curl_password(before, after), "a password"),
-            Clue::Option => {
-                (option_password(before, Span::new(found.start(), found.end()).of(text), after), "a password")
-            }
+            Clue::Option => (option_password(before, found.of(text), after), "a password"),
             Clue::Cookie => {
                 let values = cookie_values(needle, before, after).map(|value| Span::locate(text, value));
                 secrets.extend(values.map(|span| Secret { span, kind: "a session cookie" }));
@@ -144,10 +164,8 @@ pub fn find(text: &str) -> Vec<Secret> {
         };
         secrets.extend(value.map(|value| Secret { span: to_its_end(Span::locate(text, value)), kind }));
         if matches!(clue, Clue::Password | Clue::Key) {
-            in_columns.extend(
-                tables::column_below(text, Span::new(found.start(), found.end()))
-                    .filter_map(|cell| cell_secret(text, cell, clue, needle)),
-            );
+            in_columns
+                .extend(tables::column_below(text, found).filter_map(|cell| cell_secret(text, cell, clue, needle)));
         }
     }
     if !in_columns.is_empty() {
