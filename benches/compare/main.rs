@@ -175,8 +175,15 @@ fn check() -> Result<()> {
 
 fn commands() -> Result<()> {
     let project = Project::new()?;
-    project.briefings(1000)?;
-    alone("resume, 1,000 briefings", "ms", run_time(&project, 11, BINARY, &["resume", "--yes"], None)?);
+    for (briefings, work) in [(1, "resume, one briefing"), (1000, "resume, 1,000 briefings")] {
+        project.briefings(briefings)?;
+        let resumed: serde_json::Value =
+            serde_json::from_slice(&project.command(BINARY).args(["resume", "--yes", "--json"]).output()?.stdout)?;
+        if resumed.get("path").is_none_or(serde_json::Value::is_null) {
+            return Err("no briefing was resumed".into());
+        }
+        alone(work, "ms", run_time(&project, 11, BINARY, &["resume", "--yes"], None)?);
+    }
 
     let project = Project::new()?;
     project.history(1000)?;

@@ -109,7 +109,7 @@ impl Project {
                 "saved 2026-03-02T{:02}:{:02}:00Z repository={}",
                 number / 60,
                 number % 60,
-                self.root.display()
+                self.root.join(".git").display()
             );
             let text = format!(
                 "<goal>\nExport invoices\n</goal>\n<plan-ref>Queue first.</plan-ref>\n<completed>\n{}</completed>\n\

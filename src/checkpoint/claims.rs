@@ -141,7 +141,12 @@ impl Checkpoint {
             return mention.line;
         }
         let line = self.document.line_at(mention.span.start)?.content;
-        if line.len() > 10 * REACH_BYTES || !Concept::LineWord.is_part_of(&self.raw(line).to_lowercase()) {
+        let sides = [line.until(mention.span.start), line.from(mention.span.end)];
+        let has_digit = || sides.iter().any(|side| self.raw(*side).bytes().any(|byte| byte.is_ascii_digit()));
+        if line.len() > 10 * REACH_BYTES
+            || !has_digit()
+            || !Concept::LineWord.is_part_of(&self.raw(line).to_lowercase())
+        {
             return None;
         }
         let (before, after) = self.words_around(mention.span);

@@ -20,7 +20,8 @@ impl Checkpoint {
     /// A marker that has lost its partner is a conflict of one line.
     pub fn conflicts(&self) -> Vec<Conflict> {
         let mut conflicts: Vec<Conflict> = Vec::new();
-        if !self.text.contains("<<<<<<<") && !self.text.contains(">>>>>>>") {
+        let has = |mark: &[u8]| memchr::memmem::find(self.text.as_bytes(), mark).is_some();
+        if !has(b"<<<<<<<") && !has(b">>>>>>>") {
             return conflicts;
         }
         let mut is_open = false;

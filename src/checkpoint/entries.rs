@@ -35,12 +35,11 @@ pub fn is_marked_done(text: &str) -> bool {
     let mut words = text.split(|c: char| is_blank(c) || "*_:()[].,".contains(c)).filter(|word| !word.is_empty());
     let (first, last) = (words.next(), words.next_back());
     let is_mark = |word: Option<&str>| word.is_some_and(|word| Concept::DoneMark.has(word));
-    let is_negated = Concept::NotDoneMark.is_part_of(text);
     let bare = text.trim_start_matches(['*', '_']).trim_start_matches("TODO:").trim_start();
     let is_tagged = Concept::DoneTag.is_part_of(text);
     (bare.starts_with("~~") && bare.matches("~~").count() > 1)
-        || text.split('`').step_by(2).any(|prose| prose.contains(TICKS))
-        || (!is_negated && (is_mark(first) || is_mark(last) || is_tagged))
+        || (!text.is_ascii() && text.split('`').step_by(2).any(|prose| prose.contains(TICKS)))
+        || ((is_mark(first) || is_mark(last) || is_tagged) && !Concept::NotDoneMark.is_part_of(text))
 }
 
 impl Checkpoint {

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Base, Place, Pointer, Recognition, StampPlace, Storage, Update};
-use crate::lexicon::match_position;
+use crate::lexicon::{Concept, match_position};
 use crate::syntax::{heading_keys, name_key};
 
 /// What a section is for. Rules, completion, `save` and `resume` work on roles alone.
@@ -327,8 +327,7 @@ impl Format {
                 });
                 fitting.min_by_key(|(rank, _)| *rank).map(|(_, found)| found)
             };
-            // "Next.js" is a name, and no word.
-            let is_named = |key: &&String| !key.contains("next js");
+            let is_named = |key: &&String| !Concept::MisleadingName.is_part_of(key);
             before_colon
                 .iter()
                 .find_map(|key| self.section_by_key(key))

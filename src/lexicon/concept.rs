@@ -60,6 +60,8 @@ pub enum Concept {
     TemplateHeading,
     /// Marks the most pressing among the names for next steps.
     NextWord,
+    /// A name such as "Next.js", which holds a heading's word and means something else.
+    MisleadingName,
     /// Says what the project is, which will do for a goal where none is stated.
     OverviewHeading,
     /// A statement that begins with such words tells of the repository, and not of the work.

@@ -63,7 +63,8 @@ impl Concept {
 
     /// Whether `word` is exactly one of its words.
     pub fn has(self, word: &str) -> bool {
-        words_of(self).contains(&word)
+        // Most differ in the first byte, which is quicker to compare.
+        self.words().any(|own| own.as_bytes().first() == word.as_bytes().first() && own == word)
     }
 
     /// Whether one of its words stands anywhere in `text`, if only as part of a word.

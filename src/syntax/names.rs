@@ -1,5 +1,7 @@
 //! Names as people write them in headings and labels, reduced to what identifies them.
 
+use std::borrow::Cow;
+
 use crate::text::{Span, is_blank};
 
 const MAX_NAME_BYTES: usize = 300;
@@ -36,9 +38,15 @@ pub fn heading_keys(title: &str) -> Vec<String> {
     {
         title = unnumbered;
     }
-    let spaced: String = title.chars().map(|c| if is_blank(c) { ' ' } else { c }).collect();
+    let spaced: Cow<str> = if title.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        title.into()
+    } else {
+        title.chars().map(|c| if is_blank(c) { ' ' } else { c }).collect()
+    };
     let spaced = spaced.trim_start_matches(|c: char| !c.is_alphanumeric());
-    let suffix = ["—", " – ", " - ", " -- ", "<!--"].iter().filter_map(|dash| spaced.find(dash)).min();
+    let dashes: &[&str] =
+        if spaced.contains(['—', '–', '-']) { &["—", " – ", " - ", " -- ", "<!--"] } else { &[] };
+    let suffix = dashes.iter().filter_map(|dash| spaced.find(dash)).min();
     let unsuffixed = suffix.and_then(|start| spaced.get(..start)).unwrap_or(spaced);
     let mut keys = vec![name_key(spaced)];
     keys.extend(suffix.map(|_| name_key(unsuffixed)));

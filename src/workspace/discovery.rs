@@ -1,7 +1,10 @@
 //! Finds the files that may be checkpoints.
 
 use std::collections::HashSet;
+use std::fs::FileType;
 use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
 
 use super::walk::{Step, walk};
 use super::{DiskPass, Error, Location, Workspace, disk};
@@ -138,23 +141,30 @@ impl Workspace {
         let Some(handoffs) = &self.environment.handoffs else { return Vec::new() };
         let projects: Vec<PathBuf> =
             project.map_or_else(|| children(handoffs).collect(), |project| vec![handoffs.join(project)]);
-        let mut found = Vec::new();
-        for project in projects {
-            // The folders above are the same for all, and are asked about once.
+        projects.iter().flat_map(|project| self.briefings_in(handoffs, project)).collect()
+    }
+
+    fn briefings_in(&self, handoffs: &Path, project: &Path) -> Vec<Location> {
+        const TOPICS_A_THREAD: usize = 64;
+        let is_linked = project.is_symlink();
+        let locate = |(topic, kind): &(String, FileType)| {
+            let path = project.join(topic).join("briefing.md");
+            let metadata = path.symlink_metadata().ok()?;
+            let has_link = is_linked || kind.is_symlink() || metadata.is_symlink();
+            let is_readable =
+                if has_link { path.is_file() && self.confine(handoffs, &path).is_ok() } else { metadata.is_file() };
+            is_readable.then(|| self.locate(&path))
+        };
+        let locate_all = |topics: &[(String, FileType)]| {
+            // The folders above are the same for all.
             let _pass = DiskPass::begin();
-            let is_linked = project.is_symlink();
-            for (topic, kind) in disk::list(&project) {
-                let path = project.join(topic).join("briefing.md");
-                let Ok(metadata) = path.symlink_metadata() else { continue };
-                let has_link = is_linked || kind.is_symlink() || metadata.is_symlink();
-                let is_briefing =
-                    if has_link { path.is_file() && self.confine(handoffs, &path).is_ok() } else { metadata.is_file() };
-                if is_briefing {
-                    found.push(self.locate(&path));
-                }
-            }
+            topics.iter().filter_map(locate).collect::<Vec<_>>()
+        };
+        let topics = disk::list(project);
+        if topics.len() <= TOPICS_A_THREAD {
+            return locate_all(&topics);
         }
-        found
+        topics.par_chunks(TOPICS_A_THREAD).flat_map_iter(locate_all).collect()
     }
 
     /// Whether `$HANDOFFS` has a folder for a project of one of these names.

@@ -16,16 +16,22 @@ pub fn modified(path: &Path) -> Option<DateTime> {
     Some(chrono::DateTime::<Local>::from(fs::metadata(path).ok()?.modified().ok()?).fixed_offset())
 }
 
+fn metadata(path: &Path) -> Result<fs::Metadata> {
+    fs::metadata(path).map_err(|error| Error::io("read", path, &error))
+}
+
+pub(super) fn open_regular(path: &Path) -> Result<fs::File> {
+    open_with(path, &metadata(path)?)
+}
+
 /// Checks before opening, since opening a pipe would wait for ever.
-pub(super) fn open_regular(path: &Path) -> Result<(fs::File, u64)> {
-    let failed = |error| Error::io("read", path, &error);
-    let metadata = fs::metadata(path).map_err(failed)?;
+fn open_with(path: &Path, metadata: &fs::Metadata) -> Result<fs::File> {
     if metadata.is_dir() {
         return Err(Error::file("read", path, "it is a folder, not a file"));
     } else if !metadata.is_file() {
         return Err(Error::file("read", path, "it is a pipe, socket or device, not a regular file"));
     }
-    Ok((fs::File::open(path).map_err(failed)?, metadata.len()))
+    fs::File::open(path).map_err(|error| Error::io("read", path, &error))
 }
 
 /// Decodes all of `source`, which `path` names in errors.
@@ -39,8 +45,13 @@ pub fn read_limited(source: impl Read, expected: usize, path: &Path) -> Result<(
 }
 
 pub(super) fn read_text(path: &Path) -> Result<(String, Encoding)> {
-    let (file, size) = open_regular(path)?;
-    let size = usize::try_from(size)
+    read_text_with(path, &metadata(path)?)
+}
+
+/// For a caller that has the file's metadata already.
+pub(super) fn read_text_with(path: &Path, metadata: &fs::Metadata) -> Result<(String, Encoding)> {
+    let file = open_with(path, metadata)?;
+    let size = usize::try_from(metadata.len())
         .ok()
         .filter(|&size| size <= MAX_FILE_BYTES)
         .ok_or_else(|| Error::TooLarge(path.to_owned()))?;

@@ -123,7 +123,7 @@ fn ranks(members: &[Member], positions: &HashMap<String, usize>) -> Vec<(usize, 
 /// The top of a file: its front matter if it has any, else its first lines.
 fn head(path: &Path) -> Option<String> {
     let mut bytes = Vec::with_capacity(HEAD_BYTES as usize);
-    disk::open_regular(path).ok()?.0.take(HEAD_BYTES).read_to_end(&mut bytes).ok()?;
+    disk::open_regular(path).ok()?.take(HEAD_BYTES).read_to_end(&mut bytes).ok()?;
     let is_utf16 = matches!(bytes.first(), Some(0xfe | 0xff));
     if !is_utf16
         && bytes.len() as u64 == HEAD_BYTES

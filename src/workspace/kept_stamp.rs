@@ -2,7 +2,6 @@
 
 use std::fs;
 
-use super::state::state_name_in;
 use super::{Error, File, Result, Workspace, fingerprint};
 use crate::checkpoint::{Checkpoint, Stamp};
 
@@ -17,7 +16,7 @@ impl Workspace {
 
 impl File {
     pub fn kept_stamp(&self) -> Option<Stamp> {
-        let kept = fs::read_to_string(state_name_in(self.location.state_home()?, "stamps", self.path())).ok()?;
+        let kept = fs::read_to_string(self.location.kept_stamp_path()?).ok()?;
         let comment = kept.strip_prefix(&fingerprint(self.checkpoint.text.as_bytes()))?;
         Checkpoint::read(comment, &crate::formats::free_form()).stamp()
     }

@@ -1,9 +1,10 @@
 //! From a path to the formats that it may be in, and from there to a parsed file.
 
 use std::path::{Component, Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::roots::FolderInfo;
+use super::state::state_name_in;
 use super::{Config, Error, Result, Workspace, disk, file_name, modified};
 use crate::checkpoint::{Candidate, Checkpoint, FileName};
 use crate::formats::{self, Format, Recognition};
@@ -28,6 +29,7 @@ pub struct Location {
     candidates: Vec<Candidate>,
     roots: Vec<Root>,
     is_usual_place: bool,
+    kept_stamp_path: OnceLock<PathBuf>,
 }
 
 impl Location {
@@ -73,8 +75,10 @@ impl Location {
         self.folder_info.config_error.as_ref()
     }
 
-    pub(super) fn state_home(&self) -> Option<&Path> {
-        self.folder_info.state_home.as_deref()
+    /// Where its stamp is kept, if an agent wrote it.
+    pub(super) fn kept_stamp_path(&self) -> Option<&Path> {
+        let state_home = self.folder_info.state_home.as_deref()?;
+        Some(self.kept_stamp_path.get_or_init(|| state_name_in(state_home, "stamps", &self.path)))
     }
 
     /// False where a format was imposed on a file from elsewhere, whose name and neighbours are then its own affair.
@@ -250,7 +254,14 @@ impl Workspace {
         }
         let is_usual_place = found.iter().all(|(candidate, _)| !candidate.is_certain);
         let (candidates, roots) = found.into_iter().unzip();
-        Location { path: path.to_owned(), folder_info, candidates, roots, is_usual_place }
+        Location {
+            path: path.to_owned(),
+            folder_info,
+            candidates,
+            roots,
+            is_usual_place,
+            kept_stamp_path: OnceLock::new(),
+        }
     }
 
     /// Whether the file `name` of a repository is a checkpoint, or one being written, as far as its path tells.
@@ -363,11 +374,12 @@ impl Workspace {
             return Ok((text.clone(), Encoding::default()));
         }
         // The folders on the way were named by the user, or vetted by the walk.
-        if location.path.is_symlink() {
+        let metadata = location.path.symlink_metadata().map_err(|error| Error::io("read", &location.path, &error))?;
+        if metadata.is_symlink() {
             self.refuse_misleading_link(location)?;
             self.read_within(location.bound(), &location.path)
         } else {
-            disk::read_text(&location.path)
+            disk::read_text_with(&location.path, &metadata)
         }
     }
 

@@ -117,7 +117,7 @@ impl<'a> Resolver<'a> {
                 found => found,
             };
         }
-        for base in [file.root.as_path(), file.folder()] {
+        for base in std::iter::once(file.root.as_path()).chain(std::iter::once_with(|| file.folder())) {
             match self.on_disk(joined(base, Path::new(path)), may_be_glob) {
                 Resolution::Missing => {}
                 found => return found,

@@ -70,7 +70,7 @@ impl Workspace {
                 Err(Error::file("write", path, "it is too large to be backed up; move it away"))
             }
             _ => Ok(Stored(Some(
-                read_all(&disk::open_regular(&real)?.0).map_err(|error| Error::io("read", path, &error))?,
+                read_all(&disk::open_regular(&real)?).map_err(|error| Error::io("read", path, &error))?,
             ))),
         }
     }
