@@ -34,7 +34,7 @@ fn is_unspaced(words: &str) -> bool {
 
 /// Where in `key` the words of a pattern stand. In a pattern, `*` stands for any words.
 pub fn match_position(pattern: &str, key: &str) -> Option<usize> {
-    let words = pattern.trim_matches(['*', ' ']);
+    let words = pattern.trim_matches('*').trim_ascii();
     if key.len() < words.len() {
         return None;
     } else if let Some((first, last)) = pattern.split_once(" * ") {
