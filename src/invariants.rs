@@ -187,7 +187,14 @@ pub fn migration(body: &str) -> String {
     let new = read(&apply_edits(&old.text, migrate(&old, &facts).as_slice()), "session");
     assert_eq!(new.schema, Schema::Current);
     assert!(migrate(&new, &facts).is_none());
-    let roles: Vec<_> = new.sections.iter().map(|section| section.role).collect();
+    // A heading that the author wrote below the focus is read as a section without a role.
+    let was_heading = |name: &str| old.document.headings.iter().any(|heading| old.raw(heading.title) == name);
+    let roles: Vec<_> = new
+        .sections
+        .iter()
+        .filter(|section| section.role.is_some() || !was_heading(new.raw(section.name)))
+        .map(|section| section.role)
+        .collect();
     assert_eq!(roles, [Role::Goal, Role::Plans, Role::Next, Role::Notes].map(Some), "{body:?} gave {:?}", new.text);
     let is_label = |word: &str| LABELS.split(' ').any(|label| label == name_key(word));
     let words = body

@@ -116,10 +116,18 @@ impl Taker<'_> {
             Some(item) => other.span.end <= item.span.end && !is_field(other),
             None => other.kind == LineKind::Text && !is_field(other),
         };
-        match below.iter().take_while(belongs).last() {
-            Some(last) => format!("{first}\n{}", dedent(&self.take(Span::new(line.span.end + 1, last.span.end)))),
-            None => first,
+        let Some(last) = below.iter().take_while(belongs).last() else { return first };
+        let dedented = dedent(&self.take(Span::new(line.span.end + 1, last.span.end)));
+        let mut lines = vec![first];
+        for (text, written) in dedented.split('\n').zip(below) {
+            // Without its indentation, text that begins with `#` could become a heading.
+            if written.kind == LineKind::Text && text.trim_start().starts_with('#') {
+                lines.push(escape::prose(text));
+            } else {
+                lines.push(text.to_owned());
+            }
         }
+        lines.join("\n")
     }
 
     fn take_body(&mut self, section: &Section) -> Option<String> {

@@ -176,6 +176,15 @@ fn what_the_fuzzers_found() {
 }
 
 #[test]
+fn below_an_activity_text_stays_text_and_a_heading_a_heading() {
+    assert!(migration("**Activity:** Export\n      ## Part two\n").contains("Export\n\\## Part two\n"));
+    assert!(migration("- **Activity:** Export\n        ## Part two\n").contains("Export\n\\## Part two\n"));
+    assert!(migration("**Activity:** Export\n  #12 is next\n").contains("Export\n#12 is next\n"));
+    assert!(migration("- **Activity:** Export\n  ### Details\n").contains("Export\n### Details\n"));
+    assert!(migration("## Activity\n\nExport\n\n### Details\n").contains("Export\n\n### Details\n"));
+}
+
+#[test]
 fn the_same_subtask_of_two_tasks_is_no_duplicate() {
     assert_eq!(
         migration("## Progress\n- [x] EU\n  - [ ] Flag\n- [x] US\n  - [ ] Flag\n").matches("[ ] Flag").count(),
