@@ -7,7 +7,7 @@ mod tests;
 use std::sync::Arc;
 
 use crate::checkpoint::migration::{Facts, migrate};
-use crate::checkpoint::{Checkpoint, Schema, placeholders, silencing, suspicious};
+use crate::checkpoint::{Checkpoint, Schema, Section, Style, placeholders, silencing, suspicious};
 use crate::formats::{self, Format, Role};
 use crate::lsp::framing::{Frame, MAX_MESSAGE_BYTES, next_frame};
 use crate::syntax::{Document, Parser, date, escape, name_key, yaml_scalar};
@@ -184,17 +184,22 @@ pub fn migration(body: &str) -> String {
         session_id: "9f31c0e".to_owned(),
         active_plans: Vec::new(),
     };
+    if old.schema == Schema::Current {
+        assert!(migrate(&old, &facts).is_none());
+        return old.text;
+    }
     let new = read(&apply_edits(&old.text, migrate(&old, &facts).as_slice()), "session");
     assert_eq!(new.schema, Schema::Current);
     assert!(migrate(&new, &facts).is_none());
-    // A heading that the author wrote below the focus is read as a section without a role.
-    let was_heading = |name: &str| old.document.headings.iter().any(|heading| old.raw(heading.title) == name);
-    let roles: Vec<_> = new
-        .sections
-        .iter()
-        .filter(|section| section.role.is_some() || !was_heading(new.raw(section.name)))
-        .map(|section| section.role)
-        .collect();
+    // A heading that the author wrote within the focus is read as an extra section, as it is after a save.
+    let focus_end = new.sections_of(Role::Plans).first().map_or(0, |plans| plans.head.start);
+    let is_extra = |section: &&Section| {
+        let name = new.raw(section.name);
+        section.style == Style::Heading(3)
+            && section.head.start < focus_end
+            && old.document.headings.iter().any(|heading| old.raw(heading.title) == name)
+    };
+    let roles: Vec<_> = new.sections.iter().filter(|section| !is_extra(section)).map(|section| section.role).collect();
     assert_eq!(roles, [Role::Goal, Role::Plans, Role::Next, Role::Notes].map(Some), "{body:?} gave {:?}", new.text);
     let is_label = |word: &str| LABELS.split(' ').any(|label| label == name_key(word));
     let words = body

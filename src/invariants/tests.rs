@@ -181,7 +181,13 @@ fn below_an_activity_text_stays_text_and_a_heading_a_heading() {
     assert!(migration("- **Activity:** Export\n        ## Part two\n").contains("Export\n\\## Part two\n"));
     assert!(migration("**Activity:** Export\n  #12 is next\n").contains("Export\n#12 is next\n"));
     assert!(migration("- **Activity:** Export\n  ### Details\n").contains("Export\n### Details\n"));
-    assert!(migration("## Activity\n\nExport\n\n### Details\n").contains("Export\n\n### Details\n"));
+    assert!(migration("## Activity\n\nExport\n\n### Decisions\n").contains("Export\n\n### Decisions\n"));
+}
+
+#[test]
+fn a_current_file_in_a_merge_conflict_is_not_migrated() {
+    let body = "<<<<<<< HEAD\n=======\n# Session checkpoint\n\n## Active plans\n\n## Open threads\n>>>>>>> main\n";
+    assert_eq!(migration(body), format!("# Checkpoint\n\n{body}"));
 }
 
 #[test]
