@@ -185,6 +185,8 @@ pub fn migration(body: &str) -> String {
         active_plans: Vec::new(),
     };
     if old.schema == Schema::Current {
+        // Only a merge conflict can hide a current file below the old title.
+        assert!(!old.conflicts().is_empty(), "{body:?} is read as current");
         assert!(migrate(&old, &facts).is_none());
         return old.text;
     }

@@ -181,6 +181,7 @@ fn below_an_activity_text_stays_text_and_a_heading_a_heading() {
     assert!(migration("- **Activity:** Export\n        ## Part two\n").contains("Export\n\\## Part two\n"));
     assert!(migration("**Activity:** Export\n  #12 is next\n").contains("Export\n#12 is next\n"));
     assert!(migration("- **Activity:** Export\n  ### Details\n").contains("Export\n### Details\n"));
+    assert!(migration("## Activity\n\nExport\n\n### Details\n").contains("Export\n\n### Details\n"));
     assert!(migration("## Activity\n\nExport\n\n### Decisions\n").contains("Export\n\n### Decisions\n"));
 }
 
