@@ -336,7 +336,12 @@ fn format_of(project: &Project, request: &SaveRequest, active: Option<&File>) ->
         && project.workspace.config(&project.root)?.default_format().is_none();
     let used =
         if is_first { project.newest_format().filter(|used| !used.is_native && used.storage.is_some()) } else { None };
-    let hint = used.map(|used| format!("this project has checkpoints in the format {}, which can be written too: set the format, or `default-format`, to {0}", used.id));
+    let hint = used.map(|used| {
+        format!(
+            "this project has checkpoints in the format {}; to write those, save with `add`, or set `format` or `default-format` to {0}",
+            used.id
+        )
+    });
     Ok((format, hint))
 }
 
@@ -367,12 +372,15 @@ fn write(project: &Project, request: &SaveRequest, is_preview: bool) -> Result<O
     for (role, values) in request.values() {
         content.add_values(role, values);
     }
+    let gives_steps = request.next.iter().any(|step| has_text(step))
+        || content.sections.iter().any(|section| section.role == Some(Role::Next));
     content.add_values(Role::Next, &[request.first.as_slice(), &request.next].concat());
     let active_topic = active.filter(|file| file.name.time.is_some()).map(|file| file.name.slug.clone());
     let writing = Writing {
         content,
         resolve: request.resolve.iter().filter(|part| has_text(part)).cloned().collect(),
-        first: request.first.clone(),
+        first: request.first.iter().filter(|step| has_text(step)).cloned().collect(),
+        keeps_steps: !gives_steps,
         continues: request.continues.clone(),
         topic: request.topic.clone().or(active_topic),
         agent: request.agent.clone(),

@@ -206,7 +206,7 @@ pub struct Check {
     /// Apply the fixes that lose nothing
     #[arg(long)]
     pub fix: bool,
-    /// Also apply the fixes that guess or move text
+    /// Apply all fixes, also those that guess or move text
     #[arg(long)]
     pub unsafe_fixes: bool,
     /// Print the fixes, and write nothing

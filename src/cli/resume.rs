@@ -6,7 +6,7 @@ use super::arguments::{Resume, refuse_loose_ports};
 use super::outcome::Outcome;
 use super::terminal::{REMEDIES, Terminal, inform, print, print_json, warn};
 use crate::app::{self, Decision, ResumeRequest, Resumption, Status};
-use crate::handoff::Project;
+use crate::handoff::{Dialogue, Project};
 use crate::report::{self, View};
 use crate::workspace::Result;
 
@@ -33,10 +33,16 @@ pub fn run(project: &Project, arguments: &Resume) -> Result<Outcome> {
     let has_presented = Cell::new(false);
     let present =
         |resumption: &Resumption| has_presented.set(print(&report::resumption_text(resumption, &view)).is_ok());
-    let mut resumption = app::resume(project, &request, &Terminal::new(arguments.json), &present)?;
+    let terminal = Terminal::new(arguments.json);
+    let mut resumption = app::resume(project, &request, &terminal, &present)?;
     REMEDIES.add_to(&mut resumption);
     if arguments.discard && resumption.status == Status::Absent && arguments.name.is_none() {
         inform("There is no .checkpoint to discard");
+    } else if resumption.status == Status::Absent && resumption.reason.is_none() && terminal.can_ask() {
+        // Scripts and agents run this at every start, and get no output. A person would take that for a fault.
+        inform(
+            "There is no open checkpoint here. `checkpoint-lsp list --worktrees` shows closed ones, and those of other worktrees.",
+        );
     }
     if arguments.json {
         print_json(&report::json::of(&resumption))?;

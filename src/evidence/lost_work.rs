@@ -6,14 +6,24 @@ use super::uncommitted::Content;
 use super::{CommitsSince, FilesSince, Subject};
 use crate::external::Answer;
 
+#[derive(Default)]
+pub struct LostWork {
+    pub paths: Vec<String>,
+    /// Those of them whose saved bytes are in the newest stash.
+    pub stashed: Vec<String>,
+    /// Whether there is any stash in which to look for the others.
+    pub has_stash: bool,
+}
+
 impl Subject<'_> {
-    pub fn lost_work(&self, files: &FilesSince, commits: &CommitsSince) -> Answer<Vec<String>> {
-        let Some(saved) = &self.uncommitted else { return Ok(Vec::new()) };
+    pub fn lost_work(&self, files: &FilesSince, commits: &CommitsSince) -> Answer<LostWork> {
+        let mut lost = LostWork::default();
+        let Some(saved) = &self.uncommitted else { return Ok(lost) };
         let dirty: HashSet<&String> = files.uncommitted.iter().collect();
         let reverted = saved.files.keys().filter(|path| files.differs(path) && !dirty.contains(path));
         let paths: Vec<&str> = reverted.map(String::as_str).collect();
         if paths.is_empty() {
-            return Ok(Vec::new());
+            return Ok(lost);
         }
         let in_commit = |commit: Option<&str>| match commit {
             Some(commit) => self.repository.git.blob_ids(commit, &paths),
@@ -38,7 +48,6 @@ impl Subject<'_> {
         let is_on_another_line =
             commits.dropped > 0 && self.file.branch_and_commit().0 != self.repository.head()?.branch;
 
-        let mut lost = Vec::new();
         for (index, path) in paths.iter().enumerate() {
             let blob = match saved.files.get(*path) {
                 Some(Content::Blob(id)) => Some(id),
@@ -60,8 +69,14 @@ impl Subject<'_> {
                 || differs_from_start(&on_own_branch)
                 || (!is_on_another_line && touched.contains(path) && differs_from_start(&at_head));
             if !is_ignored_now && !was_committed && (is_stashed || !may_have_gone_on) {
-                lost.push((*path).to_owned());
+                lost.paths.push((*path).to_owned());
+                if is_stashed {
+                    lost.stashed.push((*path).to_owned());
+                }
             }
+        }
+        if !lost.paths.is_empty() {
+            lost.has_stash = self.repository.git.object_ids(&["refs/stash".to_owned()])?.pop().flatten().is_some();
         }
         Ok(lost)
     }

@@ -7,7 +7,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::Repository;
-use crate::checkpoint::Stamp;
+use crate::checkpoint::{Stamp, UncommittedCount};
 use crate::external::Answer;
 use crate::workspace::{Result, Workspace};
 
@@ -71,7 +71,10 @@ impl Uncommitted {
         checkpoint: &Path,
         stamp: &Stamp,
     ) -> Option<Self> {
-        serde_json::from_str(&workspace.read_record(repository.root(), &record_key(checkpoint, stamp))?).ok()
+        let record = workspace.read_record(repository.root(), &record_key(checkpoint, stamp))?;
+        let record: Self = serde_json::from_str(&record).ok()?;
+        // Two saves within a second have the same key, and one with nothing uncommitted writes no record of its own.
+        (stamp.uncommitted == UncommittedCount::Files(record.files.len())).then_some(record)
     }
 }
 

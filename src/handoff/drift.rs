@@ -46,6 +46,12 @@ pub struct Drift {
     pub renamed: Vec<Rename>,
     pub lost: Vec<String>,
     pub uncommitted: Vec<String>,
+    /// Those of the lost files whose work is in the newest stash.
+    #[serde(skip)]
+    pub stashed: Vec<String>,
+    /// Whether any stash could hold the others.
+    #[serde(skip)]
+    pub has_stash: bool,
     /// For each file that it names, the commits since that changed it, the newest first.
     #[serde(skip)]
     pub commits_by_file: BTreeMap<String, Vec<LoggedCommit>>,
@@ -212,7 +218,7 @@ fn compare(subject: &Subject, resolver: &Resolver, baseline: &Baseline) -> Answe
     let unexplained: Vec<String> = gone.iter().filter(|name| !renames.contains_key(*name)).cloned().collect();
     renames.extend(repository.follow_renames(&unexplained)?);
     let mut lost = subject.lost_work(&files, &commits)?;
-    lost.retain(|name| !renames.contains_key(name));
+    lost.paths.retain(|name| !renames.contains_key(name));
 
     let mut drift = Drift {
         unknown: commits.unknown.or(unreadable_name(subject)?).map(str::to_owned),
@@ -229,7 +235,9 @@ fn compare(subject: &Subject, resolver: &Resolver, baseline: &Baseline) -> Answe
         changed: shown(changed, resolver),
         missing: shown(missing, resolver),
         renamed: renamed(renames, &gone, |name| resolver.display(&from_root(name))),
-        lost: shown(lost.iter().map(from_root), resolver),
+        lost: shown(lost.paths.iter().map(from_root), resolver),
+        stashed: shown(lost.stashed.iter().map(from_root), resolver),
+        has_stash: lost.has_stash,
         uncommitted: shown(files.uncommitted.iter().map(from_root), resolver),
         ..Drift::default()
     };

@@ -188,7 +188,10 @@ impl Project<'_> {
             unsure: doubts(checkpoint, !next.is_empty()),
             excerpt: if next.is_empty() && checkpoint.are_steps_guessed() { excerpt(checkpoint, marked) } else { None },
             tests: texts(&checkpoint.statements(Role::Tests)),
-            status: checkpoint.value_of(FieldKind::Status(&[])),
+            // "complete" may only say that the document is, and would be read as news of the work.
+            status: checkpoint
+                .value_of(FieldKind::Status(&[]))
+                .filter(|_| !checkpoint.format.status_is_of_the_document),
             plan_reference: reference.map(|entry| marked(&entry.text, entry.span)),
             servers: checkpoint.dev_servers().iter().map(DevServer::port_list).collect(),
             withheld: withheld.len(),

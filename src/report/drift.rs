@@ -87,7 +87,10 @@ pub(super) fn drift_lines(drift: &Drift, see_all: &str) -> Vec<String> {
         let shown = paths.get(..SHOWN_PATHS).unwrap_or(&paths).join(", ");
         (!paths.is_empty()).then(|| format!("  - {label}: {shown}{more}"))
     };
-    lines.extend(paths("uncommitted work was LOST (see `git stash list`)", drift.lost.clone()));
+    let (stashed, gone) = drift.lost.iter().cloned().partition(|path| drift.stashed.binary_search(path).is_ok());
+    let advice = if drift.has_stash { " (`git stash list` may show it)" } else { "" };
+    lines.extend(paths(&format!("uncommitted work was LOST{advice}"), gone));
+    lines.extend(paths("uncommitted work was lost from the worktree, but the newest stash has it", stashed));
     lines.extend(drift_remarks(drift).iter().map(|remark| format!("  - {remark}")));
     if !drift.log.is_empty() {
         lines.push(match drift.commits {

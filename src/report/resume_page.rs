@@ -95,8 +95,9 @@ impl Builder<'_> {
         );
         if !drift.lost.is_empty() {
             alerts.push(plain(format!(
-                "Uncommitted work in {} has been lost since. A stash may hold it.",
-                count(drift.lost.len(), "file")
+                "Uncommitted work in {} has been lost since.{}",
+                count(drift.lost.len(), "file"),
+                if drift.has_stash { " A stash may hold it." } else { "" }
             )));
         }
         if summary.withheld > 0 {

@@ -227,11 +227,11 @@ pub(super) fn baseline_line(resumption: &Resumption) -> Option<String> {
     let Some(Baseline { source, commit: Some(commit), .. }) = &resumption.baseline else { return None };
     let by = match source {
         Source::Stamp if resumption.file.as_ref().is_some_and(|file| file.kept_stamp().is_some()) => {
-            "at which it was written"
+            "the commit at which the checkpoint was written"
         }
-        Source::Stamp => "which it records",
-        Source::Commit => "which last changed its text",
-        Source::Date => "going by its date",
+        Source::Stamp => "the commit that the checkpoint records",
+        Source::Commit => "the commit that last changed the checkpoint's text",
+        Source::Date => "going by the checkpoint's date",
         Source::FileTime => "going by the file's time",
     };
     Some(format!("Measured from {}, {by}", commit.get(..7).unwrap_or(commit)))

@@ -42,6 +42,7 @@ mod sessions;
 mod setup;
 mod specification;
 mod summary;
+mod surprises;
 mod trackers;
 mod updates;
 #[cfg(unix)]

@@ -1,6 +1,6 @@
 //! A checkpoint that could be resumed, and what speaks for it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::checkpoint::{Checkpoint, Schema, placeholders};
@@ -121,7 +121,7 @@ impl Project<'_> {
             {
                 None
             } else {
-                Some(self.distance(&file.location))
+                Some(self.distance(&file))
             },
             is_pointed_to: false,
             clues,
@@ -166,7 +166,8 @@ impl Project<'_> {
     }
 
     /// `apps/a/docs/HANDOFF.md` is about `apps/a`.
-    fn distance(&self, location: &Location) -> Distance {
+    fn distance(&self, file: &File) -> Distance {
+        let location = &file.location;
         let docs = location.config().docs();
         let is_store = |name: &str| {
             name.starts_with('.') || docs.first() == Some(&name) || Concept::StoreFolder.has(&name_key(name))
@@ -177,7 +178,16 @@ impl Project<'_> {
         {
             subject.extend(folders.iter().take_while(|name| !is_store(&name.to_string_lossy())));
         }
-        match self.folder.strip_prefix(&subject) {
+        let distance = self.distance_to(&subject);
+        // Whatever a team calls the folder that `save` writes to, the files in it are about the whole project.
+        let is_where_saves_go = file.format().storage.as_ref().is_some_and(|storage| {
+            file.folder() == storage.folder.iter().fold(self.root.clone(), |folder, name| folder.join(name))
+        });
+        if is_where_saves_go { distance.min(self.distance_to(&self.root)) } else { distance }
+    }
+
+    fn distance_to(&self, subject: &Path) -> Distance {
+        match self.folder.strip_prefix(subject) {
             Ok(below) => Distance::Around(below.iter().count()),
             Err(_) if subject.starts_with(&self.folder) => Distance::Below,
             Err(_) => Distance::Beside,

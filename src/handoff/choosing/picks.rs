@@ -110,7 +110,7 @@ impl Project<'_> {
             |(other_rank, other): &&(Rank, Offer)| other_rank == rank && other.format.id == winner.format.id;
         let topics: Vec<_> = ranked.iter().filter(is_equal_topic).map(|(_, offer)| offer.listed.clone()).collect();
         if winner.format.has_one_file_a_topic() && topics.len() > 1 {
-            let reason = format!("there are {} context checkpoints, one a topic", topics.len());
+            let reason = format!("there are {} context checkpoints, each on its own topic", topics.len());
             return Ok(Choice { file, ..Choice::several(topics, reason) });
         }
 
@@ -191,13 +191,14 @@ impl Project<'_> {
                     && (!file.format().is_free_form || file.checkpoint.is_about_work());
                 (is_ours && !is_foreign).then(|| {
                     (
-                        !file.format().is_free_form,
+                        // The work in another worktree does not take this one's away from its own checkpoint.
+                        (!file.format().is_free_form, !self.is_from_a_sibling_worktree(&file)),
                         Recency::new(file.updated(), modified(file.path())),
                         Arc::clone(file.format()),
                     )
                 })
             });
-            offers.sort_by_key(|(is_declared, recency, _)| (*is_declared, *recency));
+            offers.sort_by_key(|(rank, recency, _)| (*rank, *recency));
             offers.pop().map(|(.., format)| format)
         };
         newest(named).or_else(|| newest(free_form))
@@ -248,7 +249,7 @@ impl Project<'_> {
         if format.has_one_file_a_topic() && topic.is_none() && equals > 1 {
             return if must {
                 Err(Error::Refused(format!(
-                    "there are {equals} {} checkpoints, one a topic; name the one to add to",
+                    "there are {equals} {} checkpoints, each on its own topic; name the one to add to",
                     format.id
                 )))
             } else {
@@ -269,7 +270,7 @@ fn advantage((rank, winner): (&Rank, &Offer), (rival_rank, rival): (&Rank, &Offe
             Origin::OtherWorktree => "from another worktree",
             Origin::Superproject => "of the repository around this submodule",
             _ if rival_rank.is_outranked => return String::new(),
-            _ => "of a folder further away",
+            _ => "about a folder that is further from the current one",
         },
     };
     format!("; a newer one is {why}")

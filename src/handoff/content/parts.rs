@@ -78,6 +78,20 @@ impl Parts {
         }
     }
 
+    /// The section of this role alone. It is no longer among these.
+    pub fn take_role(&mut self, format: &Format, role: Role) -> Self {
+        let wanted = format.section_for(role).map(|(index, _)| index);
+        let mut taken = Self::default();
+        self.positions.clear();
+        for part in std::mem::take(&mut self.sections) {
+            let parts = if wanted.is_some() && part.spec == wanted { &mut taken } else { &mut *self };
+            let name = if part.spec.is_some() { String::new() } else { name_identity(&part.name) };
+            parts.positions.insert((part.spec, name), parts.sections.len());
+            parts.sections.push(part);
+        }
+        taken
+    }
+
     /// In a new file that has no goal, the opening is the goal. Otherwise it must not replace one, and
     /// goes to the notes, of which this gives a warning.
     pub fn place_opening(&mut self, format: &Format, is_new_file: bool) -> Option<String> {

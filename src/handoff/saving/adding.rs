@@ -5,18 +5,15 @@ use std::collections::HashSet;
 use super::{slug, update};
 use crate::checkpoint::debt::{Keywords, key};
 use crate::checkpoint::{Checkpoint, Entry, Section, Style, says_none, step_title};
-use crate::formats::Role;
+use crate::formats::{Format, Role};
 use crate::handoff::content::{Part, Parts};
 use crate::lexicon::Concept;
 use crate::syntax::{Document, Item, Line, LineKind, bold_line, list_marker};
 use crate::text::{Edit, Span, printable, shorten, whole_lines};
 
-pub fn with_added(mut checkpoint: Checkpoint, parts: &Parts, warnings: &mut Vec<String>) -> Checkpoint {
+pub fn with_added(checkpoint: Checkpoint, parts: &Parts, warnings: &mut Vec<String>) -> Checkpoint {
     let format = checkpoint.format.clone();
-    let done = parts.of_role(&format, Role::Done).into_iter().flat_map(|part| &part.pieces);
-    for block in done.flat_map(|(_, text)| blocks(text)) {
-        checkpoint = with_step_closed(checkpoint, &block.text, warnings);
-    }
+    let mut checkpoint = without_done_steps(checkpoint, &format, parts, warnings);
     let mut others = Parts::default();
     for part in &parts.sections {
         let is_updated_as_ever = matches!(part.role(&format), Some(Role::Goal | Role::Notes | Role::Debt));
@@ -33,6 +30,20 @@ pub fn with_added(mut checkpoint: Checkpoint, parts: &Parts, warnings: &mut Vec<
         }
     }
     update::with_parts(checkpoint, &others)
+}
+
+/// Closes the steps that `parts`, which are sorted for `format`, list as done.
+pub fn without_done_steps(
+    mut checkpoint: Checkpoint,
+    format: &Format,
+    parts: &Parts,
+    warnings: &mut Vec<String>,
+) -> Checkpoint {
+    let done = parts.of_role(format, Role::Done).into_iter().flat_map(|part| &part.pieces);
+    for block in done.flat_map(|(_, text)| blocks(text)) {
+        checkpoint = with_step_closed(checkpoint, &block.text, warnings);
+    }
+    checkpoint
 }
 
 /// A free-form file's steps are read from the best place that has any, so new ones in a better place would hide them.
@@ -218,7 +229,13 @@ fn with_step_closed(checkpoint: Checkpoint, done: &str, warnings: &mut Vec<Strin
     if named.is_empty() {
         named = matching(&|step| is_named_in_part(&step.text, done));
     }
-    let Some(first) = named.first() else { return checkpoint };
+    let Some(first) = named.first() else {
+        // `resume` numbers the steps, but the numbers shift as steps are closed.
+        if done.parse::<usize>().is_ok_and(|number| (1..=steps.len()).contains(&number)) {
+            warnings.push(format!("\"{done}\" closed no step; name a step by its words, not by its number"));
+        }
+        return checkpoint;
+    };
     let quoted = |text: &str| printable(&shorten(text, 60));
     if named.iter().any(|step| key(&step.text) != key(&first.text)) {
         warnings.push(format!(

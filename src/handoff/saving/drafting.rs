@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::status::{self, Progress};
 use super::target::{Target, changes_goal};
-use super::{Writing, absolute_paths, adding, compose, nesting, steering, update};
+use super::{Writing, absolute_paths, adding, compose, nesting, open_steps, steering, update};
 use crate::checkpoint::{Checkpoint, Schema, Stamp, Style};
 use crate::formats::{FieldKind, Format, Role, Storage, fill_in};
 use crate::handoff::Project;
@@ -99,6 +99,8 @@ impl Drafter<'_> {
             );
         }
 
+        let added_steps = (self.writing.keeps_steps && !self.writing.first.is_empty() && !self.target.adds)
+            .then(|| parts.take_role(format, Role::Next));
         let values = self.values(&parts, history, earlier.as_ref())?;
         let values: Vec<(&str, &str)> = values.iter().map(|(name, value)| (*name, value.as_str())).collect();
         let start = match earlier {
@@ -121,6 +123,9 @@ impl Drafter<'_> {
         } else {
             update::with_parts(start, &parts)
         };
+        if let Some(steps) = &added_steps {
+            checkpoint = adding::with_added(checkpoint, steps, &mut self.warnings);
+        }
         if let Some(previous) = &previous {
             checkpoint = compose::with_carried_debt(checkpoint, previous);
         }
@@ -129,8 +134,11 @@ impl Drafter<'_> {
         }
         if let Some(name) = self.storage.repeats_first_step {
             let is_outdated =
-                (!self.target.adds || !self.writing.first.is_empty()) && parts.of_role(format, Role::Next).is_some();
+                !self.writing.first.is_empty() || (!self.target.adds && parts.of_role(format, Role::Next).is_some());
             checkpoint = compose::with_first_step(checkpoint, name, is_outdated);
+        }
+        if self.writing.keeps_steps && !self.target.adds {
+            self.warnings.extend(open_steps::done_but_open(&checkpoint, &parts));
         }
         if self.storage.nests_extras {
             checkpoint = nesting::nested(checkpoint, &new_sections);
@@ -294,6 +302,10 @@ fn inheritance(earlier: &Checkpoint, parts: &Parts, adds: bool) -> Option<String
     let names: Vec<String> = kept.take(MAX_NAMED).map(|section| earlier.quote(section.name)).collect();
     let (goal, _) = earlier.goal()?;
     (!names.is_empty()).then(|| {
-        format!("the goal was \"{}\", and from that the file has inherited: {}", printable(&goal), names.join(", "))
+        format!(
+            "the goal was \"{}\", and these sections of that work were inherited: {}",
+            printable(&goal),
+            names.join(", ")
+        )
     })
 }

@@ -7,6 +7,7 @@ mod compose;
 mod copying;
 mod drafting;
 mod nesting;
+mod open_steps;
 mod request;
 mod slug;
 mod stamping;

@@ -14,6 +14,8 @@ pub struct Writing {
     pub resolve: Vec<String>,
     /// Those of the steps that go before all others.
     pub first: Vec<String>,
+    /// No steps are given but those, so the checkpoint's own are not replaced.
+    pub keeps_steps: bool,
     /// The checkpoint to go on from, in place of the current one.
     pub continues: Option<PathBuf>,
     pub topic: Option<String>,

@@ -53,12 +53,23 @@ fn goal_identity(markdown: &str) -> Vec<String> {
     slug::words(&lines.join(" "))
 }
 
+/// `None` unless both have a goal. `parts` are sorted for `format`.
+fn is_same_goal(stored: &Checkpoint, format: &Format, parts: &Parts) -> Option<bool> {
+    let (_, given) = parts.of_role(format, Role::Goal)?.pieces.first()?;
+    let own = stored.raw(stored.written_body(stored.sections_of(Role::Goal).first()?));
+    if says_none(own) || own.starts_with("[TODO") {
+        return None;
+    }
+    Some(goal_identity(given) == goal_identity(own))
+}
+
 /// Whether `parts` give a checkpoint another goal than the one that it has.
 pub fn changes_goal(stored: &Checkpoint, parts: &Parts) -> bool {
-    let given = parts.of_role(&stored.format, Role::Goal).and_then(|part| part.pieces.first());
-    let own = stored.sections_of(Role::Goal).first().map(|section| stored.raw(stored.written_body(section)));
-    let own = own.filter(|own| !says_none(own) && !own.starts_with("[TODO"));
-    given.zip(own).is_some_and(|((_, given), own)| goal_identity(given) != goal_identity(own))
+    is_same_goal(stored, &stored.format, parts) == Some(false)
+}
+
+pub fn has_given_goal(stored: &Checkpoint, format: &Format, parts: &Parts) -> bool {
+    is_same_goal(stored, format, parts) == Some(true)
 }
 
 /// Text without a goal makes sense only as more of the same work.
