@@ -56,6 +56,8 @@ impl Project {
         let status = self
             .command("git")
             .args(["-c", "user.name=bench", "-c", "user.email=bench@example.com"])
+            // After a large commit git repacks in the background, which would take a core from what is timed next.
+            .args(["-c", "gc.autoDetach=false", "-c", "maintenance.autoDetach=false"])
             .args(arguments)
             .status()?;
         if status.success() { Ok(()) } else { Err(format!("git {arguments:?} failed").into()) }

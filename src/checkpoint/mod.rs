@@ -61,6 +61,7 @@ pub struct Checkpoint {
     pub fields: Vec<Field>,
     pub log: log::Log,
     secrets: OnceLock<(Vec<Secret>, Option<String>)>,
+    stamp: OnceLock<Option<Stamp>>,
     scans: scans::Scans,
 }
 
@@ -105,6 +106,7 @@ impl Checkpoint {
             fields,
             log,
             secrets: OnceLock::new(),
+            stamp: OnceLock::new(),
             scans: scans::Scans::default(),
         };
         checkpoint.schema = checkpoint.detect_schema();

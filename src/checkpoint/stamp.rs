@@ -113,6 +113,10 @@ impl Checkpoint {
 
     /// The stamp, unless another writer has dated the file later without touching it.
     pub fn stamp(&self) -> Option<Stamp> {
+        self.stamp.get_or_init(|| self.find_stamp()).clone()
+    }
+
+    fn find_stamp(&self) -> Option<Stamp> {
         let (stamp, _) = self.written_stamp()?;
         let is_outdated = self.written_time().is_some_and(|own| match own.zone {
             Some(_) => stamp.time < own.date_time(),

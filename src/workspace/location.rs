@@ -59,8 +59,9 @@ impl Location {
             folders
                 .is_some_and(|folders| folders.iter().any(|name| formats::is_handoff_folder(&name.to_string_lossy())))
         };
-        format.is_series
-            || ((format.is_free_form || format.is_data) && self.name(format).time.is_some() && is_in_handoff_folder())
+        // Not its folder's name: a `briefing.md` in a dated folder is alone there.
+        let has_dated_name = || FileName::parse(self.file_name(), format).time.is_some();
+        format.is_series || ((format.is_free_form || format.is_data) && has_dated_name() && is_in_handoff_folder())
     }
 
     pub fn formats(&self) -> impl Iterator<Item = &Arc<Format>> {
