@@ -13,9 +13,12 @@ use std::collections::HashSet;
 /// "Add retries" of `1. Add retries`, `Step 1 — Add retries` or `First: Add retries`. One word, as in
 /// `1. Backend`, names a group.
 fn titled_step(title: &str) -> Option<&str> {
-    let step = without_numbering(title)?;
-    let words = step.split(" (").next()?;
-    (words.contains(' ') || words.chars().filter(|c| *c >= '\u{2e80}').count() > 4).then_some(step)
+    without_numbering(title).filter(|step| has_several_words(step))
+}
+
+fn has_several_words(step: &str) -> bool {
+    let words = step.split(" (").next().unwrap_or(step);
+    words.contains(' ') || words.chars().filter(|c| *c >= '\u{2e80}').count() > 4
 }
 
 /// `None` if it has none.
@@ -232,7 +235,7 @@ impl Checkpoint {
 
     /// Where a section opens with numbered headings or bold lines, those are its steps, and its items their details.
     pub fn titled_steps_with_done(&self, section: &Section) -> Vec<Entry> {
-        let titles: Vec<(Span, Span, &str)> = (self.document.lines_in(section.body).iter())
+        let numbered: Vec<(Span, Span, &str)> = (self.document.lines_in(section.body).iter())
             .filter(|line| line.item.is_none() && line.is_prose() && line.span.start >= section.body.start)
             .filter_map(|line| {
                 let content = self.shown(line.content);
@@ -241,10 +244,22 @@ impl Checkpoint {
                 Some((
                     line.span,
                     line.content,
-                    titled_step(title?.trim_start_matches(|c: char| !c.is_alphanumeric() && c != '~'))?,
+                    without_numbering(title?.trim_start_matches(|c: char| !c.is_alphanumeric() && c != '~'))?,
                 ))
             })
             .collect();
+        if !numbered.iter().any(|(.., step)| has_several_words(step)) {
+            return Vec::new();
+        }
+        // One word names a group, unless there is nothing in that group.
+        let ends = numbered.iter().skip(1).map(|(next, ..)| next.start).chain([self.written_body(section).end]);
+        let mut titles = Vec::new();
+        for (&(line, content, step), end) in numbered.iter().zip(ends) {
+            let stands_alone = self.raw(Span::new(line.end.min(end), end)).trim().is_empty();
+            if has_several_words(step) || (stands_alone && !step.is_empty()) {
+                titles.push((line, content, step));
+            }
+        }
         let first_item = self.top_items(section).next().map_or(section.body.end, |item| item.span.start);
         // A numbered part without a title would be lost among those that have one.
         let is_bare = |line: &Line| {

@@ -68,9 +68,7 @@ pub fn restore(project: &Project, arguments: &Restore) -> Result<Outcome> {
         (Some(path), _) if result.versions.is_empty() => inform(&format!("No version of {path} is kept")),
         (Some(path), _) if arguments.list => print(&format!("{path}\n{}", report::version_table(&result.versions)))?,
         (Some(path), Some(number)) => print(&format!("Restored version {number} of {path}\n"))?,
-        (Some(path), None) => inform(&format!(
-            "{path} has no earlier text to restore. To undo the save that made this file, delete the file"
-        )),
+        (Some(path), None) => inform(&format!("{path} has no earlier text to restore")),
     }
     if !arguments.json {
         inform_of_backup(result.backup.as_deref());

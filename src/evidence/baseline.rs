@@ -230,7 +230,7 @@ fn recorded_work(
         UncommittedCount::Files(files) => {
             Uncommitted::load(workspace, repository, file.path(), stamp).map(Some).ok_or_else(|| {
                 format!(
-                    "it was saved with {} in another worktree or on another machine",
+                    "it was saved with {} of which there is no record here, probably in another worktree or on another machine",
                     count(files, "uncommitted file")
                 )
             })

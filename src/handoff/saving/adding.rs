@@ -8,7 +8,7 @@ use crate::checkpoint::{Checkpoint, Entry, Section, Style, says_none, step_title
 use crate::formats::{Format, Role};
 use crate::handoff::content::{Part, Parts};
 use crate::lexicon::Concept;
-use crate::syntax::{Document, Item, Line, LineKind, bold_line, list_marker};
+use crate::syntax::{Document, Item, Line, LineKind, bold_line, escape, list_marker};
 use crate::text::{Edit, Span, printable, shorten, whole_lines};
 
 pub fn with_added(checkpoint: Checkpoint, parts: &Parts, warnings: &mut Vec<String>) -> Checkpoint {
@@ -18,7 +18,7 @@ pub fn with_added(checkpoint: Checkpoint, parts: &Parts, warnings: &mut Vec<Stri
     for part in &parts.sections {
         let is_updated_as_ever = matches!(part.role(&format), Some(Role::Goal | Role::Notes | Role::Debt));
         let edits = if part.role(&format) == Some(Role::Next) && format.is_lenient {
-            beside_other_steps(&checkpoint, part)
+            hiding_no_step(&checkpoint, part)
         } else {
             update::section_for(&checkpoint, part, 0)
                 .map(|section| addition(&checkpoint, section, part))
@@ -44,6 +44,19 @@ pub fn without_done_steps(
         checkpoint = with_step_closed(checkpoint, &block.text, warnings);
     }
     checkpoint
+}
+
+/// A step that was only guessed, such as a lone command, is no longer read once there is a list. It joins that list.
+fn hiding_no_step(checkpoint: &Checkpoint, part: &Part) -> Option<Vec<Edit>> {
+    let edits = beside_other_steps(checkpoint, part)?;
+    let after: HashSet<String> = checkpoint.edited(&edits).next_steps().iter().map(|step| key(&step.text)).collect();
+    let hidden = checkpoint.next_steps().into_iter().filter(|step| !after.contains(&key(&step.text)));
+    let mut pieces: Vec<(usize, String)> = hidden.map(|step| (0, escape::item("-", &step.text))).collect();
+    if pieces.is_empty() {
+        return Some(edits);
+    }
+    pieces.extend(part.pieces.iter().cloned());
+    beside_other_steps(checkpoint, &Part { pieces, ..part.clone() })
 }
 
 /// A free-form file's steps are read from the best place that has any, so new ones in a better place would hide them.

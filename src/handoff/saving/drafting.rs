@@ -99,8 +99,9 @@ impl Drafter<'_> {
             );
         }
 
-        let added_steps = (self.writing.keeps_steps && !self.writing.first.is_empty() && !self.target.adds)
-            .then(|| parts.take_role(format, Role::Next));
+        let keeps_steps = self.target.adds || (self.writing.keeps_steps && earlier.is_some());
+        let puts_before_kept_steps = keeps_steps && !self.writing.first.is_empty();
+        let added_steps = (puts_before_kept_steps && !self.target.adds).then(|| parts.take_role(format, Role::Next));
         let values = self.values(&parts, history, earlier.as_ref())?;
         let values: Vec<(&str, &str)> = values.iter().map(|(name, value)| (*name, value.as_str())).collect();
         let start = match earlier {
@@ -129,6 +130,11 @@ impl Drafter<'_> {
         if let Some(previous) = &previous {
             checkpoint = compose::with_carried_debt(checkpoint, previous);
         }
+        if let Some(name) = self.storage.repeats_first_step
+            && puts_before_kept_steps
+        {
+            checkpoint = steering::with_repeated_step_listed(checkpoint, name);
+        }
         for step in self.writing.first.iter().rev() {
             checkpoint = steering::with_step_first(checkpoint, step);
         }
@@ -139,6 +145,9 @@ impl Drafter<'_> {
         }
         if self.writing.keeps_steps && !self.target.adds {
             self.warnings.extend(open_steps::done_but_open(&checkpoint, &parts));
+        }
+        if self.writing.keeps_steps && self.target.predecessor.is_none() && !self.target.path.exists() {
+            self.warnings.extend(self.project.steps_left_behind(&checkpoint, self.writing, &parts));
         }
         if self.storage.nests_extras {
             checkpoint = nesting::nested(checkpoint, &new_sections);

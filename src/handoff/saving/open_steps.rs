@@ -1,4 +1,4 @@
-//! Warnings for a save that does not add, and so does something else with the open steps than its author may expect.
+//! Warnings for a save that leaves a step open, or leaves one behind, where its author may not expect that.
 
 use std::collections::HashSet;
 
@@ -7,7 +7,7 @@ use super::adding::without_done_steps;
 use super::status::Progress;
 use super::target::has_given_goal;
 use crate::checkpoint::debt::key;
-use crate::checkpoint::{Checkpoint, Entry};
+use crate::checkpoint::{Checkpoint, Entry, suspicious};
 use crate::formats::{Format, Role};
 use crate::handoff::Project;
 use crate::handoff::content::Parts;
@@ -17,12 +17,22 @@ const MAX_NAMED: usize = 5;
 
 /// `"A", "B", and 3 more`.
 fn quoted(steps: &[Entry]) -> String {
-    let quote = |step: &Entry| format!("\"{}\"", printable(&shorten(&step.text, 60)));
+    let quote = |step: &Entry| {
+        if suspicious::find(&step.text).is_empty() {
+            format!("\"{}\"", printable(&shorten(&step.text, 60)))
+        } else {
+            "[suspicious] withheld".to_owned()
+        }
+    };
     let mut names: Vec<String> = steps.iter().take(MAX_NAMED).map(quote).collect();
     if steps.len() > MAX_NAMED {
         names.push(format!("and {} more", steps.len() - MAX_NAMED));
     }
     names.join(", ")
+}
+
+fn keys(steps: &[Entry]) -> HashSet<String> {
+    steps.iter().map(|step| key(&step.text)).collect()
 }
 
 /// The steps that are still open when those that `parts` lists as done are closed.
@@ -37,8 +47,7 @@ fn remaining(checkpoint: &Checkpoint, format: &Format, parts: &Parts) -> Vec<Ent
 /// An update lists a step as done, and leaves it among the open ones.
 pub fn done_but_open(checkpoint: &Checkpoint, parts: &Parts) -> Option<String> {
     parts.of_role(&checkpoint.format, Role::Done)?;
-    let remaining: HashSet<String> =
-        remaining(checkpoint, &checkpoint.format, parts).iter().map(|step| key(&step.text)).collect();
+    let remaining = keys(&remaining(checkpoint, &checkpoint.format, parts));
     let mut done = checkpoint.next_steps();
     done.retain(|step| !remaining.contains(&key(&step.text)));
     if done.is_empty() {
@@ -49,7 +58,8 @@ pub fn done_but_open(checkpoint: &Checkpoint, parts: &Parts) -> Option<String> {
 
 impl Project<'_> {
     /// A new file for the same goal takes the place of the current checkpoint, but does not take its steps.
-    pub(super) fn steps_left_behind(&self, format: &Format, writing: &Writing, parts: &Parts) -> Option<String> {
+    pub(super) fn steps_left_behind(&self, new: &Checkpoint, writing: &Writing, parts: &Parts) -> Option<String> {
+        let format = &new.format;
         let status = writing.status.as_deref().or(parts.field("status")).unwrap_or_default();
         if Progress::of(status) == Progress::Finished {
             return None;
@@ -59,12 +69,13 @@ impl Project<'_> {
             return None;
         }
         let mut steps = remaining(&current.checkpoint, format, parts);
-        steps.retain(|step| writing.first.iter().all(|first| key(first) != key(&step.text)));
+        let listed = keys(&new.next_steps());
+        steps.retain(|step| !listed.contains(&key(&step.text)));
         if steps.is_empty() {
             return None;
         }
         Some(format!(
-            "{} has the same goal, and {} that this file does not list: {}; a save with `add` keeps them",
+            "{} has the same goal, and {} that this file does not list: {}; add any that still apply",
             self.workspace.environment.display(current.path()),
             count(steps.len(), "open step"),
             quoted(&steps)

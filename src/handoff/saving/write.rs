@@ -71,9 +71,6 @@ impl Project<'_> {
             warnings.push("it is older than the newest checkpoint there, which stays the current one".to_owned());
             history = None;
         }
-        if writing.keeps_steps && !target.adds && !target.path.exists() {
-            warnings.extend(self.steps_left_behind(format, writing, &parts));
-        }
         let mut drafter =
             Drafter { project: self, writing, format, storage, location: &location, target: &target, stamp, warnings };
         let (existing, encoding) = drafter.existing()?;
