@@ -54,14 +54,17 @@ impl Location {
 
     /// Whether it is one of a row of files in `format`, of which each supersedes the one before.
     pub fn is_in_series(&self, format: &Format) -> bool {
+        // Formats that keep a series in a folder called `handoffs` are candidates for a briefing too.
+        if self.is_detached() && self.formats().next().is_some_and(|likeliest| likeliest.is_kept_in_handoffs()) {
+            return false;
+        }
         let is_in_handoff_folder = || {
             let folders = self.path.parent().and_then(|folder| folder.strip_prefix(self.bound()).ok());
             folders
                 .is_some_and(|folders| folders.iter().any(|name| formats::is_handoff_folder(&name.to_string_lossy())))
         };
-        // Not its folder's name: a `briefing.md` in a dated folder is alone there.
-        let has_dated_name = || FileName::parse(self.file_name(), format).time.is_some();
-        format.is_series || ((format.is_free_form || format.is_data) && has_dated_name() && is_in_handoff_folder())
+        format.is_series
+            || ((format.is_free_form || format.is_data) && self.name(format).time.is_some() && is_in_handoff_folder())
     }
 
     pub fn formats(&self) -> impl Iterator<Item = &Arc<Format>> {
