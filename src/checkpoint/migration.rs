@@ -153,7 +153,7 @@ impl Taker<'_> {
         Some(self.take(paragraph.first()?.span.until(paragraph.last()?.span.end)))
     }
 
-    /// The unticked items of Progress, then everything under Next steps, each step once.
+    /// The unticked items of Progress, then everything under Next steps.
     fn take_threads(&mut self) -> String {
         let old = self.old;
         let mut threads = Threads::default();
@@ -177,14 +177,14 @@ impl Taker<'_> {
             }
             self.take_text(rest, &mut threads);
         }
-        threads.blocks.concat()
+        threads.text
     }
 
     fn take_text(&mut self, span: Span, threads: &mut Threads) {
         let content = span.trim(&self.old.text);
         if !content.is_empty() {
             let text = self.take(whole_lines(&self.old.text, content).until(content.end));
-            threads.blocks.push(format!("\n{}\n\n", as_body(&text)));
+            threads.text += &format!("\n{}\n\n", as_body(&text));
         }
     }
 
@@ -198,32 +198,12 @@ impl Taker<'_> {
 
     fn take_step(&mut self, item: &Item, group: Option<Span>, threads: &mut Threads) {
         let old = self.old;
-        let (first_line, written) = (old.raw(item.content), dedent(old.raw(item.span)));
-        let may_repeat = item.parent.is_none() && first_line.len() < 300 && first_line.contains(char::is_alphanumeric);
-        let (true, Some((index, earlier, earlier_group))) = (may_repeat, threads.steps.get(&name_key(first_line)))
-        else {
-            threads.steps.insert(name_key(first_line), (threads.blocks.len(), first_line.to_owned(), group));
-            self.take(item.span);
-            return threads.blocks.push(written + "\n");
-        };
-        let nested = written.split_once('\n').map(|(_, nested)| nested);
-        if let Some(group) = group.filter(|group| earlier_group.is_some_and(|earlier| earlier != *group)) {
-            // The same words under another heading are another step.
-            self.take(item.span);
-            threads.blocks.push(format!("{written}\n  ({})\n", old.raw(group)));
-        } else if earlier == first_line {
-            // The same step again: only what is nested under it is news.
-            self.take(item.span);
-            if let Some((block, nested)) =
-                threads.blocks.get_mut(*index).zip(nested).filter(|(block, nested)| !block.contains(*nested))
-            {
-                block.push_str(&format!("{nested}\n"));
-            }
-        } else if nested.is_some()
-            || !earlier.trim_end_matches('.').eq_ignore_ascii_case(first_line.trim_end_matches('.'))
+        threads.text += &(dedent(&self.take(item.span)) + "\n");
+        // The heading stays behind, so it is repeated where only it tells two steps apart.
+        if let Some(group) = group
+            && *threads.first_groups.entry(name_key(old.raw(item.content))).or_insert(group) != group
         {
-            self.take(item.span);
-            threads.blocks.push(written + "\n");
+            threads.text += &format!("  ({})\n", old.raw(group));
         }
     }
 
@@ -271,9 +251,9 @@ impl Taker<'_> {
 
 #[derive(Default)]
 struct Threads {
-    blocks: Vec<String>,
-    /// By key: the step's block, its first line as written, and the heading that it stood under.
-    steps: HashMap<String, (usize, String, Option<Span>)>,
+    text: String,
+    /// For each step's words, the heading that they first stood under.
+    first_groups: HashMap<String, Span>,
 }
 
 /// Removes the first line's indentation from every line.

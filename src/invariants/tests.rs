@@ -118,6 +118,9 @@ const OLD_PARTS: &[&str] = &[
     "## Status\n\nPaused",
     "## Progress\n\n- [x] Worker\n  - [ ] Its tests\n- [ ] Retries\n  - with backoff\n\n    and a cap",
     "## Progress\n\nNo boxes yet",
+    "## Progress\n\n### Server\n\n- [ ] Add tests\n- [ ] Add tests\n\n### Web\n\n- [ ] Add tests",
+    "## Next steps\n\n1. Run the tests\n2. Upgrade the driver\n3. Run the tests\n4. Ship",
+    "## Next steps\n\n### EU\n\n- Deploy\n  - twice\n\n### US\n\n- Deploy\n  - twice\n- deploy.",
     "## Next steps\n\nIn this order:\n\n1. Retries\n2. Ship it\n   ```sh\n   # deploy\n   ```",
     "## Next steps\n\n### Notes\n\n- Ask финансы",
     "## Decisions made\n\n| What | Why |\n|---|---|\n| Queue | restarts |",
@@ -239,13 +242,14 @@ proptest! {
     }
 
     #[test]
-    fn every_line_of_an_old_file_survives_the_migration(body in joined(OLD_PARTS, 8, "\n\n")) {
+    fn every_line_of_an_old_file_survives_the_migration_as_often_as_it_stood(body in joined(OLD_PARTS, 8, "\n\n")) {
         let migrated = migration(&body);
         let is_label = |line: &str| ["## Activity", "## Context", "## Progress", "## Next steps"].contains(&line);
         for line in body.lines().filter(|line| !is_label(line)) {
-            // A field keeps its value; a step that was listed twice keeps its words.
+            // A field keeps its value, and a heading its words.
             let authored = line.rsplit(":** ").next().unwrap().trim_start_matches("Date: ").trim_start_matches(['#', ' ', '-', '1', '.']).trim_start_matches("[ ] ");
-            prop_assert!(migrated.contains(authored), "{line:?} is not in {migrated}");
+            let times = body.lines().filter(|other| !is_label(other) && other.contains(authored)).count();
+            prop_assert!(authored.is_empty() || migrated.matches(authored).count() >= times, "{line:?} is not {times} times in {migrated}");
         }
         let has_no_focus = migrated.contains("[TODO: ");
         prop_assert_eq!(Project::new().rules(".checkpoint", &migrated), if has_no_focus { vec!["placeholder"] } else { vec![] }, "{}", migrated);
