@@ -1,7 +1,7 @@
 //! Which tracker a mention means, and whether it may be asked. A checkpoint must not choose where a token goes.
 
 use crate::checkpoint::TicketMention;
-use crate::external::tracker::{TicketId, Tracker};
+use crate::external::tracker::{TicketId, Tracker, host_in};
 use crate::workspace::Environment;
 
 /// The host and the project of a remote. The port of SSH is not that of the tracker.
@@ -35,10 +35,8 @@ impl<'a> Hosts<'a> {
 
     /// By its name, or the variables of the two programs. Only where those are silent, by how its tickets are written.
     fn tracker_of(&self, host: &str, all: &[TicketMention]) -> Option<Tracker> {
-        let is_named_by = |variable| {
-            let value = (self.environment.variable)(variable).unwrap_or_default().to_string_lossy().to_lowercase();
-            value.rsplit("://").next().unwrap_or_default().trim_end_matches('/') == host
-        };
+        let is_named_by =
+            |variable| host_in(&(self.environment.variable)(variable).unwrap_or_default().to_string_lossy()) == host;
         if is_named_by("GITLAB_HOST") || host.contains("gitlab") {
             return Some(Tracker::GitLab);
         } else if is_named_by("GH_HOST") || host.contains("github") || host.ends_with(".ghe.com") {

@@ -79,3 +79,31 @@ fn with_the_setting_an_editor_has_the_findings_and_a_hover() {
     let hover = client.request("textDocument/hover", place)["contents"]["value"].to_string();
     assert!(hover.contains("Retries") && hover.contains("closed"), "{hover}");
 }
+
+#[test]
+fn a_token_goes_only_to_the_host_that_it_was_set_for() {
+    for (host, variables, seen) in [
+        ("gitlab.b.example", "GITLAB_HOST=gitlab.a.example GITLAB_TOKEN=a OAUTH_TOKEN=a GITLAB_API_HOST=a", ""),
+        ("gitlab.com", "GL_HOST=gitlab.a.example GITLAB_ACCESS_TOKEN=a", ""),
+        ("gitlab.b.example", "GITLAB_TOKEN=a", ""),
+        ("gitlab.a.example", "GITLAB_HOST=https://GitLab.a.example/ GITLAB_TOKEN=a", "GITLAB_TOKEN=a"),
+        ("gitlab.com", "GITLAB_TOKEN=a", "GITLAB_TOKEN=a"),
+        ("github.b.example", "GH_HOST=github.a.example GH_ENTERPRISE_TOKEN=a GITHUB_TOKEN=a", ""),
+        ("github.b.example", "GITHUB_ENTERPRISE_TOKEN=a", ""),
+        ("b.ghe.com", "GH_TOKEN=a", ""),
+        ("github.com", "GH_HOST=a.ghe.com GH_TOKEN=a", ""),
+        ("github.com", "GH_HOST=github.a.example GH_ENTERPRISE_TOKEN=a GH_TOKEN=b", "GH_TOKEN=b"),
+        ("github.a.example", "GH_HOST=github.a.example GH_ENTERPRISE_TOKEN=a", "GH_ENTERPRISE_TOKEN=a"),
+        ("github.com", "GH_TOKEN=a", "GH_TOKEN=a"),
+    ] {
+        let sandbox = project("Mend #7");
+        sandbox.git(&format!("remote set-url origin git@{host}:acme/shop.git"));
+        for program in ["gh", "glab"] {
+            let log = sandbox.path("../seen");
+            sandbox.script(&format!("../bin/{program}"), &format!("env | grep -E 'TOKEN|API_HOST' >{log:?}"));
+        }
+        let variables = variables.split(' ').map(|pair| pair.split_once('=').unwrap());
+        finish(sandbox.command("resume --tracker").envs(variables), "").exits(0);
+        assert_eq!(sandbox.read("../seen").trim(), seen, "{host}");
+    }
+}

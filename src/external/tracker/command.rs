@@ -5,6 +5,7 @@ use std::process::Command;
 use serde_json::Value;
 
 use super::ticket::{Ticket, TicketId, Tracker};
+use super::tokens;
 use crate::external::runner::Output;
 use crate::external::{Answer, Runner, Unanswered};
 
@@ -41,7 +42,9 @@ pub fn run(runner: &Runner, id: &TicketId, arguments: &[&str], input: String) ->
     let mut command = Command::new(program(id));
     command.args(arguments).envs(VARIABLES.iter().copied());
     command.env(if id.tracker == Tracker::GitHub { "GH_HOST" } else { "GITLAB_HOST" }, &id.host);
-    for name in CLEARED_VARIABLES {
+    // These are the variables that the program would inherit.
+    let foreign = tokens::for_other_hosts(id.tracker, &id.host, |name| std::env::var(name).ok());
+    for name in CLEARED_VARIABLES.iter().chain(&foreign) {
         command.env_remove(name);
     }
     // In the project, they would run git with its settings, and read their own from its `.git`.

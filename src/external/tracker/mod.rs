@@ -4,8 +4,10 @@ mod command;
 mod github;
 mod gitlab;
 mod ticket;
+mod tokens;
 
 pub use ticket::{State, Ticket, TicketId, Tracker};
+pub use tokens::host_in;
 
 use super::{Answer, Runner};
 
