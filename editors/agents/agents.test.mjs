@@ -39,6 +39,7 @@ for (const [index, name] of names.entries()) {
 
     const [start, resumed] = await session(sandbox, successor, [AGENTS[successor].ours("resume", {}), DONE]);
     assertTimes(start, "This project has a checkpoint", 1);
+    if (successor === "opencode") assertTimes(start, '"role":"system"', 1);
     assertSent(start, "ended without saving");
     assertSent(start, "changed on main: src/queue.py");
     assertTimes(start, "Cap the queue", 0);

@@ -43,7 +43,8 @@ export const CheckpointLsp = async ({ directory }) => {
       if (!sessionID || parents.has(sessionID)) return;
       if (!standing.has(sessionID)) standing.set(sessionID, send("SessionStart", sessionID, { source: "startup" }));
       const text = standing.get(sessionID);
-      if (text) output.system.push(text);
+      // Each member becomes a system message, and strict model servers refuse a second one.
+      if (text) output.system[0] = output.system[0] ? `${output.system[0]}\n\n${text}` : text;
     },
 
     /** @type {(call: ToolCall, result: ToolResult) => Promise<void>} */
