@@ -12,6 +12,7 @@ mod late_writers;
 mod state;
 mod versions;
 
+mod git_exclude;
 mod history;
 mod ignores;
 mod index;

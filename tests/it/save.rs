@@ -376,3 +376,21 @@ proptest! {
         prop_assert_eq!(&resumed["blocked"], &json!(["Finance"]));
     }
 }
+
+#[test]
+fn a_new_session_file_is_kept_out_of_git() {
+    let sandbox = Sandbox::new().with("app [old]/.ai/checkpoints/.keep", "");
+    sandbox.git("init -q -b main");
+    sandbox.commit();
+    sandbox.git("worktree add -q ../side");
+    sandbox.write(".git/info/exclude", "*.log");
+    for folder in ["../side", ".", "app [old]", "."] {
+        sandbox.run_in(folder, "save --format session --goal Export --note Private").exits(0).never_says("not-ignored");
+    }
+    assert_eq!(sandbox.git("status --porcelain") + &sandbox.git("-C ../side status --porcelain"), "");
+    assert_eq!(sandbox.read(".git/info/exclude"), "*.log\n/.checkpoint\n/app \\[old]/.checkpoint\n");
+
+    let ignoring = Sandbox::repository().with(".git/info/exclude", "");
+    ignoring.run("save --goal Export").exits(0);
+    assert_eq!(ignoring.read(".git/info/exclude"), "");
+}

@@ -184,10 +184,16 @@ impl Project<'_> {
             ));
         }
         let file = self.parse_written(location, text)?;
+        let is_new_and_private = stored.bytes().is_none() && file.format().is_personal;
+        let exposed = if is_new_and_private { self.workspace.exclude_from_git(&location.path).err() } else { None };
         let replaced = self.workspace.write(bound, &location.path, stored, &bytes)?;
         self.workspace.unmark_discarded(&location.path);
         self.workspace.note_written(&location.path, project_identity(&self.root));
-        Ok(Written { file, backup: replaced.backup, warnings: Vec::from_iter(replaced.warning) })
+        Ok(Written {
+            file,
+            backup: replaced.backup,
+            warnings: exposed.iter().map(Error::to_string).chain(replaced.warning).collect(),
+        })
     }
 }
 
