@@ -111,12 +111,10 @@ fn configuration(project: &Project) -> Verdict {
 
 fn state_folder(project: &Project) -> Verdict {
     let remedy = "make it writable, or set XDG_STATE_HOME to a folder that is";
-    let Some(home) = &project.workspace.environment.state_home else { return problem("there is none", "set HOME") };
-    let folder = home.join(PROGRAM);
-    let nearest = folder.ancestors().find(|ancestor| ancestor.exists()).unwrap_or(&folder);
-    match tempfile::tempfile_in(nearest) {
-        Ok(_) => Ok(folder.display().to_string()),
-        Err(error) => problem(crate::workspace::Error::io("write in", &folder, &error), remedy),
+    let Ok(store) = project.workspace.store(&project.root) else { return problem("there is none", "set HOME") };
+    match store.try_writing(&project.root.join(".checkpoint")) {
+        Ok(folder) => Ok(folder.display().to_string()),
+        Err(error) => problem(error, remedy),
     }
 }
 

@@ -16,7 +16,7 @@ use super::table::{Agent, CLAUDE, COPILOT, Moment};
 use crate::app::{self, CurrentRequest, CurrentStatus};
 use crate::evidence::Evidence;
 use crate::external::Runner;
-use crate::handoff::Project;
+use crate::handoff::{Project, saving};
 use crate::syntax::Parser;
 use crate::syntax::date::DateTime;
 use crate::text::printable;
@@ -191,9 +191,9 @@ impl<'a> Hook<'a> {
     /// Our own `save`, a checkout and a popped stash also renew a file's time, and are no writing by the agent.
     fn is_new_text(&self, write: &ShellWrite) -> bool {
         let (Some(file), Ok(bytes)) = (self.open(&write.path), std::fs::read(&write.path)) else { return false };
-        let versions = self.workspace.versions(file.path());
+        let versions = self.workspace.store(file.folder()).map(|store| store.versions(file.path())).unwrap_or_default();
         let mut compared = versions.iter().take(if write.is_named { 1 } else { usize::MAX });
-        if compared.any(|version| std::fs::read(&version.copy).is_ok_and(|kept| kept == bytes)) {
+        if compared.any(|version| version.is(&bytes)) {
             return false;
         }
         write.is_named || !self.evidence.has_committed_text(&file)
@@ -209,7 +209,7 @@ impl<'a> Hook<'a> {
         if is_own {
             session.change().add_checkpoint(file.path());
         }
-        let error = self.project().adopt(&file).err()?;
+        let error = saving::adopt(&self.project(), &file).err()?;
         Some(printable(&format!("checkpoint-lsp: {error}")))
     }
 
@@ -241,7 +241,7 @@ impl<'a> Hook<'a> {
             return said;
         }
         // The agent may overwrite it, and we would hear of that too late.
-        if let Some(Err(error)) = file.map(|file| project.keep_text(file)) {
+        if let Some(Err(error)) = file.map(|file| saving::keep_text(&project, file)) {
             tracing::warn!("{error}");
         }
         let record = session.change();

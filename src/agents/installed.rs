@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use super::parts;
 use super::settings::{json_value, runs_our_hook};
 use super::table::{Agent, Place};
-use crate::workspace::{Environment, read_limited};
+use crate::workspace::{Environment, decoded, read_limited};
 
 pub fn read(path: &Path) -> Option<String> {
     // Opening a pipe would wait for ever.
     let file = if path.is_file() { std::fs::File::open(path).ok()? } else { return None };
-    Some(read_limited(file, 0, path).ok()?.0)
+    Some(decoded(&read_limited(file, 0, path).ok()?, path).ok()?.0)
 }
 
 /// Whether the file at `path` has our hook called for an event.

@@ -58,8 +58,5 @@ impl Session {
             folder.write(name, &self.record);
         }
         folder.touch(name, now);
-        if self.last_event.is_none() {
-            folder.drop_expired(now);
-        }
     }
 }

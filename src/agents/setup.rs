@@ -11,7 +11,7 @@ use super::settings::{self, Edited, PROGRAM};
 use super::table::{AGENTS, Agent, HookStyle, Moment, Place};
 use crate::handoff::Project;
 use crate::text::{Encoding, decode};
-use crate::workspace::{Error, Result, Stored, real_path, repository_of, serialize};
+use crate::workspace::{Cause, Error, Result, Stored, real_path, refuse_invalid, repository_of, serialize};
 
 pub struct SetupRequest {
     /// With none, those that are found.
@@ -113,14 +113,10 @@ fn carry_out(project: &Project, request: &SetupRequest, planned: Planned) -> Res
     };
     let mut backup = None;
     if !request.is_preview && is_removed {
-        backup = Some(project.workspace.keep_version(&path, planned.stored.bytes().unwrap_or_default())?);
-        std::fs::remove_file(&path).map_err(|error| Error::io("remove", &path, &error))?;
-        // Only empty folders can be removed so.
-        let is_kept = |folder: &Path| folder == project.root || project.workspace.environment.is_too_wide(folder);
-        _ = path.ancestors().skip(1).find(|folder| is_kept(folder) || std::fs::remove_dir(folder).is_err());
+        backup = project.workspace.remove(&planned.bound, &path, &planned.stored)?.backup;
     } else if !request.is_preview {
         let bytes = planned.encoding.encode(&planned.after).map_err(|cause| Error::file("write", &path, cause))?;
-        backup = project.workspace.write(&planned.bound, &path, &planned.stored, &bytes)?.backup;
+        backup = project.workspace.write(&planned.bound, &path, &planned.stored, &bytes, Cause::Saved)?.backup;
     }
     Ok(ChangedFile { path, action, parts: planned.parts, backup })
 }
@@ -139,8 +135,9 @@ impl Plan<'_> {
         let real = real(path);
         let bound = if self.request.is_for_user { real.parent().unwrap_or(&real) } else { &self.root }.to_owned();
         let stored = self.project.workspace.stored(&bound, path)?;
-        let bytes = stored.bytes().unwrap_or_default().to_vec();
+        let bytes = stored.bytes().unwrap_or_default();
         let (before, encoding) = decode(bytes).map_err(|cause| Error::NotText(path.to_owned(), cause))?;
+        refuse_invalid("edit", path, encoding)?;
         Ok(Planned { path: path.to_owned(), bound, stored, encoding, after: before.clone(), before, parts: Vec::new() })
     }
 

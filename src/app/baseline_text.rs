@@ -30,5 +30,5 @@ pub fn baseline_text(project: &Project, request: &BaselineTextRequest) -> Result
     let commit = commit.ok_or_else(|| failed(&"the commit is not in this repository"))?;
     let found = repository.git.read_objects(&[format!("{commit}:{name}")], |_, bytes| bytes.to_vec());
     let bytes = found.map_err(|failure| failed(&failure))?.pop().flatten().unwrap_or_default();
-    Ok(BaselineText { text: decode(bytes).map_err(|cause| failed(&cause))?.0 })
+    Ok(BaselineText { text: decode(&bytes).map_err(|cause| failed(&cause))?.0 })
 }

@@ -6,13 +6,15 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::save_active::refuse_old_session;
+use super::save_typed::refuse_old_session;
+use super::target::{default_format, refuse_unsaved, separate_file};
 use super::{CurrentRequest, CurrentStatus, Saved, current};
 use crate::checkpoint::{Entry, debt};
 use crate::formats::{Base, DOCS, Format, Role};
-use crate::handoff::{Body, Content, ContentSection, Project, Writing, extract};
+use crate::handoff::saving::{self, Writing};
+use crate::handoff::{Body, Content, ContentSection, Project, extract};
 use crate::syntax::Parser;
-use crate::workspace::{Error, File, Result};
+use crate::workspace::{Error, File, Result, refuse_invalid};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -77,30 +79,26 @@ pub fn begin(project: &Project, request: &BeginRequest) -> Result<Saved> {
         return Err(Error::UnsavedEdits(file.path().to_owned()));
     }
     let format = match (&request.format, format_in_use(project, predecessor.as_ref())?) {
+        (Some(id), _) => project.workspace.config(&project.root)?.format(id)?,
         (None, Some(used)) => used,
-        (id, _) => project.format_to_save(id.as_deref())?,
+        (None, None) => default_format(project)?,
     };
     let mut content = Content::default();
-    content.add_values(Role::Goal, &[topic.to_owned()]);
+    content.add_values(Role::Goal, vec![topic.to_owned()]);
     if let Some(file) = &predecessor {
+        refuse_invalid("carry work over from", file.path(), file.encoding)?;
         content.sections.extend(open_work(file));
     }
     if format.has_old_schema {
         refuse_old_session(project)?;
         content.sections.extend(private_notes(project));
     }
-    let writing = Writing {
-        content,
-        // In a topic, a slash is a word's; in a file's name it would be a folder's.
-        topic: Some(topic.replace(['/', '\\', '.'], " ")),
-        is_copy: true,
-        is_draft: true,
-        replaces_unknown: request.force,
-        unsaved: request.unsaved.clone(),
-        ..Writing::default()
-    };
-    let written = project.write(&format, &writing)?;
-    Ok(written.map(|written| Saved::of(project, written)).unwrap_or_default())
+    let writing = Writing { content, is_draft: true, ..Writing::default() };
+    // In a topic, a slash is a word's; in a file's name it would be a folder's.
+    let slug = saving::slug(Some(&topic.replace(['/', '\\', '.'], " ")), None, None)?;
+    let resolve =
+        || refuse_unsaved(separate_file(project, &format, &slug, project.now, request.force)?, &request.unsaved);
+    Ok(Saved::of(project, saving::write(project, &writing, resolve)?))
 }
 
 /// Each item with those below it.
@@ -108,8 +106,7 @@ fn open_work(file: &File) -> Vec<ContentSection> {
     // A secret that was written down once is not spread to a second file.
     let checkpoint = &file.with_text(file.checkpoint.masked().to_owned()).checkpoint;
     let section = |role, entries: Vec<Entry>| {
-        let items: Vec<String> =
-            debt::outermost(entries).iter().map(|entry| checkpoint.as_item_without(entry, &[])).collect();
+        let items: Vec<String> = debt::outermost(entries).iter().map(|entry| checkpoint.as_item(entry)).collect();
         (!items.is_empty()).then(|| ContentSection::of_role(role, Body::Markdown(items.join("\n"))))
     };
     [

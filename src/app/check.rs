@@ -12,11 +12,11 @@ use super::diff::diff;
 use super::request::warnings;
 use super::{Checked, Current, CurrentRequest, CurrentStatus, Totals, current};
 use crate::formats::{self, Format};
-use crate::handoff::Project;
+use crate::handoff::{Committed, Project, rewrite_bytes};
 use crate::rules::{self, FixAction, Linter, Safety, Trigger};
 use crate::syntax::Parser;
-use crate::text::{Encoding, printable};
-use crate::workspace::{Error, File, Location, Replaced, Result, file_name, real_path};
+use crate::text::{from_windows_1252, printable};
+use crate::workspace::{Cause, Error, File, Location, Result, decoded, file_name, real_path};
 
 /// Each file may have questions of its own for git.
 const TIME_PER_FILE: Duration = Duration::from_millis(50);
@@ -27,7 +27,7 @@ pub enum CheckTarget {
     /// What `resume` would pick.
     Current,
     /// A text, as if it were the file at `path`. Fixes to it are returned, not written.
-    Text { path: PathBuf, read: Result<(String, Encoding)> },
+    Text { path: PathBuf, read: Result<Vec<u8>> },
 }
 
 pub struct CheckRequest {
@@ -166,9 +166,9 @@ impl Checker<'_> {
         }
     }
 
-    fn text(&self, path: &Path, read: Result<(String, Encoding)>) -> Verdict {
+    fn text(&self, path: &Path, read: Result<Vec<u8>>) -> Verdict {
         let location = self.locate(path);
-        let file = read.map(|(text, encoding)| {
+        let file = read.and_then(|bytes| decoded(&bytes, Path::new("stdin"))).map(|(text, encoding)| {
             self.project.workspace.parse(&location, text, &mut Parser::default()).map(|file| File { encoding, ..file })
         });
         self.judge(&location, file, Trigger::Named)
@@ -248,26 +248,47 @@ impl Checker<'_> {
         verdict
     }
 
+    fn converted(&self, file: &File) -> Result<File> {
+        let bytes = match &self.request.target {
+            CheckTarget::Text { read, .. } => read.clone()?,
+            _ => std::fs::read(file.path()).map_err(|error| Error::io("read", file.path(), &error))?,
+        };
+        let (text, encoding) = decoded(from_windows_1252(&bytes).as_bytes(), file.path())?;
+        Ok(File { encoding, ..file.with_text(text) })
+    }
+
     /// Leaves `file` as it is after the fixes, unless they are only shown.
     fn fix(&self, linter: Linter, most: Safety, file: &mut File, repairs: &mut Vec<Repair>) -> Result<()> {
         let workspace = self.project.workspace;
         let is_given = matches!(self.request.target, CheckTarget::Text { .. });
         let path = workspace.environment.display(file.path());
-        match linter.fix_text(file, most) {
-            Some((fixed, _)) if self.request.is_preview => {
+        let converts = most >= Safety::Unsafe
+            && !file.encoding.is_valid()
+            && linter
+                .lint(file)
+                .iter()
+                .flat_map(|finding| &finding.fix)
+                .any(|fix| fix.action == FixAction::ConvertEncoding);
+        let converted = if converts { Some(self.converted(file)?) } else { None };
+        let fixed = linter.fix_text(converted.as_ref().unwrap_or(file), most);
+        let fixes = usize::from(converts) + fixed.as_ref().map_or(0, |(_, fixes)| *fixes);
+        if let Some(fixed) = fixed.map(|(fixed, _)| fixed).or(converted) {
+            let bytes = fixed
+                .encoding
+                .encode(&fixed.checkpoint.text)
+                .map_err(|cause| Error::file("fix", file.path(), cause))?;
+            if self.request.is_preview {
                 repairs.push(Repair::Diff(diff(&path, &file.checkpoint.text, &fixed.checkpoint.text)));
-            }
-            Some((fixed, _)) if is_given => {
-                let encoded = file.encoding.encode(&fixed.checkpoint.text);
-                repairs.push(Repair::Text(encoded.map_err(|cause| Error::file("fix", file.path(), cause))?));
+            } else if is_given {
+                repairs.push(Repair::Text(bytes));
                 *file = fixed;
-            }
-            Some((fixed, fixes)) => {
-                let Replaced { backup, warning } = workspace.rewrite(file, &fixed.checkpoint.text)?;
+            } else {
+                let Committed { backup, warnings, .. } =
+                    rewrite_bytes(self.project, file, Cause::Fixed, |_| bytes.clone())?;
+                let warning = (!warnings.is_empty()).then(|| warnings.join("; "));
                 repairs.push(Repair::Rewritten { path: path.clone(), fixes, backup, warning });
                 *file = fixed;
             }
-            None => {}
         }
         let repoints = |fix: &rules::Fix| fix.action == FixAction::RepointLatest;
         if !is_given

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::request::warnings;
 use super::{CurrentRequest, CurrentStatus, current};
-use crate::handoff::{Listed, Project};
+use crate::handoff::{Listed, Project, saving};
 use crate::workspace::{Error, Result, serialize};
 
 #[derive(Default, Deserialize)]
@@ -46,10 +46,10 @@ pub fn close(project: &Project, request: &CloseRequest) -> Result<Closed> {
         return Err(Error::file("close", file.path(), "it is another project's; name it to close it"));
     }
     if file.checkpoint.closing_comment().is_none() {
-        let replaced = project.close(&file)?;
+        let replaced = saving::close(project, &file)?;
         project.note_save();
         (closed.changed, closed.backup) = (true, replaced.backup);
-        closed.warnings.extend(replaced.warning.into_iter().chain(warnings(project, &[])));
+        closed.warnings.extend(replaced.warnings.into_iter().chain(warnings(project, &[])));
         closed.current = current(project, &CurrentRequest::default()).ok().and_then(|next| next.path);
     }
     Ok(Closed { path: Some(file.path().to_owned()), ..closed })

@@ -7,11 +7,12 @@ use serde::{Deserialize, Serialize};
 
 use super::diff::diff;
 use super::request::warnings;
+use super::target::{refuse_unsaved, separate_file};
 use super::{Checked, Placed};
 use crate::checkpoint::Schema;
-use crate::handoff::{Project, Writing};
+use crate::handoff::{Project, saving, topic_of};
 use crate::syntax::Parser;
-use crate::workspace::{Error, Result, serialize};
+use crate::workspace::{Error, Result, refuse_invalid, serialize};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -61,18 +62,23 @@ pub fn convert(project: &Project, request: &ConvertRequest) -> Result<Converted>
     if source.format().id == format.id {
         return Err(Error::file("convert", &request.path, format!("it is in the format {} already", format.id)));
     }
-    let (writing, left_out) = project.copy_of(&source, &format, request.notes);
-    let written = project.write(
-        &format,
-        &Writing {
-            is_preview: request.diff,
-            replaces_unknown: request.force,
-            unsaved: request.unsaved.clone(),
-            ..writing
-        },
-    )?;
-    let written =
-        written.ok_or_else(|| Error::file("convert", &request.path, "it has no text but for its private notes"))?;
+    refuse_invalid("convert", &request.path, source.encoding)?;
+    let (writing, left_out) = saving::copy_of(project, &source, &format, request.notes);
+    if writing.content.is_empty() {
+        return Err(Error::file("convert", &request.path, "it has no text but for its private notes"));
+    }
+    let is_named_by_topic = source.name.time.is_some() && source.name.slug.contains(char::is_alphanumeric);
+    let topic = topic_of(project, &source)
+        .or_else(|| is_named_by_topic.then(|| source.name.slug.replace(['/', '\\', '.'], "-")));
+    let stamp = writing.inherited.as_ref().map(|inherited| inherited.stamp.clone()).unwrap_or_default();
+    let slug = saving::slug(topic.as_deref(), writing.content.goal.as_deref(), stamp.branch.as_deref())?;
+    let resolve =
+        || refuse_unsaved(separate_file(project, &format, &slug, stamp.time, request.force)?, &request.unsaved);
+    let written = if request.diff {
+        saving::preview(project, &writing, &resolve()?)?
+    } else {
+        saving::write(project, &writing, resolve)?
+    };
 
     let (file, environment) = (&written.file, &workspace.environment);
     let old = || workspace.read(&file.location).map(|(text, _)| text).unwrap_or_default();

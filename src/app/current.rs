@@ -57,7 +57,7 @@ pub fn current(project: &Project, request: &CurrentRequest) -> Result<Current> {
         Some(file) if matches!(file.checkpoint.schema, Schema::Old | Schema::Unknown) => {
             CurrentStatus::DeprecatedSchema
         }
-        Some(file) if project.workspace.is_discarded(file.path(), &file.checkpoint.text) => CurrentStatus::Discarded,
+        Some(file) if project.workspace.is_discarded(file) => CurrentStatus::Discarded,
         Some(_) => CurrentStatus::Found,
     };
     let path = choice.file.as_ref().map(|file| file.path().to_owned());

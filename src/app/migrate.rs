@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 use super::diff::diff;
 use super::request::warnings;
 use crate::checkpoint::Schema;
-use crate::handoff::Project;
+use crate::handoff::{Committed, Project, migrate_memory, rewrite};
 use crate::rules::Trigger;
 use crate::syntax::Parser;
 use crate::text::{Edit, apply_edits};
-use crate::workspace::{Error, File, Result, serialize};
+use crate::workspace::{Cause, Error, File, Result, refuse_invalid, serialize};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -56,18 +56,20 @@ pub fn migrate(project: &Project, request: &MigrateRequest) -> Result<Migrated> 
         && let Some(root) = path.ancestors().nth(2)
     {
         let project = &Project { root: root.to_owned(), ..project.clone() };
-        let Some(written) = project.migrate_memory(&path, request.diff)? else {
+        let Some(Committed { file: Some(file), backup, .. }) = migrate_memory(project, &path, request.diff)? else {
             return Ok(Migrated::new(project, request, &path, None));
         };
-        let migrated = Migrated::new(project, request, written.file.path(), Some(("", &written.file.checkpoint.text)));
-        return Ok(Migrated { backup: written.backup, ..migrated });
+        return Ok(Migrated {
+            backup,
+            ..Migrated::new(project, request, file.path(), Some(("", &file.checkpoint.text)))
+        });
     }
     let file = open(project, &path)?;
     let (mut migrated, edit) = migrate_text(project, request, &file)?;
     if let Some(edit) = edit {
-        let replaced = project.workspace.rewrite(&file, &apply_edits(&file.checkpoint.text, &[edit]))?;
+        let replaced = rewrite(project, &file, &apply_edits(&file.checkpoint.text, &[edit]), Cause::Fixed)?;
         migrated.backup = replaced.backup;
-        migrated.warnings.extend(replaced.warning);
+        migrated.warnings.extend(replaced.warnings);
     }
     Ok(migrated)
 }
@@ -79,7 +81,7 @@ pub fn migrate_text(project: &Project, request: &MigrateRequest, file: &File) ->
         Schema::Unknown if !request.force => return Err(Error::UnknownSchema(file.path().to_owned())),
         Schema::Blank => return Err(Error::file("migrate", file.path(), "it is empty")),
         Schema::Current => return Ok((Migrated::new(project, request, file.path(), None), None)),
-        Schema::Old | Schema::Unknown => {}
+        Schema::Old | Schema::Unknown => refuse_invalid("migrate", file.path(), file.encoding)?,
     }
     let edit = project.linter(&project.git_facts(file), Trigger::Named).migration(file);
     let (old, new) = (&file.checkpoint.text, apply_edits(&file.checkpoint.text, edit.as_slice()));

@@ -17,7 +17,9 @@ mod request;
 mod restore;
 mod resume;
 mod save;
-mod save_active;
+mod save_request;
+mod save_typed;
+mod target;
 
 pub use baseline_text::baseline_text;
 pub use begin::{BeginRequest, begin, formats};
@@ -31,4 +33,6 @@ pub use migrate::{MigrateRequest, Migrated, migrate, migrate_text};
 pub use queries::{ListRequest, SearchRequest, debt, list, search};
 pub use restore::{ListedVersion, RestoreRequest, restore};
 pub use resume::{Decision, ResumeRequest, Resumption, Status, describe, resume};
-pub use save::{SaveOutcome, SaveRequest, Saved, save};
+pub use save::{SaveOutcome, Saved, save};
+pub use save_request::SaveRequest;
+pub use save_typed::{Typed, save_typed};

@@ -1,26 +1,28 @@
 //! `restore`.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use similar::{ChangeTag, TextDiff};
 
 use super::request::warnings;
 use super::{CurrentRequest, current};
 use crate::checkpoint::{Checkpoint, Schema};
 use crate::formats;
-use crate::handoff::Project;
+use crate::handoff::{Change, Destination, Project, commit};
 use crate::syntax::Parser;
 use crate::syntax::date::DateTime;
 use crate::text::decode;
-use crate::workspace::{Error, MAX_FILE_BYTES, Result, Version, project_identity, real_path, serialize};
+use crate::workspace::{Cause, Error, MAX_FILE_BYTES, Result, Stored, Version, real_path, serialize};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct RestoreRequest {
     /// Absolute. By default, the file that was last written for this project.
     pub path: Option<PathBuf>,
-    /// By default, the newest version that differs from the file.
+    /// By default, the last write is undone.
     pub to: Option<u64>,
     /// Only list the versions.
     pub list: bool,
@@ -32,8 +34,11 @@ pub struct ListedVersion {
     #[serde(serialize_with = "serialize::optional_time")]
     pub time: Option<DateTime>,
     pub goal: Option<String>,
+    /// How it came about, and how many lines of which sections differ from the version before. None of their text.
+    pub change: String,
     /// The file holds this now.
     pub current: bool,
+    pub damaged: bool,
     #[serde(serialize_with = "serialize::path")]
     pub copy: PathBuf,
 }
@@ -46,6 +51,8 @@ pub struct Restored {
     pub versions: Vec<ListedVersion>,
     /// The number of the one that was brought back.
     pub restored: Option<u64>,
+    /// The last write had made the file, so it is gone again.
+    pub deleted: bool,
     #[serde(serialize_with = "serialize::optional_path")]
     pub backup: Option<PathBuf>,
     pub warnings: Vec<String>,
@@ -53,95 +60,148 @@ pub struct Restored {
 
 pub fn restore(project: &Project, request: &RestoreRequest) -> Result<Restored> {
     let workspace = project.workspace;
-    let path = match &request.path {
-        Some(path) => file_meant(project, path),
-        None => match last_written(project) {
-            Some(path) => path,
-            None => return Ok(Restored::default()),
-        },
+    let Some(path) =
+        request.path.as_ref().map_or_else(|| last_written(project), |path| Some(file_meant(project, path)))
+    else {
+        return Ok(Restored::default());
     };
     let versions = workspace.versions(&path);
-    if request.list || versions.is_empty() {
-        let now =
-            fs::metadata(&path).is_ok_and(|metadata| metadata.is_file()).then(|| fs::read(&path).unwrap_or_default());
-        let versions = versions.iter().map(|version| listed(project, &path, version, now.as_deref())).collect();
-        return Ok(Restored { path: Some(path), versions, warnings: warnings(project, &[]), ..Restored::default() });
+    let now = path.is_file().then(|| fs::read(&path).unwrap_or_default());
+    let mut result = Restored { versions: listed(project, &path, &versions, now.as_deref()), ..Restored::default() };
+    if !request.list && chosen(project, &path, &versions, request.to, now.as_deref())?.is_some() {
+        // We have written this very file before, so it may be written again, wherever it lies.
+        let real = real_path(&path).map_err(|error| Error::io("restore", &path, &error))?;
+        let destination =
+            Destination { location: workspace.locate(&real), bound: real.parent().unwrap_or(&real).to_owned() };
+        let transform = |(), stored: &Stored| {
+            let chosen = chosen(project, &path, &workspace.versions(&path), request.to, stored.bytes())?;
+            chosen.ok_or_else(|| Error::Changed(path.clone()))
+        };
+        let (committed, number) = commit(project, || Ok((destination.clone(), ())), transform)?;
+        (result.restored, result.deleted) = (number, number.is_none());
+        (result.backup, result.warnings) = (committed.backup, committed.warnings);
     }
+    result.warnings.extend(warnings(project, &[]));
+    Ok(Restored { path: Some(path), ..result })
+}
 
-    // We have written this very file before, so it may be written again, wherever it lies.
-    let real = real_path(&path).map_err(|error| Error::io("restore", &path, &error))?;
-    let folder = real.parent().unwrap_or(&real);
-    let _lock = workspace.lock(folder, folder)?;
-    let stored = workspace.stored(folder, &real)?;
-    let read = |version: &Version| fs::read(&version.copy).map_err(|error| Error::io("read", &version.copy, &error));
-    let chosen = match request.to {
-        Some(number) => Some(versions.iter().find(|version| version.number == number).ok_or_else(|| {
-            let (newest, oldest) = (
-                versions.first().map_or(0, |version| version.number),
-                versions.last().map_or(0, |version| version.number),
-            );
-            Error::file(
-                "restore",
-                &path,
-                format!("there is no version {number}; those from {oldest} to {newest} are kept"),
-            )
-        })?),
-        None => versions.iter().find(|version| read(version).is_ok_and(|bytes| !stored.is(&bytes))),
+/// What to write, and which version that is; `None` if there is nothing to undo.
+fn chosen(
+    project: &Project,
+    path: &Path,
+    versions: &[Version],
+    to: Option<u64>,
+    now: Option<&[u8]>,
+) -> Result<Option<(Change, Option<u64>)>> {
+    let (Some(newest), Some(oldest)) = (versions.first(), versions.last()) else { return Ok(None) };
+    let is_current = |version: &Version| now.is_some_and(|now| version.is(now));
+    let version = match to {
+        Some(number) => versions.iter().find(|version| version.number == number).ok_or_else(|| {
+            let kept = format!("those from {} to {} are kept", oldest.number, newest.number);
+            Error::file("restore", path, format!("there is no version {number}; {kept}"))
+        })?,
+        None if newest.cause == Some(Cause::Created) && is_current(newest) => {
+            // A later file of its series builds on it.
+            let file = project.workspace.open(&project.workspace.locate(path), &mut Parser::default())?;
+            let history = file.and_then(|file| project.workspace.history_of(&file));
+            let name = crate::workspace::file_name(path);
+            let is_built_on = history
+                .is_some_and(|history| history.members.iter().any(|member| member.previous.as_deref() == Some(name)));
+            return Ok((!is_built_on).then_some((Change { cause: Cause::Restored, bytes: None }, None)));
+        }
+        None => match versions.iter().find(|version| !is_current(version)) {
+            Some(version) => version,
+            None => return Ok(None),
+        },
     };
-    let mut restored = Restored {
-        versions: versions.iter().map(|version| listed(project, &path, version, stored.bytes())).collect(),
-        ..Restored::default()
-    };
-    if let Some(version) = chosen {
-        let replaced = workspace.write(folder, &real, &stored, &read(version)?)?;
-        workspace.unmark_discarded(&path);
-        workspace.note_written(&path, project_identity(&project.root));
-        (restored.restored, restored.backup) = (Some(version.number), replaced.backup);
-        restored.warnings.extend(replaced.warning);
-    }
-    Ok(Restored { path: Some(path), ..restored })
+    let bytes = version.bytes().ok_or_else(|| {
+        let cause =
+            format!("the copy of version {} is damaged, so nothing was written; choose another", version.number);
+        Error::file("restore", path, cause)
+    })?;
+    Ok(Some((Change { cause: Cause::Restored, bytes: Some(bytes) }, Some(version.number))))
 }
 
 /// A folder, such as that of a briefing or of a worktree that is gone, means the file that was last written in it.
 fn file_meant(project: &Project, path: &Path) -> PathBuf {
-    if !project.workspace.versions(path).is_empty() || path.is_file() {
+    let workspace = project.workspace;
+    if path.is_file() || !workspace.versions(path).is_empty() {
         return path.to_owned();
     }
     let real = real_path(path).unwrap_or_else(|_| path.to_owned());
-    let written = project.workspace.written_files(&project_identity(&project.root));
-    written.into_iter().find(|file| file.starts_with(&real)).unwrap_or_else(|| path.to_owned())
+    let store = workspace.store(&project.root).ok();
+    let last = store.iter().flat_map(|store| [store.last_write_from(&real), store.last_write()]).flatten();
+    let mut files =
+        last.filter(|file| file.starts_with(&real)).chain(["briefing.md", ".checkpoint"].map(|name| real.join(name)));
+    files.find(|file| !workspace.versions(file).is_empty()).unwrap_or_else(|| path.to_owned())
 }
 
 fn last_written(project: &Project) -> Option<PathBuf> {
-    let workspace = project.workspace;
-    let root = real_path(&project.root).ok()?;
-    let written = workspace.written_files(&project_identity(&project.root));
-    // What lies in another worktree that still exists is that worktree's to restore.
-    let is_elsewhere = |file: &Path| {
-        let is_there = file.parent().is_some_and(Path::exists);
-        is_there
-            && !workspace.environment.is_in_handoffs(file)
-            && crate::workspace::repository_of(file).is_some_and(|worktree| !root.starts_with(worktree))
-    };
-    let own = written.into_iter().find(|file| !is_elsewhere(file));
-    own.or_else(|| current(project, &CurrentRequest::default()).ok()?.path)
-        .or_else(|| Some(root.join(".checkpoint")).filter(|path| !workspace.versions(path).is_empty()))
+    if let Some(last) = project.workspace.store(&project.root).ok()?.last_write() {
+        return Some(last);
+    }
+    let current = current(project, &CurrentRequest::default()).ok().and_then(|current| current.path);
+    current
+        .or_else(|| Some(project.root.join(".checkpoint")).filter(|path| !project.workspace.versions(path).is_empty()))
 }
 
-fn listed(project: &Project, path: &Path, version: &Version, now: Option<&[u8]>) -> ListedVersion {
-    let bytes = fs::read(&version.copy).unwrap_or_default();
-    let current = now == Some(&bytes);
-    let text = if bytes.len() <= MAX_FILE_BYTES { decode(bytes).ok() } else { None };
-    let goal = text.and_then(|(text, _)| {
-        let file = project.workspace.parse(&project.workspace.locate(path), text.clone(), &mut Parser::default());
-        let checkpoint = file.map_or_else(|| Checkpoint::read(text, &formats::free_form()), |file| file.checkpoint);
-        if checkpoint.schema == Schema::Current { checkpoint.goal() } else { None }
-    });
-    ListedVersion {
-        number: version.number,
-        time: version.time,
-        goal: goal.map(|(goal, _)| goal),
-        current,
-        copy: version.copy.clone(),
+fn listed(project: &Project, path: &Path, versions: &[Version], now: Option<&[u8]>) -> Vec<ListedVersion> {
+    let location = project.workspace.locate(path);
+    let read = |bytes: Vec<u8>| {
+        let (text, _) = decode(&bytes).ok().filter(|_| bytes.len() <= MAX_FILE_BYTES)?;
+        let file = project.workspace.parse(&location, text.clone(), &mut Parser::default());
+        Some(file.map_or_else(|| Checkpoint::read(text, &formats::free_form()), |file| file.checkpoint))
+    };
+    let (mut list, mut earlier) = (Vec::new(), None);
+    for version in versions.iter().rev() {
+        let bytes = version.bytes();
+        let (damaged, checkpoint) = (bytes.is_none(), bytes.and_then(read));
+        let mut change = if damaged { "damaged" } else { version.cause.map_or("kept", Cause::name) }.to_owned();
+        if let (Some(earlier), Some(checkpoint), false) = (&earlier, &checkpoint, version.cause == Some(Cause::Created))
+        {
+            change = format!("{change}: {}", differences(earlier, checkpoint));
+        }
+        let goal =
+            checkpoint.as_ref().filter(|checkpoint| checkpoint.schema == Schema::Current).and_then(Checkpoint::goal);
+        list.push(ListedVersion {
+            number: version.number,
+            time: version.time,
+            goal: goal.map(|(goal, _)| goal),
+            change,
+            current: now.is_some_and(|now| version.is(now)),
+            damaged,
+            copy: version.copy.clone(),
+        });
+        earlier = checkpoint;
     }
+    list.reverse();
+    list
+}
+
+/// Such as `Open threads +2 -1, Notes +1`.
+fn differences(old: &Checkpoint, new: &Checkpoint) -> String {
+    let by_section = |checkpoint: &Checkpoint| {
+        let mut texts: BTreeMap<String, String> = BTreeMap::new();
+        for section in &checkpoint.sections {
+            let lines =
+                checkpoint.line_texts(section.body).into_iter().filter(|line| !crate::checkpoint::says_none(line));
+            texts.entry(checkpoint.quote(section.name)).or_default().extend(lines.map(|line| line + "\n"));
+        }
+        texts
+    };
+    let (old, mut new) = (by_section(old), by_section(new));
+    old.keys().for_each(|name| _ = new.entry(name.clone()).or_default());
+    let mut words = Vec::new();
+    for (name, text) in &new {
+        let earlier = old.get(name).map_or("", String::as_str);
+        let diff = TextDiff::configure().timeout(std::time::Duration::from_millis(50)).diff_lines(earlier, text);
+        let count = |sign: char, tag| match diff.iter_all_changes().filter(|change| change.tag() == tag).count() {
+            0 => String::new(),
+            lines => format!(" {sign}{lines}"),
+        };
+        words.extend(
+            (earlier != text).then(|| name.clone() + &count('+', ChangeTag::Insert) + &count('-', ChangeTag::Delete)),
+        );
+    }
+    if words.is_empty() { "no text of a section".to_owned() } else { words.join(", ") }
 }

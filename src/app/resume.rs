@@ -10,7 +10,9 @@ use super::request::{ports, warnings};
 use super::{Checked, CurrentRequest, CurrentStatus, Placed, current};
 use crate::checkpoint::Schema;
 use crate::evidence::Baseline;
-use crate::handoff::{Dialogue, Drift, Listed, Ports, Project, ServerReport, Summary, UnsavedSession};
+use crate::handoff::{
+    Dialogue, Drift, Listed, Ports, Project, ServerReport, Summary, UnsavedSession, record_resumption,
+};
 use crate::syntax::Parser;
 use crate::syntax::date::{DateTime, age};
 use crate::text::both;
@@ -258,14 +260,14 @@ fn decide(
         Decision::Discard => {
             result.status = Status::Discard;
             if file.format().is_personal {
-                project.workspace.mark_discarded(file.path(), &file.checkpoint.text)?;
+                project.workspace.mark_discarded(file)?;
             }
         }
         Decision::Resume => {
             project.workspace.unmark_discarded(file.path());
             project.note_use(file);
             if (request.record || is_asked) && file.format().is_chain() && file.root == project.root {
-                result.recorded = project.record_resumption(file)?;
+                result.recorded = record_resumption(project, file)?;
             }
             if let Some(ports) = &request.start_servers {
                 result.servers = project.start_servers(file, ports, dialogue)?;

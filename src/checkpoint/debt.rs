@@ -54,13 +54,23 @@ pub fn outermost(mut entries: Vec<Entry>) -> Vec<Entry> {
     entries
 }
 
+/// A word in lower case, without its inflection.
+pub fn stem(word: &str) -> String {
+    let base = Concept::IrregularForm.words().find_map(|pair| pair.strip_prefix(word)?.strip_prefix(' '));
+    let mut stem = Stemmer::create(Algorithm::English).stem(base.unwrap_or(word)).trim_end_matches('e').to_owned();
+    // The stemmer turns "added" into "ad", and leaves "add".
+    if matches!(stem.as_bytes(), [.., a, b] if a == b && a.is_ascii_alphabetic()) {
+        stem.pop();
+    }
+    stem
+}
+
 /// The words that carry a text's meaning, without case or inflection.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Keywords(Vec<String>);
 
 impl Keywords {
     pub fn of(text: &str) -> Self {
-        let stemmer = Stemmer::create(Algorithm::English);
         let lower = text.to_lowercase();
         let mut stems = Vec::new();
         for word in lower
@@ -72,14 +82,7 @@ impl Keywords {
                 stems.extend(word.chars().zip(word.chars().skip(1)).map(|(a, b)| String::from_iter([a, b])));
                 continue;
             }
-            let base = Concept::IrregularForm.words().find_map(|pair| pair.strip_prefix(word)?.strip_prefix(' '));
-            let word = base.unwrap_or(word);
-            let mut stem = stemmer.stem(word).trim_end_matches('e').to_owned();
-            // The stemmer turns "added" into "ad", and leaves "add".
-            if matches!(stem.as_bytes(), [.., a, b] if a == b && a.is_ascii_alphabetic()) {
-                stem.pop();
-            }
-            stems.push(stem);
+            stems.push(stem(word));
         }
         stems.sort();
         stems.dedup();
@@ -183,20 +186,7 @@ impl Checkpoint {
 
     /// An entry's lines as written, but for its secrets, ready to stand in another file's list.
     pub fn as_item(&self, entry: &Entry) -> String {
-        self.as_item_without(entry, &[])
-    }
-
-    /// The same without those of `others`, which are in order, that are nested in it.
-    pub fn as_item_without(&self, entry: &Entry, others: &[Entry]) -> String {
-        let later =
-            others.get(others.partition_point(|other| other.span.start <= entry.span.start)..).unwrap_or_default();
-        let (mut rest, mut kept) = (entry.span, String::new());
-        for nested in later.iter().take_while(|other| entry.span.contains(other.span.start)) {
-            let lines = crate::text::whole_lines(&self.text, nested.span);
-            kept += self.shown(rest.until(lines.start));
-            rest = rest.from(lines.end);
-        }
-        let written = crate::text::with_line_ending((kept + self.shown(rest)).trim_end(), "\n");
+        let written = crate::text::with_line_ending(self.shown(entry.span).trim_end(), "\n");
         let indent = written.len() - written.trim_start_matches(' ').len();
         let lines = written.split('\n').map(|line| line.strip_prefix(" ".repeat(indent).as_str()).unwrap_or(line));
         match self.document.line_at(entry.content.start).map(|line| line.kind) {

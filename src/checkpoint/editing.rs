@@ -134,7 +134,7 @@ impl Checkpoint {
     }
 
     /// `written_body` without what ends it and belongs to the whole file: comments, link definitions and a footer.
-    fn own_body(&self, section: &Section) -> Span {
+    pub fn own_body(&self, section: &Section) -> Span {
         let written = self.written_body(section);
         let mut lines = self.document.lines_in(written);
         let is_last = section.end == self.text.len();
@@ -206,9 +206,13 @@ impl Checkpoint {
         Edit::replace(span, if next.is_some() { lines + "\n" } else { lines })
     }
 
-    /// Without its stamp and its mark as closed, which a copy gets anew.
+    /// Without the comments in which we keep a record of this very file. A copy gets them anew.
     pub fn with_markers_removed(&self) -> Self {
-        let comments = self.stamp_comment().map(|(span, _)| span).into_iter().chain(self.closing_comment());
+        let is_ours = |inner: Span| {
+            let words = self.raw(inner).strip_prefix("checkpoint-lsp: ").unwrap_or_default();
+            ["saved ", "closed ", "wrote "].iter().any(|word| words.starts_with(word)) && !self.is_private(inner.start)
+        };
+        let comments = self.document.comments().filter(|comment| is_ours(comment.inner)).map(|comment| comment.span);
         self.edited(&comments.map(Edit::delete).collect::<Vec<_>>())
     }
 

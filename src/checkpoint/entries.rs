@@ -1,11 +1,11 @@
 //! What a section says, as a list of entries: its items, or else its paragraphs.
 
-use super::nothing::says_nothing;
+use super::nothing::says_none;
 use super::{Checkpoint, Section, Style};
 use crate::formats::Role;
 use crate::lexicon::Concept;
 use crate::syntax::escape::unescape;
-use crate::syntax::{Item, Line, LineKind, data, label, name_key, table_cells};
+use crate::syntax::{Item, Line, LineKind, data, fence, label, name_key, table_cells};
 use crate::text::{Span, is_blank};
 
 #[derive(Clone, Debug)]
@@ -97,7 +97,7 @@ impl Checkpoint {
         self.document.items_in(section.body).iter().filter(is_top)
     }
 
-    pub(super) fn paragraphs_in(&self, body: Span) -> Vec<Entry> {
+    pub fn paragraphs_in(&self, body: Span) -> Vec<Entry> {
         let start = body.start;
         let is_text = |line: &Line| {
             matches!(line.kind, LineKind::Text | LineKind::Item)
@@ -115,7 +115,7 @@ impl Checkpoint {
             let (first, last) = (lines.first().filter(|line| is_text(line))?, lines.last()?);
             let text = self.joined(lines.iter(), start);
             Some(Entry {
-                is_resolved: is_marked_done(&text),
+                is_resolved: is_marked_done(&text) && !self.raw(first.content).ends_with(OPEN_COMMENT),
                 text,
                 content: first.content.from(start),
                 span: first.span.until(last.span.end).from(start),
@@ -201,24 +201,39 @@ impl Checkpoint {
             entries.sort_by_key(|entry| entry.span.start);
             entries.dedup_by_key(|entry| entry.span.start);
         }
-        entries.retain(|entry| !says_nothing(&entry.text, entry.is_item) && !self.is_debt_label(&entry.text));
+        entries.retain(|entry| !says_none(&entry.text) && !self.is_debt_label(&entry.text));
         entries
     }
 
-    /// "Run this:" says little without the code below it.
-    pub(super) fn with_command(&self, entry: Entry, below: Span) -> Entry {
-        let below = self.document.lines_in(below).iter().filter(|line| !line.content.is_empty());
-        let mut code = below
-            .take_while(|line| line.kind == LineKind::Code)
-            .map(|line| self.shown(line.content))
-            .filter(|code| !code.starts_with(['`', '~', '#']));
-        if !entry.text.trim_end_matches('*').ends_with(':') {
+    /// "Run this:" says little without the code below it, and how things stand is often told by some output.
+    pub(super) fn with_command(&self, mut entry: Entry, below: Span) -> Entry {
+        let is_standing = matches!(self.role_at(entry.content.start), Some(Role::State | Role::Tests));
+        if !is_standing && !entry.text.trim_end_matches('*').ends_with(':') {
             return entry;
         }
-        match code.next() {
-            Some(command) => Entry { text: format!("{} `{command}`", entry.text), ..entry },
-            None => entry,
+        let below = self.document.lines_in(below).iter().filter(|line| !line.content.is_empty());
+        for line in below.take_while(|line| line.kind == LineKind::Code) {
+            let code = self.shown(line.content);
+            if fence(code).is_none() {
+                entry.text += &format!(" `{code}`");
+            }
         }
+        entry
+    }
+
+    /// The paragraphs of a section, and its items with all that is nested in them.
+    pub fn blocks(&self, section: &Section) -> Vec<Entry> {
+        let mut blocks = self.paragraphs_in(section.body);
+        blocks.extend(self.top_items(section).map(|item| self.item_entry(item)));
+        blocks.retain(|block| !says_none(&block.text));
+        blocks.sort_by_key(|block| block.span.start);
+        blocks
+    }
+
+    /// What each line of `span` says, without its markers.
+    pub fn line_texts(&self, span: Span) -> Vec<String> {
+        let lines = self.document.lines_in(span).iter().filter(|line| line.kind != LineKind::Comment);
+        lines.map(|line| self.line_text(line, span.start)).filter(|text| !text.is_empty()).collect()
     }
 
     /// The entries of every section of this role, without placeholders.
@@ -240,25 +255,13 @@ impl Checkpoint {
             )
         };
         let entries = self.document.items.iter().filter(is_open).map(|item| self.item_entry(item));
-        entries.filter(|entry| !entry.is_resolved && !says_nothing(&entry.text, true)).collect()
+        entries.filter(|entry| !entry.is_resolved && !says_none(&entry.text)).collect()
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn saying_that_there_is_nothing_is_no_entry() {
-        for text in ["None", "_N/A_", "—", "No open thread.", "None — all clear", "Nothing yet."] {
-            assert!(says_nothing(text, true), "{text}");
-        }
-        for text in
-            ["None of the tests pass", "No retries on timeouts", "Notify the team", "Nothing handles a full disk yet"]
-        {
-            assert!(!says_nothing(text, true), "{text}");
-        }
-    }
 
     #[test]
     fn done_is_a_mark_and_not_a_word() {

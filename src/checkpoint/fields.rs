@@ -98,6 +98,11 @@ impl Checkpoint {
         specs.filter_map(|spec| self.field(spec)).find(|field| !field.value.is_empty())
     }
 
+    /// "Status: blocked" tells the state, but is no place for it.
+    pub fn is_status(&self, section: &Section) -> bool {
+        self.field_of(FieldKind::Status(&[])).is_some_and(|field| field.name == section.name)
+    }
+
     /// A field's value, fit to be shown.
     pub fn value_of(&self, kind: FieldKind) -> Option<String> {
         self.field_of(kind).map(|field| self.shown_value(field))

@@ -201,7 +201,23 @@ impl Checkpoint {
         self.first_line_of_goal().map(|(text, span)| (shorten(&text, MAX_GOAL_CHARS), span))
     }
 
+    /// The first line under the goal's heading, whatever it says.
+    fn saved_goal(&self) -> Option<Statement> {
+        self.sections_of(Role::Goal).into_iter().take(MAX_GOAL_SECTIONS).find_map(|section| {
+            let lines = self.document.lines_in(section.body).iter();
+            let mut lines =
+                lines.filter(|line| matches!(line.kind, LineKind::Text | LineKind::Item | LineKind::TableRow));
+            let line = lines.find(|line| !line.content.from(section.body.start).is_empty())?;
+            Some((self.line_text(line, section.body.start), line.content.from(section.body.start)))
+        })
+    }
+
     pub(super) fn first_line_of_goal(&self) -> Option<Statement> {
+        if self.format.is_native {
+            return self.saved_goal();
+        } else if let Some(goal) = self.stamp().and_then(|_| self.saved_goal()) {
+            return Some(goal);
+        }
         let of_role = |role, is_strict: bool| {
             let sections = self.sections_of(role).into_iter().take(MAX_GOAL_SECTIONS);
             sections.filter(|section| !is_strict || self.speaks_for_the_file(section)).find_map(|section| {
@@ -250,8 +266,7 @@ impl Checkpoint {
                 .or_else(|| self.telling_title(1))
                 .or_else(|| of_role(Role::State, false).filter(|(text, _)| can_stand_for_the_goal(text)))
         };
-        let stated = of_role(Role::Goal, true);
-        if self.format.is_native { stated } else { stated.map(without_goal_label).or_else(fallback) }
+        of_role(Role::Goal, true).map(without_goal_label).or_else(fallback)
     }
 }
 

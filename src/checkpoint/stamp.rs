@@ -32,6 +32,8 @@ pub struct Stamp {
     pub repository: Option<String>,
     pub origin: Option<String>,
     pub worktree: Option<String>,
+    /// Only in a file whose name does not tell it.
+    pub topic: Option<String>,
 }
 
 impl Stamp {
@@ -50,7 +52,8 @@ impl Stamp {
         for (key, value) in self.values() {
             comment.extend(value.map(|value| format!(" {key}={}", value.replace("-->", "--%3E"))));
         }
-        for (key, place) in [("repository", &self.repository), ("origin", &self.origin), ("worktree", &self.worktree)] {
+        let Self { topic, repository, origin, worktree, .. } = self;
+        for (key, place) in [("topic", topic), ("repository", repository), ("origin", origin), ("worktree", worktree)] {
             comment.extend(place.as_ref().map(|place| format!(" {key}={}", utf8_percent_encode(place, NOT_IN_A_WORD))));
         }
         comment + " -->"
@@ -68,6 +71,7 @@ impl Stamp {
             repository: place("repository"),
             origin: place("origin"),
             worktree: place("worktree"),
+            topic: place("topic"),
         })
     }
 }

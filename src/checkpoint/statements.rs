@@ -1,10 +1,10 @@
 //! A checkpoint's prose as single statements: the whole goal, the state, and what its reader must not do.
 
-use super::nothing::says_nothing;
+use super::nothing::says_none;
 use super::{Checkpoint, Entry, Style, placeholders};
 use crate::formats::Role;
 use crate::lexicon::Concept;
-use crate::syntax::{heading_keys, label, name_key};
+use crate::syntax::{TEXT_COMMENT, heading_keys, label, name_key};
 use crate::text::Span;
 
 /// Whether a sentence forbids something: it begins with "Do not", or says so with emphasis.
@@ -22,7 +22,7 @@ fn forbids(text: &str) -> bool {
 
 impl Checkpoint {
     /// Every paragraph and item in `span`, nested ones too. One that only introduces the next is joined to it.
-    pub(super) fn statements_in(&self, span: Span) -> Vec<Entry> {
+    pub fn statements_in(&self, span: Span) -> Vec<Entry> {
         let mut entries = self.paragraphs_in(span);
         // In JSON or YAML, what is nested in an item is its id, its status and the like.
         let items = self.document.items_in(span).iter().filter(|item| !self.format.is_data || item.parent.is_none());
@@ -31,11 +31,13 @@ impl Checkpoint {
         let mut statements = Vec::new();
         let mut lead_in: Option<Entry> = None;
         for mut entry in entries {
-            if says_nothing(&entry.text, entry.is_item)
+            if says_none(&entry.text)
                 || placeholders::is_only_placeholder(self, entry.content)
                 || self.is_kept_back(entry.content.start)
             {
-                lead_in = None;
+                // "Blockers:" and "None" together say nothing.
+                statements
+                    .extend(lead_in.take().filter(|lead_in| lead_in.is_item && !self.introduces(lead_in, &entry)));
                 continue;
             }
             let end = self
@@ -44,24 +46,41 @@ impl Checkpoint {
                 .and_then(|line| self.document.item_of(line))
                 .and_then(|item| self.document.own_lines(item).last());
             entry.span = entry.span.until(end.map_or(0, |line| line.span.end).max(entry.span.end));
-            if let Some(lead_in) = lead_in.take() {
-                entry = Entry {
-                    text: format!("{} {}", lead_in.text, entry.text),
-                    span: lead_in.span.until(entry.span.end),
-                    ..entry
-                };
+            match lead_in.take() {
+                Some(lead_in) if self.introduces(&lead_in, &entry) => {
+                    entry.text = format!("{} {}", lead_in.text, entry.text);
+                    entry.span = lead_in.span.until(entry.span.end);
+                }
+                alone => statements.extend(alone),
             }
-            if entry.text.trim_end_matches('*').ends_with(':') {
-                let below = span.from(entry.span.end + 1);
-                entry = self.with_command(entry, below);
-            }
+            let below = span.from(entry.span.end + 1);
+            entry = self.with_command(entry, below);
             if entry.text.trim_end_matches('*').ends_with(':') && entry.text.len() < 80 {
                 lead_in = Some(entry);
             } else {
                 statements.push(entry);
             }
         }
+        statements.extend(lead_in);
         statements
+    }
+
+    /// A paragraph introduces what follows in its section, and an item only what is nested in it.
+    fn introduces(&self, lead_in: &Entry, next: &Entry) -> bool {
+        let item = self.document.line_at(lead_in.content.start).and_then(|line| self.document.item_of(line));
+        match item.filter(|_| lead_in.is_item) {
+            Some(item) => item.span.contains(next.content.start),
+            None => self.role_at(lead_in.content.start) == self.role_at(next.content.start),
+        }
+    }
+
+    /// What a save has filed under a role stays there, whatever its words are.
+    fn is_filed(&self, entry: &Entry) -> bool {
+        let role = self.role_at(entry.content.start);
+        if role == Some(Role::Notes) {
+            return self.raw(entry.content).ends_with(TEXT_COMMENT);
+        }
+        role.is_some_and(|role| role != Role::Constraints) && self.stamp().is_some()
     }
 
     /// In our own formats, what is saved as a note stays out of summaries. Others keep their warnings under that name.
@@ -74,6 +93,8 @@ impl Checkpoint {
     /// What the sections of a role say, in the order of the file.
     pub fn statements(&self, role: Role) -> Vec<Entry> {
         let mut sections = self.sections_of(role);
+        // A status of a word or two is shown by itself.
+        sections.retain(|section| !self.is_status(section) || self.raw(section.body).split_whitespace().count() > 2);
         sections.sort_by_key(|section| section.head.start);
         let statements = sections.into_iter().flat_map(|section| self.statements_in(section.body));
         statements.filter(|entry| !self.is_bookkeeping(entry)).collect()
@@ -87,6 +108,7 @@ impl Checkpoint {
         let Some(label) = label(&self.text, entry.content) else { return false };
         let key = name_key(self.raw(label.name));
         self.format.is_lenient
+            && !self.is_filed(entry)
             && entry.text.len() < 80
             && [Concept::UpdatedLabel, Concept::WrittenWord, Concept::BranchLabel, Concept::BookkeepingLabel]
                 .iter()
@@ -157,7 +179,11 @@ impl Checkpoint {
             let is_in_tag = self.section_at(entry.content.start).is_some_and(|around| {
                 matches!(around.style, Style::Tag { .. }) && around.role.is_none() && is_constraint_name(around.name)
             });
-            if section.is_some() || is_in_tag || is_below_heading(entry) || has_label(entry) {
+            if section.is_some() || is_in_tag || is_below_heading(entry) {
+                return true;
+            } else if self.is_filed(entry) {
+                return false;
+            } else if has_label(entry) {
                 return true;
             }
             // Where its section is shown anyway, the sentences before a prohibition need not be repeated.
@@ -176,7 +202,8 @@ impl Checkpoint {
     /// Stressed bad news, such as "does NOT compile", wherever it stands.
     pub fn alarms(&self) -> Vec<Entry> {
         let mut statements = self.statements_in(self.own_text());
-        statements.retain(|entry| !entry.is_resolved && Concept::Alarm.is_part_of(&entry.text.replace(['*', '_'], "")));
+        statements.retain(|entry| !entry.is_resolved && !self.is_filed(entry));
+        statements.retain(|entry| Concept::Alarm.is_part_of(&entry.text.replace(['*', '_'], "")));
         statements
     }
 }

@@ -1,7 +1,6 @@
 //! A checkpoint's next steps, in the many shapes that people give them.
 
 use super::entries::is_marked_done;
-use super::nothing::says_nothing;
 use super::path_shape::has_extension;
 use super::{Checkpoint, Entry, Section, Style, placeholders};
 use crate::formats::Role;
@@ -109,7 +108,7 @@ impl Checkpoint {
     }
 
     /// Unticked boxes anywhere, but for those of a checklist that is gone through each time.
-    pub(super) fn open_boxes(&self) -> Vec<Entry> {
+    pub fn open_boxes(&self) -> Vec<Entry> {
         let headings = &self.document.headings;
         let is_work = |item: &&Item| {
             let above = headings.get(..headings.partition_point(|heading| heading.span.start < item.span.start));
@@ -128,7 +127,7 @@ impl Checkpoint {
         self.document.items.iter().filter(is_work).map(|item| self.item_entry(item)).collect()
     }
 
-    fn steps_of(&self, section: &Section) -> Vec<Entry> {
+    pub fn steps_of(&self, section: &Section) -> Vec<Entry> {
         let mut steps = self.titled_steps_with_done(section);
         if steps.is_empty() {
             steps = self.steps_by_part(section);
@@ -216,7 +215,7 @@ impl Checkpoint {
         let words =
             command.strip_prefix("# ").map_or_else(|| format!("`{command}`"), |comment| step_title(comment).to_owned());
         let text = if title.is_empty() { words } else { format!("{}: {words}", title.trim_end_matches(':')) };
-        let is_silent = self.statements_in(part.body).is_empty() && !says_nothing(&text, true);
+        let is_silent = self.statements_in(part.body).is_empty() && !super::says_none(&text);
         is_silent.then_some(Entry { text, content: line.content, span: line.span, is_resolved: false, is_item: false })
     }
 

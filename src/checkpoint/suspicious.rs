@@ -279,3 +279,8 @@ fn hidden_characters(text: &str) -> Vec<Suspicion> {
     }
     found
 }
+
+/// For quoting a checkpoint's text to an agent, outside the summary.
+pub fn withheld(text: &str) -> String {
+    if find(text).is_empty() { text.to_owned() } else { "[suspicious] withheld".to_owned() }
+}

@@ -243,7 +243,7 @@ pub struct Migrate {
 
 #[derive(Args)]
 pub struct Save {
-    /// Names the file [default: from the goal, else the branch]
+    /// Names the task [default: from the goal, else the branch]
     pub topic: Option<String>,
     /// session, briefing, timestamped, context, handoff, gsd, humanlayer, softaworks or your own [default: that of the newest checkpoint if it is one of the first four, else session]
     #[arg(long, value_name = "ID")]
@@ -257,9 +257,12 @@ pub struct Save {
     /// How long the session of a timestamped checkpoint took
     #[arg(long, value_name = "TEXT")]
     pub duration: Option<String>,
-    /// Continue the current checkpoint: keep all of it, add what is new, and close the steps that --done names
+    /// This is the current task, in its own format, even if the goal is reworded
     #[arg(long, conflicts_with = "draft")]
     pub add: bool,
+    /// The lists of open things that you give replace their sections
+    #[arg(long)]
+    pub replace: bool,
     /// The project that a briefing is filed under [default: the repository's folder name]
     #[arg(long, value_name = "NAME")]
     pub project: Option<String>,
@@ -287,7 +290,7 @@ pub struct Save {
 
 #[derive(Args)]
 #[command(
-    next_help_heading = "Content (each replaces its section, but --debt and --note add; all but --goal and --from may be repeated)"
+    next_help_heading = "Content (a goal, state or test replaces, the rest is added, and None empties; all but --goal and --from may be repeated)"
 )]
 pub struct Content {
     /// What the work is meant to achieve
@@ -296,7 +299,7 @@ pub struct Content {
     /// Where the work stands
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     pub state: Vec<String>,
-    /// Something that was finished
+    /// Something that was finished; closes the step with this number or text
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     pub done: Vec<String>,
     /// A next step
@@ -311,6 +314,12 @@ pub struct Content {
     /// A decision, with its reason
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     pub decision: Vec<String>,
+    /// Something that must not be done, or was tried and did not work
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub constraint: Vec<String>,
+    /// Remove one open thing, by a unique part of its text or a step's number
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub drop: Vec<String>,
     /// A shortcut that still needs repair
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     pub debt: Vec<String>,
@@ -326,7 +335,7 @@ pub struct Content {
     /// What was tested, and the result
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     pub test: Vec<String>,
-    /// Anything else; added to the earlier notes
+    /// A private note, which `resume` leaves out
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     pub note: Vec<String>,
     /// Take the content from Markdown; - for stdin

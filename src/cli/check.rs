@@ -146,7 +146,7 @@ fn show(project: &Project, arguments: &Check, request: &CheckRequest, result: &C
         // A filter that prints nothing would empty its caller's buffer.
         match (result.repairs.first(), read) {
             (Some(Repair::Text(fixed)), _) => print_bytes(fixed)?,
-            (_, Ok((text, encoding))) => print_bytes(&encoding.encode(text).unwrap_or_default())?,
+            (_, Ok(bytes)) => print_bytes(bytes)?,
             (_, Err(_)) => {}
         }
         inform(each(&report::concise).trim_end());

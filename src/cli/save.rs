@@ -11,16 +11,19 @@ use crate::formats::Level;
 use crate::handoff::Project;
 use crate::report;
 use crate::text::printable;
-use crate::workspace::{Error, Result, read_limited};
+use crate::workspace::{Error, Result, decoded, read_limited, refuse_invalid};
 
 fn read_markdown(project: &Project, path: &Path) -> Result<String> {
-    if path == Path::new("-") {
-        return Ok(read_limited(io::stdin().lock(), 0, Path::new("stdin"))?.0);
-    }
-    // A pipe is welcome here: the shell's `<(command)` is one.
-    let path = project.workspace.environment.resolve(path);
-    let file = std::fs::File::open(&path).map_err(|error| Error::io("read", &path, &error))?;
-    Ok(read_limited(file, 0, &path)?.0)
+    let (bytes, path) = if path == Path::new("-") {
+        (read_limited(io::stdin().lock(), 0, Path::new("stdin"))?, "stdin".into())
+    } else {
+        // A pipe is welcome here: the shell's `<(command)` is one.
+        let path = project.workspace.environment.resolve(path);
+        let file = std::fs::File::open(&path).map_err(|error| Error::io("read", &path, &error))?;
+        (read_limited(file, 0, &path)?, path)
+    };
+    let (text, encoding) = decoded(&bytes, &path)?;
+    refuse_invalid("save", &path, encoding).map(|()| text)
 }
 
 fn request(project: &Project, arguments: &Save) -> Result<SaveRequest> {
@@ -33,6 +36,7 @@ fn request(project: &Project, arguments: &Save) -> Result<SaveRequest> {
         project: arguments.project.clone(),
         duration: arguments.duration.clone(),
         add: arguments.add,
+        replace: arguments.replace,
         draft: arguments.draft,
         force: arguments.force,
         tracker: arguments.tracker,
@@ -45,6 +49,8 @@ fn request(project: &Project, arguments: &Save) -> Result<SaveRequest> {
         first: content.first.clone(),
         blocked: content.blocked.clone(),
         decision: content.decision.clone(),
+        constraint: content.constraint.clone(),
+        drop: content.drop.clone(),
         debt: content.debt.clone(),
         resolve: content.resolve.clone(),
         file: content.file.clone(),
@@ -52,11 +58,8 @@ fn request(project: &Project, arguments: &Save) -> Result<SaveRequest> {
         test: content.test.clone(),
         note: content.note.clone(),
         markdown: content.from.as_deref().map(|path| read_markdown(project, path)).transpose()?,
-        active: None,
-        continues: None,
+        current: None,
         unsaved: Default::default(),
-        conflicting: Default::default(),
-        is_from_an_editor: false,
     })
 }
 
@@ -73,7 +76,7 @@ pub fn run(project: &Project, arguments: &Save) -> Result<Outcome> {
     if !arguments.json {
         if let Some(path) = &saved.path {
             let findings = report::finding_lines(&project.workspace.environment.display(path), &saved.findings);
-            print(&format!("{}\n{findings}", printable(&path.display().to_string())))?;
+            print(&format!("{}\n{findings}{}", printable(&path.display().to_string()), report::save_lines(&saved)))?;
         }
         print(&saved.servers.lines.iter().map(|line| printable(line) + "\n").collect::<String>())?;
         if let Some(comment) = &saved.comment {

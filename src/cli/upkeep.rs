@@ -68,11 +68,12 @@ pub fn restore(project: &Project, arguments: &Restore) -> Result<Outcome> {
         (Some(path), _) if result.versions.is_empty() => inform(&format!("No version of {path} is kept")),
         (Some(path), _) if arguments.list => print(&format!("{path}\n{}", report::version_table(&result.versions)))?,
         (Some(path), Some(number)) => print(&format!("Restored version {number} of {path}\n"))?,
+        (Some(path), None) if result.deleted => print(&format!("Deleted {path}, which the last write had made\n"))?,
         (Some(path), None) => inform(&format!("{path} has no earlier text to restore")),
     }
     if !arguments.json {
         inform_of_backup(result.backup.as_deref());
     }
     warn(&result.warnings);
-    Ok(Outcome::attention_if(!arguments.list && result.restored.is_none()))
+    Ok(Outcome::attention_if(!arguments.list && result.restored.is_none() && !result.deleted))
 }

@@ -22,7 +22,7 @@ pub(super) fn fingerprint(text: &str) -> u64 {
 }
 
 fn fingerprint_of_blob(content: &[u8]) -> Option<u64> {
-    decode(content.to_vec()).ok().map(|(text, _)| fingerprint(&text))
+    decode(content).ok().map(|(text, _)| fingerprint(&text))
 }
 
 /// The search for one file's commit, which goes back from `start`.
@@ -54,7 +54,7 @@ impl Repository {
 
     /// The commit of the file's text in `HEAD`, if over half of the lines of `text` are still from there.
     pub(super) fn commit_of_most_lines(&self, path: &str, text: &str) -> Answer<Option<String>> {
-        let stored = self.git.read_objects(&[format!("HEAD:{path}")], |_, content| decode(content.to_vec()).ok())?;
+        let stored = self.git.read_objects(&[format!("HEAD:{path}")], |_, content| decode(content).ok())?;
         let Some((stored, _)) = stored.into_iter().flatten().flatten().next() else { return Ok(None) };
         let old: HashSet<&str> = stored.lines().map(str::trim).collect();
         let lines = text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));

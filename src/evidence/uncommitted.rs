@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::Repository;
 use crate::checkpoint::{Stamp, UncommittedCount};
 use crate::external::Answer;
-use crate::workspace::{Result, Workspace};
+use crate::workspace::{Record, Result, Workspace};
 
 /// Past these, files go by their size and time, so that a forgotten build folder does not stall a save.
 const MAX_HASHED_FILES: usize = 5000;
@@ -41,11 +41,6 @@ pub struct Uncommitted {
     pub ignored: Vec<String>,
 }
 
-fn record_key(checkpoint: &Path, stamp: &Stamp) -> String {
-    let real = crate::workspace::real_path(checkpoint).unwrap_or_else(|_| checkpoint.to_owned());
-    format!("{} {} {}", real.display(), stamp.time.timestamp(), stamp.commit.as_deref().unwrap_or_default())
-}
-
 impl Uncommitted {
     /// Checkpoints are left out.
     pub fn now(workspace: &Workspace, repository: &Repository) -> Answer<Self> {
@@ -62,7 +57,7 @@ impl Uncommitted {
         stamp: &Stamp,
     ) -> Result<()> {
         let record = serde_json::json!(self).to_string();
-        workspace.write_record(repository.root(), &record_key(checkpoint, stamp), &record)
+        workspace.store(repository.root())?.write(Record::Uncommitted { checkpoint, stamp }, &record)
     }
 
     pub(super) fn load(
@@ -71,7 +66,7 @@ impl Uncommitted {
         checkpoint: &Path,
         stamp: &Stamp,
     ) -> Option<Self> {
-        let record = workspace.read_record(repository.root(), &record_key(checkpoint, stamp))?;
+        let record = workspace.store(repository.root()).ok()?.read(Record::Uncommitted { checkpoint, stamp })?;
         let record: Self = serde_json::from_str(&record).ok()?;
         // Two saves within a second have the same key, and one with nothing uncommitted writes no record of its own.
         (stamp.uncommitted == UncommittedCount::Files(record.files.len())).then_some(record)

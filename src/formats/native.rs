@@ -18,6 +18,7 @@ pub(super) fn with_extras(layout: Layout, mut sections: Vec<SectionSpec>) -> Vec
         (Role::Done, "Completed", "completed"),
         (Role::Blocked, "Blocked", "blocked"),
         (Role::Decisions, "Decisions", "decisions"),
+        (Role::Constraints, "Constraints", "constraints"),
         (Role::Debt, "Debt", "debt"),
         (Role::Files, "Files", "files"),
         (Role::Plans, "Plans", "plans"),

@@ -50,7 +50,7 @@ pub enum StampPlace {
 }
 
 /// In `name`, a save fills in `{date}`, `{hour}`, `{minute}`, `{second}` and `{topic}`. The slots of `title` and `fields`
-/// are those of `Drafter::values`.
+/// are those of `Slots`.
 #[derive(Clone, Debug, Default)]
 pub struct Storage {
     pub base: Base,

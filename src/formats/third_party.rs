@@ -36,6 +36,7 @@ pub fn gsd() -> Format {
         SectionSpec::new("context", Role::Notes, Expected(Warning)),
         SectionSpec { is_prose: true, ..SectionSpec::new("next_action", Role::Next, Expected(Warning)) },
         SectionSpec::new("state", Role::State, Extra),
+        SectionSpec::new("constraints", Role::Constraints, Extra),
         SectionSpec::new("debt", Role::Debt, Extra),
         SectionSpec::new("files", Role::Files, Extra),
         SectionSpec::new("plans", Role::Plans, Extra),

@@ -133,7 +133,8 @@ fn settle(items: Vec<&mut DebtItem>, checkpoint: &Checkpoint) {
 impl Project<'_> {
     /// Every item in the order in which it arose, and the files that could not be read.
     pub fn debt(&self) -> Result<(Vec<DebtItem>, Vec<Error>)> {
-        let (format, folder) = self.chain()?;
+        let format = self.workspace.config(&self.root)?.format("timestamped")?;
+        let (folder, _) = super::saving::folder_for(self, &format, None)?;
         let history = self.workspace.history(&self.root, &folder, &format);
         let chain: Vec<_> =
             history.members.iter().map(|member| self.workspace.locate(&history.folder.join(&member.name))).collect();

@@ -111,7 +111,7 @@ impl Project<'_> {
     }
 
     /// Whether a briefing was written in another worktree that is still there, and so belongs to the work in that.
-    pub(super) fn is_from_a_sibling_worktree(&self, file: &File) -> bool {
+    pub fn is_from_a_sibling_worktree(&self, file: &File) -> bool {
         let Some(worktree) = file.stamp().and_then(|stamp| stamp.worktree).map(PathBuf::from) else {
             return false;
         };
@@ -120,7 +120,7 @@ impl Project<'_> {
     }
 
     /// Whether a briefing that is filed under this project's name comes from another of that name.
-    pub(super) fn is_from_a_namesake(&self, file: &File) -> bool {
+    pub fn is_from_a_namesake(&self, file: &File) -> bool {
         let identity = self.workspace.project_keys(&self.root).identity.clone();
         let stamp = file.stamp().unwrap_or_default();
         let repository = self.repository();

@@ -201,6 +201,13 @@ impl Project<'_> {
         }
     }
 
+    /// The steps that `resume` gives a number, in its order.
+    pub(super) fn numbered_steps(&self, file: &File) -> Vec<String> {
+        let unmarked =
+            |step: String| step.strip_prefix(SUSPICIOUS).map(|step| step.trim_start().to_owned()).unwrap_or(step);
+        self.summarise(file).next.into_iter().map(unmarked).collect()
+    }
+
     /// The plans in its plans section; in a format without one, those that it names anywhere.
     fn plans_of(&self, file: &File, known: &[(Span, Plan)]) -> Vec<NamedPlan> {
         let checkpoint = &file.checkpoint;

@@ -10,7 +10,7 @@ use crate::external::Runner;
 use crate::external::tracker::{self, TicketId};
 use crate::formats::Role;
 use crate::text::{printable, shorten};
-use crate::workspace::{File, project_identity};
+use crate::workspace::{File, Record};
 
 const MAX_ITEMS: usize = 50;
 const MAX_ITEM_CHARS: usize = 400;
@@ -119,8 +119,9 @@ impl Project<'_> {
     fn post(&self, file: &File, id: &TicketId, text: &str, warnings: &mut Vec<String>) -> &'static str {
         // The files of a series, and a topic's briefings of several days, are one checkpoint.
         let topic = if file.format().is_series { "" } else { &file.name.slug };
-        let (project, key) = (project_identity(&self.root), format!("{} {} {topic}", id.url(), file.format().id));
-        let earlier = self.workspace.comment_number(&project, &key);
+        let key = format!("{} {} {topic}", id.url(), file.format().id);
+        let store = self.workspace.store(&self.root);
+        let earlier = store.as_ref().ok().and_then(|store| store.read(Record::Comment(&key))?.parse().ok());
         // A runner of its own, since the time for reading may be used up.
         let runner = Runner::new(true);
         let (written, outcome) = match tracker::write_comment(&runner, id, earlier, text) {
@@ -129,7 +130,7 @@ impl Project<'_> {
         };
         match written {
             Ok(Some(number)) => {
-                let unkept = self.workspace.keep_comment_number(&project, &key, number).err();
+                let unkept = store.and_then(|store| store.write(Record::Comment(&key), &number.to_string())).err();
                 warnings.extend(unkept.map(|error| format!("{error}; the next save will post a second comment")));
                 return outcome;
             }

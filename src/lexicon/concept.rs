@@ -97,17 +97,6 @@ pub enum Concept {
     // Saying that there is nothing.
     /// The whole of an empty section or field.
     NoneWord,
-    /// The whole of an entry that says nothing.
-    NilWord,
-    /// Begins an entry that says nothing, whatever follows.
-    NoneOpening,
-    NoneException,
-    /// Begins a paragraph or a short item that says nothing.
-    NothingOpening,
-    /// The "No" of "No open blockers".
-    NoOpening,
-    /// The "blockers" of "No open blockers".
-    NoObject,
 
     // Done and undecided.
     /// As the first or last word of an item, in this letter case.

@@ -106,7 +106,7 @@ mod tests {
 
     #[test]
     fn a_word_is_stripped_only_whole() {
-        assert_eq!(Concept::NoOpening.strip_from("no blockers"), Some("blockers"));
-        assert_eq!(Concept::NoOpening.strip_from("notes"), None);
+        assert_eq!(Concept::Negation.strip_from("no blockers"), Some("blockers"));
+        assert_eq!(Concept::Negation.strip_from("notes"), None);
     }
 }

@@ -130,7 +130,7 @@ impl Command<'_> {
 
     /// `gist` is for an editor that opens no document for a server.
     fn show_document(&self, name: &str, text: &str, gist: &str) -> Result<()> {
-        let path = self.project.workspace.write_view(&self.project.root, name, text)?;
+        let path = self.project.workspace.store(&self.project.root)?.write_view(name, text)?;
         if !self.editor.open(&path) {
             self.editor.tell(&format!("{gist} (all of it: {})", path.display()));
         }

@@ -42,11 +42,30 @@ pub const TOOLS: &[Tool] = &[
     },
     Tool {
         name: "save",
-        description: "Save unfinished work for the next session. Continues the checkpoint that you resumed or saved last, or else the project's current one, in its own format; so give only what is new. With `add` false, each list that you give replaces its section; for other work, give that with a new `goal` and `topic`. Answers with the findings to repair.",
+        description: "Save unfinished work for the next session, in the checkpoint that you resumed or saved last, or else the project's current one. `state` and `test` replace what it said. Steps, blockers, decisions, constraints, debt, files and plans are added, and stay until you end them with `done`, `drop` or `resolve`; so end each that no longer holds. A `note` is private, and no successor sees it. For other work, give a new `topic` and `goal`. Answers with the steps that are still open, what it took out, and the findings to repair.",
         request: schema::<SaveRequest>,
         keys: &[
-            "goal", "state", "done", "first", "next", "blocked", "decision", "debt", "resolve", "file", "plan", "test",
-            "note", "add", "topic", "format", "agent", "status",
+            "goal",
+            "state",
+            "test",
+            "done",
+            "first",
+            "next",
+            "blocked",
+            "decision",
+            "constraint",
+            "debt",
+            "file",
+            "plan",
+            "drop",
+            "resolve",
+            "note",
+            "add",
+            "replace",
+            "topic",
+            "format",
+            "agent",
+            "status",
         ],
         required: &[],
         writes: true,
@@ -101,8 +120,8 @@ impl Tool {
         properties.insert("path".to_owned(), json!({ "type": "string", "description": about_path }));
         let schema = [("type", json!("object")), ("properties", properties.into()), ("required", json!(self.required))];
         let schema: JsonObject = schema.into_iter().map(|(key, value)| (key.to_owned(), value)).collect();
-        // Whatever a save replaces is kept as a version.
-        let hints = ToolAnnotations::new().read_only(!self.writes).destructive(false).open_world(false);
+        // In MCP's terms, a tool is destructive unless it only adds.
+        let hints = ToolAnnotations::new().read_only(!self.writes).destructive(self.writes).open_world(false);
         rmcp::model::Tool::new(self.name, self.description, schema).with_annotations(hints)
     }
 

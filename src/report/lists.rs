@@ -2,7 +2,7 @@
 
 use chrono::Local;
 
-use crate::app::ListedVersion;
+use crate::app::{ListedVersion, Saved};
 use crate::handoff::{DebtItem, Listed, Match};
 use crate::syntax::date::DateTime;
 use crate::text::{printable, shorten};
@@ -65,8 +65,23 @@ pub fn version_table(versions: &[ListedVersion]) -> String {
             version.number.to_string(),
             local(version.time, "%Y-%m-%d %H:%M:%S"),
             if version.current { "yes" } else { "" }.to_owned(),
-            version.goal.clone().unwrap_or_default(),
+            shorten(version.goal.as_deref().unwrap_or_default(), 40),
+            version.change.clone(),
         ]
     };
-    table(["VERSION", "KEPT", "CURRENT", "GOAL"], versions.iter().map(row))
+    table(["VERSION", "KEPT", "CURRENT", "GOAL", "CHANGE"], versions.iter().map(row))
+}
+
+/// What a save has taken out, and the steps that are still open.
+pub fn save_lines(saved: &Saved) -> String {
+    let mut lines = Vec::new();
+    if !saved.removed.is_empty() {
+        lines.push("Taken out:".to_owned());
+        lines.extend(saved.removed.iter().map(|text| format!("  - {text}")));
+    }
+    if !saved.next.is_empty() {
+        lines.push("Still open:".to_owned());
+        lines.extend(saved.next.iter().zip(1..).map(|(step, number)| format!("  {number}. {step}")));
+    }
+    lines.iter().map(|line| printable(line) + "\n").collect()
 }

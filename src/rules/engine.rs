@@ -102,6 +102,9 @@ impl Context<'_> {
 
     /// Notes and quotations are out of most rules' reach.
     fn reaches(&self, rule: &Rule, finding: &Finding) -> bool {
+        if rule.scope == Scope::Schema {
+            return true;
+        }
         let start = finding.span.start;
         let is_quoted = start >= self.checkpoint.own_text().end && !finding.is_file_wide;
         let is_private = self.checkpoint.is_private(start) && !matches!(rule.scope, Scope::Safety | Scope::Wording);

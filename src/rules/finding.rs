@@ -22,6 +22,8 @@ pub enum FixAction {
     Migrate,
     RepointLatest,
     IgnoreInGit,
+    /// It needs the file's bytes, which the text no longer tells.
+    ConvertEncoding,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

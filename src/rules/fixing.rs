@@ -24,13 +24,16 @@ pub fn apply_operation(workspace: &Workspace, file: &File, action: &FixAction) -
                 _ => Ok(None),
             }
         }
-        FixAction::Edits(_) | FixAction::Migrate => Ok(None),
+        FixAction::Edits(_) | FixAction::Migrate | FixAction::ConvertEncoding => Ok(None),
     }
 }
 
 impl Linter<'_> {
     /// The edit that brings an old or unknown `.checkpoint` into the current schema.
     pub fn migration(self, file: &File) -> Option<Edit> {
+        if !file.encoding.is_valid() {
+            return None;
+        }
         let Self { workspace, facts, now, .. } = self;
         let mut active_plans: Vec<String> = Vec::new();
         let checkpoint = &file.checkpoint;
@@ -57,7 +60,7 @@ impl Linter<'_> {
         match action {
             FixAction::Edits(edits) => Some(edits.clone()),
             FixAction::Migrate => self.migration(file).map(|edit| vec![edit]),
-            FixAction::RepointLatest | FixAction::IgnoreInGit => None,
+            FixAction::RepointLatest | FixAction::IgnoreInGit | FixAction::ConvertEncoding => None,
         }
     }
 

@@ -63,9 +63,9 @@ fn edited_history(context: &Context, report: &mut Report) {
     let plain = |text: &str| with_line_ending(text.trim_start_matches('\u{feff}').trim_end(), "\n");
     // An editor that guessed another encoding shows other characters for the same bytes.
     let ascii = |text: &str| plain(text).replace(|c: char| !c.is_ascii(), "");
-    let differs = |(stored, encoding): (String, crate::text::Encoding)| match encoding {
-        crate::text::Encoding::Windows1252 => ascii(&stored) != ascii(&context.checkpoint.text),
-        _ => plain(&stored) != plain(&context.checkpoint.text),
+    let differs = |(stored, encoding): (String, crate::text::Encoding)| {
+        let text = &context.checkpoint.text;
+        if encoding.is_valid() { plain(&stored) != plain(text) } else { ascii(&stored) != ascii(text) }
     };
     if context.workspace.read(&context.file.location).is_ok_and(differs) {
         report.add_for_file("A newer checkpoint exists, and history is append-only; put this change in a new one");

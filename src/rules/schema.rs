@@ -22,7 +22,7 @@ fn old_schema(context: &Context, report: &mut Report) {
         let fix = Fix::new("Migrate to the current schema", Safety::Unsafe, FixAction::Migrate);
         report
             .add_for_file("This checkpoint is in the old schema and cannot be resumed; run `checkpoint-lsp migrate`")
-            .with_fix(fix);
+            .with_fix(context.file.encoding.is_valid().then_some(fix));
     }
 }
 
@@ -41,7 +41,7 @@ fn unknown_schema(context: &Context, report: &mut Report) {
     if context.checkpoint.schema == Schema::Unknown {
         let fix =
             Fix::new("Move this text into the Notes of a session checkpoint", Safety::EditorOnly, FixAction::Migrate);
-        report.add_for_file("This is not a session checkpoint; begin it with `# Session checkpoint` and a section such as `## Session focus`").with_fix(fix);
+        report.add_for_file("This is not a session checkpoint; begin it with `# Session checkpoint` and a section such as `## Session focus`").with_fix(context.file.encoding.is_valid().then_some(fix));
     }
 }
 
@@ -82,27 +82,26 @@ pub const NOT_UTF8: Rule = Rule {
     id: "not-utf8",
     level: Level::Warning,
     levels: "",
-    what: "The file is not valid UTF-8 and has no byte order mark, so all of it was read as Windows-1252. The first such byte is reported.",
-    why: "One stray byte makes every other accented letter read wrongly, here and for an agent.",
-    remedy: "Remove the byte, or save the file as UTF-8.",
+    what: "The file is not valid UTF-8, or not valid UTF-16 behind that byte order mark. It is read with a replacement character for each such byte, and the first is reported, also in Notes.",
+    why: "A successor cannot read those letters. Nothing writes, converts or migrates such a file, since that would lose them.",
+    remedy: "Remove the byte, or save the file as UTF-8. The unsafe fix converts these bytes from Windows-1252.",
     scope: Scope::Schema,
     check: not_utf8,
 };
 
 fn not_utf8(context: &Context, report: &mut Report) {
-    let text = &context.checkpoint.text;
-    if context.file.encoding != Encoding::Windows1252 {
+    let (text, encoding) = (&context.checkpoint.text, context.file.encoding);
+    if encoding.is_valid() {
         return;
     }
-    // Each character was one byte. An editor has decoded the file in its own way, and marked what it could not.
-    let bytes = Encoding::Windows1252.encode(text).unwrap_or_default();
-    let stray = std::str::from_utf8(&bytes).err().and_then(|error| text.char_indices().nth(error.valid_up_to()));
-    let marked = text.char_indices().find(|(_, c)| *c == char::REPLACEMENT_CHARACTER);
-    if let Some((start, c)) = marked.or(stray) {
-        let message =
-            "This byte is not UTF-8, so the whole file is read as Windows-1252; remove it, or save the file as UTF-8";
-        report.add(Span::sized(start, c.len_utf8()), message);
-    }
+    // An editor may have guessed an encoding, and then shows some letter in its place.
+    let first = |is_suspect: fn(char) -> bool| text.char_indices().find(|(_, c)| is_suspect(*c));
+    let Some((start, c)) = first(|c| c == char::REPLACEMENT_CHARACTER).or_else(|| first(|c| !c.is_ascii())) else {
+        return;
+    };
+    let fix = Fix::new("Convert from Windows-1252", Safety::Unsafe, FixAction::ConvertEncoding);
+    let message = "This byte is not valid text, so nothing can be saved to this file; remove it, or convert the file to UTF-8, as from Windows-1252";
+    report.add(Span::sized(start, c.len_utf8()), message).with_fix((encoding == Encoding::InvalidUtf8).then_some(fix));
 }
 
 pub const INVALID_JSON: Rule = Rule {

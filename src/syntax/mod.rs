@@ -17,6 +17,6 @@ pub use blocks::Parser;
 pub use document::{Document, Heading, Item, Line, LineKind};
 pub use front_matter::{Field, yaml_scalar};
 pub use inline::{Inline, InlineKind, table_cells, word_around};
-pub use names::{bold_line, halves, heading_keys, label, link_definition, name_key};
-pub use skeleton::list_marker;
+pub use names::{TEXT_COMMENT, bold_line, halves, heading_keys, label, link_definition, name_key};
+pub use skeleton::{fence, list_marker};
 pub use tags::is_html_element;

@@ -90,8 +90,14 @@ pub struct Label {
     pub value: Span,
 }
 
+/// Behind a saved line that only looks as if it began with a label, such as "Completed: the parser only".
+pub const TEXT_COMMENT: &str = "<!-- text -->";
+
 pub fn label(text: &str, content: Span) -> Option<Label> {
     let line = content.of(text);
+    if line.contains(TEXT_COMMENT) {
+        return None;
+    }
     let head = line.get(..line.floor_char_boundary(MAX_LABEL_BYTES))?;
     let colon = memchr::memchr(b':', head.as_bytes())
         .into_iter()

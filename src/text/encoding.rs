@@ -1,6 +1,6 @@
-//! Bytes to text and back, without loss.
+//! Bytes to text and back. Only a text that was decoded without loss can be encoded again.
 
-use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 const UTF8_BOM: &[u8] = b"\xef\xbb\xbf";
 
@@ -11,43 +11,50 @@ pub enum Encoding {
     Utf8WithBom,
     Utf16Le,
     Utf16Be,
-    Windows1252,
+    /// The text has replacement characters where the bytes were not valid.
+    InvalidUtf8,
+    InvalidUtf16,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum EncodingError {
     #[error("it is a binary file (it holds NUL bytes); save it as UTF-8 text")]
     Binary,
-    #[error("it begins with a byte order mark but is damaged further on; save it again as UTF-8")]
-    Damaged,
-    #[error("its encoding, Windows-1252, cannot hold the new text; save it as UTF-8 first")]
-    Unrepresentable,
+    #[error("it is not valid UTF-8, so some of its text would be lost; save it as UTF-8 first")]
+    Invalid,
 }
 
-pub fn decode(bytes: Vec<u8>) -> Result<(String, Encoding), EncodingError> {
-    let strictly = |codec: &'static encoding_rs::Encoding, body: &[u8]| {
-        codec.decode_without_bom_handling_and_without_replacement(body).map(String::from).ok_or(EncodingError::Damaged)
+pub fn decode(bytes: &[u8]) -> Result<(String, Encoding), EncodingError> {
+    let (text, codec, has_errors) = UTF_8.decode(bytes);
+    if text.contains('\0') {
+        return Err(EncodingError::Binary);
+    }
+    let encoding = match has_errors {
+        true if codec == UTF_8 => Encoding::InvalidUtf8,
+        true => Encoding::InvalidUtf16,
+        false if codec == UTF_16LE => Encoding::Utf16Le,
+        false if codec == UTF_16BE => Encoding::Utf16Be,
+        false if bytes.starts_with(UTF8_BOM) => Encoding::Utf8WithBom,
+        false => Encoding::Utf8,
     };
-    let (text, encoding) = match encoding_rs::Encoding::for_bom(&bytes) {
-        Some((codec, mark)) => {
-            let encoding = if codec == UTF_16LE {
-                Encoding::Utf16Le
-            } else if codec == UTF_16BE {
-                Encoding::Utf16Be
-            } else {
-                Encoding::Utf8WithBom
-            };
-            (strictly(codec, bytes.get(mark..).unwrap_or_default())?, encoding)
-        }
-        None => match String::from_utf8(bytes) {
-            Ok(text) => (text, Encoding::Utf8),
-            Err(error) => (strictly(WINDOWS_1252, error.as_bytes())?, Encoding::Windows1252),
-        },
-    };
-    if text.contains('\0') { Err(EncodingError::Binary) } else { Ok((text, encoding)) }
+    Ok((text.into_owned(), encoding))
+}
+
+/// Takes the bytes that are not UTF-8 for Windows-1252. The others stay, since one file may hold both.
+pub fn from_windows_1252(bytes: &[u8]) -> String {
+    let mut text = String::new();
+    for chunk in bytes.utf8_chunks() {
+        text += chunk.valid();
+        text += &WINDOWS_1252.decode_without_bom_handling(chunk.invalid()).0;
+    }
+    text
 }
 
 impl Encoding {
+    pub fn is_valid(self) -> bool {
+        !matches!(self, Self::InvalidUtf8 | Self::InvalidUtf16)
+    }
+
     pub fn encode(self, text: &str) -> Result<Vec<u8>, EncodingError> {
         let units = || "\u{feff}".encode_utf16().chain(text.encode_utf16());
         match self {
@@ -55,10 +62,7 @@ impl Encoding {
             Self::Utf8WithBom => Ok([UTF8_BOM, text.as_bytes()].concat()),
             Self::Utf16Le => Ok(units().flat_map(u16::to_le_bytes).collect()),
             Self::Utf16Be => Ok(units().flat_map(u16::to_be_bytes).collect()),
-            Self::Windows1252 => match WINDOWS_1252.encode(text) {
-                (bytes, _, false) => Ok(bytes.into_owned()),
-                (_, _, true) => Err(EncodingError::Unrepresentable),
-            },
+            Self::InvalidUtf8 | Self::InvalidUtf16 => Err(EncodingError::Invalid),
         }
     }
 }
@@ -70,16 +74,18 @@ mod tests {
     #[test]
     fn every_encoding_survives_a_round_trip() {
         use Encoding::*;
-        for encoding in [Utf8, Utf8WithBom, Utf16Le, Utf16Be, Windows1252] {
+        for encoding in [Utf8, Utf8WithBom, Utf16Le, Utf16Be] {
             let bytes = encoding.encode("café — ok\r\n").unwrap();
-            assert_eq!(decode(bytes), Ok(("café — ok\r\n".into(), encoding)));
+            assert_eq!(decode(&bytes), Ok(("café — ok\r\n".into(), encoding)));
         }
     }
 
     #[test]
-    fn what_cannot_be_kept_is_refused() {
-        assert_eq!(decode(b"a\0b".to_vec()), Err(EncodingError::Binary));
-        assert_eq!(decode(vec![0xff, 0xfe, 0x41]), Err(EncodingError::Damaged));
-        assert_eq!(Encoding::Windows1252.encode("日本"), Err(EncodingError::Unrepresentable));
+    fn a_stray_byte_spoils_no_other_letter() {
+        let bytes = ["Größe ".as_bytes(), b"\xe9"].concat();
+        assert_eq!(decode(&bytes), Ok(("Größe \u{fffd}".into(), Encoding::InvalidUtf8)));
+        assert_eq!(from_windows_1252(&bytes), "Größe é");
+        assert_eq!(decode(&[0xff, 0xfe, 0x41]), Ok(("\u{fffd}".into(), Encoding::InvalidUtf16)));
+        assert_eq!(decode(b"a\0b"), Err(EncodingError::Binary));
     }
 }

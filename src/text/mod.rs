@@ -14,7 +14,7 @@ pub use buffer::Buffer;
 pub use difference::Difference;
 pub use display::{count, printable, printable_lines, shorten};
 pub use edit::{Edit, apply_edits, with_line_ending};
-pub use encoding::{Encoding, EncodingError, decode};
+pub use encoding::{Encoding, EncodingError, decode, from_windows_1252};
 pub use lines::{LineIndex, Position, Unit, line_ending, line_spans, next_line_start, whole_lines};
 pub use span::{Span, is_blank};
 pub use spelling::nearest;

@@ -8,7 +8,7 @@ use chrono::Local;
 
 use super::{Error, Result, Workspace};
 use crate::syntax::date::DateTime;
-use crate::text::{Encoding, decode};
+use crate::text::{Encoding, EncodingError, decode};
 
 pub const MAX_FILE_BYTES: usize = 4 * 1024 * 1024;
 
@@ -34,14 +34,23 @@ fn open_with(path: &Path, metadata: &fs::Metadata) -> Result<fs::File> {
     fs::File::open(path).map_err(|error| Error::io("read", path, &error))
 }
 
-/// Decodes all of `source`, which `path` names in errors.
-pub fn read_limited(source: impl Read, expected: usize, path: &Path) -> Result<(String, Encoding)> {
+/// All of `source`, which `path` names in errors.
+pub fn read_limited(source: impl Read, expected: usize, path: &Path) -> Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(expected + 1);
     source.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(|error| Error::io("read", path, &error))?;
     if bytes.len() > MAX_FILE_BYTES {
         return Err(Error::TooLarge(path.to_owned()));
     }
+    Ok(bytes)
+}
+
+pub fn decoded(bytes: &[u8], path: &Path) -> Result<(String, Encoding)> {
     decode(bytes).map_err(|cause| Error::NotText(path.to_owned(), cause))
+}
+
+/// A text with replacement characters is never written, in its own file or in another.
+pub fn refuse_invalid(action: &'static str, path: &Path, encoding: Encoding) -> Result<()> {
+    if encoding.is_valid() { Ok(()) } else { Err(Error::file(action, path, EncodingError::Invalid)) }
 }
 
 pub(super) fn read_text(path: &Path) -> Result<(String, Encoding)> {
@@ -55,7 +64,7 @@ pub(super) fn read_text_with(path: &Path, metadata: &fs::Metadata) -> Result<(St
         .ok()
         .filter(|&size| size <= MAX_FILE_BYTES)
         .ok_or_else(|| Error::TooLarge(path.to_owned()))?;
-    read_limited(file, size, path)
+    decoded(&read_limited(file, size, path)?, path)
 }
 
 /// The names in a folder, sorted; none if it cannot be read.

@@ -80,6 +80,23 @@ impl History {
         self.members.last()
     }
 
+    pub fn is_newest(&self, name: &str) -> bool {
+        self.newest().is_some_and(|newest| newest.name == name)
+    }
+
+    /// The slug of a file's name, without the `-2` that only tells it from another file of the same minute.
+    pub fn topic(&self, name: &str, format: &Format) -> String {
+        let FileName { stem, slug, .. } = FileName::parse(name, format);
+        let number = slug.rsplit_once('-').filter(|(_, number)| number.parse::<u16>().is_ok());
+        let has_first = |number| {
+            stem.strip_suffix(&format!("-{number}")).is_some_and(|first| self.member(&format!("{first}.md")).is_some())
+        };
+        match number {
+            Some((topic, number)) if has_first(number) => topic.to_owned(),
+            _ => slug,
+        }
+    }
+
     pub fn is_superseded(&self, name: &str) -> bool {
         self.member(name).is_some() && self.newest().is_some_and(|newest| newest.name != name)
     }
@@ -124,14 +141,7 @@ fn ranks(members: &[Member], positions: &HashMap<String, usize>) -> Vec<(usize, 
 fn head(path: &Path) -> Option<String> {
     let mut bytes = Vec::with_capacity(HEAD_BYTES as usize);
     disk::open_regular(path).ok()?.take(HEAD_BYTES).read_to_end(&mut bytes).ok()?;
-    let is_utf16 = matches!(bytes.first(), Some(0xfe | 0xff));
-    if !is_utf16
-        && bytes.len() as u64 == HEAD_BYTES
-        && let Some(end) = bytes.iter().rposition(|byte| matches!(byte, b'\n' | b'\r'))
-    {
-        bytes.truncate(end);
-    }
-    let (mut text, _) = decode(bytes).ok().or_else(|| disk::read_text(path).ok())?;
+    let (mut text, _) = decode(&bytes).ok()?;
     let is_delimiter = |line: &crate::text::Span| line.of(&text).trim() == "---";
     let closing =
         if text.trim_start().starts_with("---") { line_spans(&text).filter(is_delimiter).nth(1) } else { None };

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{Error, File, History, Location, Result, Workspace, absolute, disk};
+use super::{Cause, Error, File, History, Location, Result, Workspace, absolute, disk};
 use crate::checkpoint::previous_name;
 use crate::formats::LATEST;
 use crate::text::with_line_ending;
@@ -133,7 +133,7 @@ impl Workspace {
         let mut backup = None;
         if self.latest(history) == Latest::OwnText {
             disk::open_regular(&path)?;
-            backup = Some(self.keep_version(&path, &fs::read(&path).map_err(failed)?)?);
+            backup = Some(self.keep_version(&path, &fs::read(&path).map_err(failed)?, Cause::Edited)?);
         } else if let Some(line) = as_one_line(&path, name) {
             return self.write_pointer(&history.bound, &path, line.as_bytes()).map(|()| None);
         }

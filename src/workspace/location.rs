@@ -4,8 +4,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use super::roots::FolderInfo;
-use super::state::state_name_in;
-use super::{Config, Error, Result, Workspace, disk, file_name, modified};
+use super::{Config, Error, Record, Result, Store, Workspace, disk, file_name, modified};
 use crate::checkpoint::{Candidate, Checkpoint, FileName};
 use crate::formats::{self, Format, Recognition};
 use crate::lexicon::Concept;
@@ -29,6 +28,8 @@ pub struct Location {
     candidates: Vec<Candidate>,
     roots: Vec<Root>,
     is_usual_place: bool,
+    /// Only for a file that may be a checkpoint.
+    store: Arc<Option<Store>>,
     kept_stamp_path: OnceLock<PathBuf>,
 }
 
@@ -81,8 +82,8 @@ impl Location {
 
     /// Where its stamp is kept, if an agent wrote it.
     pub(super) fn kept_stamp_path(&self) -> Option<&Path> {
-        let state_home = self.folder_info.state_home.as_deref()?;
-        Some(self.kept_stamp_path.get_or_init(|| state_name_in(state_home, "stamps", &self.path)))
+        let store = self.store.as_ref().as_ref()?;
+        Some(self.kept_stamp_path.get_or_init(|| store.path(Record::Stamp(&self.path))))
     }
 
     /// False where a format was imposed on a file from elsewhere, whose name and neighbours are then its own affair.
@@ -257,6 +258,7 @@ impl Workspace {
             tracing::debug!("{} is no checkpoint: {why}", path.display());
         }
         let is_usual_place = found.iter().all(|(candidate, _)| !candidate.is_certain);
+        let store = if found.is_empty() { Arc::default() } else { self.remembered_store(folder) };
         let (candidates, roots) = found.into_iter().unzip();
         Location {
             path: path.to_owned(),
@@ -264,6 +266,7 @@ impl Workspace {
             candidates,
             roots,
             is_usual_place,
+            store,
             kept_stamp_path: OnceLock::new(),
         }
     }
@@ -302,6 +305,7 @@ impl Workspace {
             candidates: vec![Candidate { format, is_certain: true, needs: None }],
             roots: vec![root],
             is_usual_place,
+            store: self.remembered_store(path.parent().unwrap_or(path)),
             ..location
         }
     }

@@ -8,18 +8,11 @@ mod disk;
 mod disk_pass;
 mod environment;
 mod error;
-mod late_writers;
-mod state;
-mod versions;
-
-mod git_exclude;
 mod history;
 mod ignores;
 mod index;
-mod kept_stamp;
 mod latest;
 mod location;
-mod lock;
 mod memo;
 mod passed_over;
 mod path;
@@ -29,11 +22,11 @@ mod plans;
 mod repository;
 mod roots;
 pub mod serialize;
-mod session_folder;
 mod staging;
+mod store;
 mod walk;
 mod watch_list;
-mod write;
+mod writing;
 
 use std::collections::HashMap;
 use std::ffi::OsString;
@@ -43,7 +36,7 @@ use std::sync::{Arc, Mutex, OnceLock, RwLock};
 pub use adrs::Adr;
 pub use config::{CONFIG_NAME, Config, unknown_rule};
 pub use config_keys::config_schema;
-pub use disk::{MAX_FILE_BYTES, modified, read_limited};
+pub use disk::{MAX_FILE_BYTES, decoded, modified, read_limited, refuse_invalid};
 pub use disk_pass::DiskPass;
 pub use environment::Environment;
 pub use error::{Error, Result};
@@ -59,10 +52,8 @@ pub use repository::{
     git_sources, project_identity, project_name, project_names, repository_of, shallow_commits, submodules,
     superproject,
 };
-pub use session_folder::SessionFolder;
-pub use state::fingerprint;
-pub use versions::Version;
-pub use write::{Replaced, Stored};
+pub use store::{Cause, Record, SessionFolder, Store, Version, fingerprint};
+pub use writing::Stored;
 
 use memo::Memo;
 
@@ -78,6 +69,7 @@ pub struct Workspace {
     /// Text that an editor holds and has not written, by path.
     unsaved: HashMap<PathBuf, String>,
     folder_infos: Memo<PathBuf, roots::FolderInfo>,
+    stores: Memo<PathBuf, Option<Store>>,
     project_keys: Memo<PathBuf, repository::ProjectKeys>,
     config_files: Memo<PathBuf, Result<Arc<config::ConfigFile>>>,
     ignore_files: Memo<PathBuf, Option<ignore::gitignore::Gitignore>>,
@@ -103,6 +95,7 @@ impl Workspace {
             forgives_config: false,
             unsaved: HashMap::new(),
             folder_infos: Memo::default(),
+            stores: Memo::default(),
             project_keys: Memo::default(),
             config_files: Memo::default(),
             ignore_files: Memo::default(),

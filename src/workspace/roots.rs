@@ -17,7 +17,6 @@ pub(super) struct FolderInfo {
     /// The defaults, if the configuration is broken.
     pub config: Arc<Config>,
     pub config_error: Option<Error>,
-    pub state_home: Option<PathBuf>,
 }
 
 impl Workspace {
@@ -49,7 +48,6 @@ impl Workspace {
                 repository,
                 project,
                 config_error,
-                state_home: self.environment.state_home.clone(),
             }
         })
     }

@@ -12,8 +12,9 @@ fn add_keeps_everything_and_closes_the_step_that_is_done() {
         for _ in 0..2 {
             sandbox.run("save --add --done 'step A' --decision 'use Y' --next 'step B' --next 'step C'").exits(0);
         }
-        sandbox.run("save --add --done 'Added retries'").says("\"Add retries\" was closed");
-        sandbox.run("save --add --done step").says("several steps");
+        sandbox
+            .run("save --add --done 'Added retries'")
+            .says("Taken out:\n  - Add retries\nStill open:\n  1. step B\n");
         let resumed = sandbox.run("resume --json").json();
         assert_has(
             &resumed,

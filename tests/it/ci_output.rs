@@ -66,6 +66,6 @@ fn check_current_agrees_with_resume() {
 #[test]
 fn a_blank_text_resolves_no_debt() {
     let sandbox = Sandbox::new().with_history(&[("2026-03-01_09-00", "- TODO: Cap the queue")]);
-    sandbox.run("save --goal Export --next x --resolve ''").says("resolved none");
+    sandbox.run("save --goal Export --next x --resolve ''").says("ended nothing");
     assert_eq!(each(&sandbox.run("debt --json").json()["items"], "state"), ["open"]);
 }

@@ -62,7 +62,7 @@ fn an_update_keeps_a_files_own_headings_and_layout() {
         ),
     ] {
         let sandbox = Sandbox::new().with("docs/HANDOFF.md", before);
-        sandbox.run("save --format handoff --next Ship").exits(0);
+        sandbox.run("save --replace --next Ship").exits(0);
         assert!(sandbox.read("docs/HANDOFF.md").ends_with(after), "{}", sandbox.read("docs/HANDOFF.md"));
         assert!(!sandbox.path("HANDOFF.md").exists());
     }

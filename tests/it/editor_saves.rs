@@ -55,7 +55,8 @@ fn the_active_checkpoint_is_stamped_in_any_format_and_twice_in_a_row() {
         ("../home/.gstack/projects/shop/checkpoints/20260301-090000-a.md", gstack.to_owned()),
     ] {
         let sandbox = Sandbox::repository().with(path, &text);
-        let (mut client, before) = (Client::start(&sandbox, VSCODE), sandbox.findings(&format!("check {path}")));
+        let whole = sandbox.path(path).display().to_string();
+        let (mut client, before) = (Client::start(&sandbox, VSCODE), sandbox.findings(&whole));
         client.open(path, &text);
         for _ in 0..2 {
             assert_eq!(at(&mut client, "save", path)["outcome"], "stamped", "{path}");
@@ -63,7 +64,7 @@ fn the_active_checkpoint_is_stamped_in_any_format_and_twice_in_a_row() {
         assert_eq!(sandbox.run("list --json").json()["checkpoints"].as_array().unwrap().len(), 1);
         let resumed = sandbox.run("resume --json").json();
         assert_eq!((&resumed["baseline"]["source"], &resumed["drift"]["commits"]), (&json!("stamp"), &json!(0)));
-        assert!(sandbox.findings(&format!("check {path}")).iter().all(|found| before.contains(found)), "{path}");
+        assert!(sandbox.findings(&whole).iter().all(|found| before.contains(found)), "{path}");
     }
 }
 

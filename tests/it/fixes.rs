@@ -113,10 +113,10 @@ fn history_is_left_alone_and_latest_is_repointed() {
 }
 
 #[test]
-fn an_encoding_that_cannot_hold_the_fix_refuses_it() {
+fn a_file_that_is_not_utf8_gets_no_safe_fix() {
     let bytes: Vec<u8> = timestamped("2026-03-02_09-00", "none", "- Café").chars().map(|c| c as u8).collect();
     let sandbox = project().with(NEWER, &bytes);
-    sandbox.run("check --fix").exits(2).says("Windows-1252");
+    sandbox.run("check --fix").exits(2).says("not valid UTF-8");
     assert_eq!(fs::read(sandbox.path(NEWER)).unwrap(), bytes);
 }
 
@@ -154,4 +154,35 @@ fn memory_goes_before_the_history_and_stays() {
         (sandbox.names(".ai/checkpoints").len(), sandbox.read(".ai/MEMORY.md").as_str(), sandbox.findings("")),
         (4, memory, vec![])
     );
+}
+
+#[test]
+fn a_file_with_a_stray_byte_is_reported_and_never_written_until_it_is_converted() {
+    for text in [session("Größe"), OLD.replace("Export", "Größe")] {
+        let bytes = [text.as_bytes(), b"\nCaf\xe9\n"].concat();
+        let sandbox = Sandbox::new().with(".checkpoint", &bytes);
+        assert!(sandbox.findings("").contains(&".checkpoint: not-utf8".to_owned()));
+        let is_old = text.starts_with("# Checkpoint");
+        let commands = if is_old {
+            &["migrate", "save --goal New"][..]
+        } else {
+            &["save --next Ship", "close", "convert .checkpoint --to handoff"]
+        };
+        for command in commands.iter().chain(&["save --format context --from .checkpoint"]) {
+            sandbox.run(command).exits(2).says("not valid UTF-8");
+        }
+        sandbox.run("check --fix");
+        assert_eq!(
+            (fs::read(sandbox.path(".checkpoint")).unwrap(), sandbox.names("")),
+            (bytes.clone(), vec![".checkpoint".to_owned()])
+        );
+
+        let piped = sandbox.pipe(&bytes, "check --unsafe-fixes --stdin-filename .checkpoint").says("Café");
+        sandbox.run("check --fix --unsafe-fixes");
+        assert!(
+            sandbox.read(".checkpoint").contains("Größe") && (is_old || sandbox.read(".checkpoint") == piped.stdout)
+        );
+        sandbox.run("restore").exits(0);
+        assert_eq!(fs::read(sandbox.path(".checkpoint")).unwrap(), bytes);
+    }
 }

@@ -157,7 +157,11 @@ proptest! {
         };
         let resumed = sandbox.run("resume --json").exits(0).json();
         // The commit with the checkpoint may be gone.
-        prop_assume!(resumed["status"] == "resume");
+        let is_there = [".checkpoint", "HANDOFF.md", "docs/context/checkpoints"].iter().any(|path| sandbox.path(path).exists());
+        prop_assert_eq!(&resumed["status"], if is_there { "resume" } else { "absent" });
+        if !is_there {
+            return Ok(());
+        }
         // Where a commit that held a plain handoff was rewritten, only the reflog can tell; a clone has none.
         let holds_original = || finish(&mut sandbox.git_command(&format!("merge-base --is-ancestor {head_then} HEAD")), "").code == 0;
         prop_assume!(!matches!(kind, Kind::Plain) || holds_original() || resumed["baseline"]["commit"] == head_then.as_str());

@@ -24,6 +24,7 @@ mod hook;
 mod hostile;
 mod logging;
 mod mcp;
+mod model;
 mod neighbours;
 mod picks;
 mod project;

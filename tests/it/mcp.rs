@@ -1,36 +1,60 @@
 //! `mcp`. The official client and the real agents try it in `editors/agents`.
 
-use std::io::{BufRead, BufReader, Write};
-use std::process::Stdio;
+use std::io::{BufRead, BufReader, Lines, Write};
+use std::process::{Child, ChildStdout, Command, Stdio};
 
 use serde_json::{Value, json};
 
 use crate::sandbox::*;
 
-fn ask(sandbox: &Sandbox, method: &str, params: Value) -> Value {
-    let mut server = sandbox.command("mcp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    let client = json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": { "name": "test", "version": "1" } });
-    for mut message in [
-        json!({ "id": 1, "method": "initialize", "params": client }),
-        json!({ "method": "notifications/initialized" }),
-        json!({ "id": 2, "method": method, "params": params }),
-    ] {
-        message["jsonrpc"] = json!("2.0");
-        writeln!(server.stdin.as_mut().unwrap(), "{message}").unwrap();
+/// One session of an agent.
+pub struct Mcp {
+    server: Child,
+    answers: Lines<BufReader<ChildStdout>>,
+    requests: u64,
+}
+
+impl Mcp {
+    pub fn start(mut command: Command) -> Self {
+        let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut session = Self { answers: BufReader::new(server.stdout.take().unwrap()).lines(), server, requests: 0 };
+        let client = json!({ "name": "test", "version": "1" });
+        session.ask("initialize", json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client }));
+        session.send(json!({ "method": "notifications/initialized" }));
+        session
     }
-    let answer = BufReader::new(server.stdout.take().unwrap()).lines().nth(1).unwrap().unwrap();
-    assert!(server.wait().unwrap().success());
-    serde_json::from_str::<Value>(&answer).unwrap()["result"].take()
+
+    fn send(&mut self, mut message: Value) {
+        message["jsonrpc"] = json!("2.0");
+        writeln!(self.server.stdin.as_mut().unwrap(), "{message}").unwrap();
+    }
+
+    fn ask(&mut self, method: &str, params: Value) -> Value {
+        self.requests += 1;
+        self.send(json!({ "id": self.requests, "method": method, "params": params }));
+        serde_json::from_str::<Value>(&self.answers.next().unwrap().unwrap()).unwrap()["result"].take()
+    }
+
+    pub fn call(&mut self, name: &str, arguments: Value) -> Value {
+        self.ask("tools/call", json!({ "name": name, "arguments": arguments }))
+    }
+}
+
+impl Drop for Mcp {
+    fn drop(&mut self) {
+        let has_ended_well = self.server.wait().unwrap().success();
+        assert!(has_ended_well || std::thread::panicking());
+    }
 }
 
 pub fn call(sandbox: &Sandbox, name: &str, arguments: Value) -> Value {
-    ask(sandbox, "tools/call", json!({ "name": name, "arguments": arguments }))
+    Mcp::start(sandbox.command("mcp")).call(name, arguments)
 }
 
 #[test]
 fn every_flag_for_content_is_a_described_parameter() {
     let sandbox = Sandbox::new();
-    let tools = ask(&sandbox, "tools/list", json!({}))["tools"].take();
+    let tools = Mcp::start(sandbox.command("mcp")).ask("tools/list", json!({}))["tools"].take();
     let help = sandbox.run("save -h").stdout;
     let flags = help
         .split_once("Content (")
@@ -40,6 +64,7 @@ fn every_flag_for_content_is_a_described_parameter() {
         .filter_map(|line| line.trim().strip_prefix("--")?.split(' ').next());
     let save = &tools[1]["inputSchema"]["properties"];
     assert_eq!(flags.filter(|flag| save[flag].is_null()).collect::<Vec<_>>(), ["from"]);
+    assert_eq!((&save["goal"]["type"], &tools[1]["annotations"]["destructiveHint"]), (&json!("string"), &json!(true)));
     for tool in tools.as_array().unwrap() {
         for (name, property) in tool["inputSchema"]["properties"].as_object().unwrap() {
             assert!(property["type"].is_string() && property["description"].is_string(), "{name}");
@@ -109,4 +134,29 @@ fn started_in_its_plugins_folder_it_asks_for_the_project() {
     let sandbox = Sandbox::new().with(".claude-plugin/plugin.json", manifest);
     assert_eq!(call(&sandbox, "save", json!({ "goal": "Export" }))["isError"], true);
     assert!(!sandbox.path(".checkpoint").exists());
+}
+
+#[test]
+fn a_save_builds_on_what_another_has_saved_since_the_resume() {
+    for format in WRITTEN_FORMATS {
+        let sandbox = Sandbox::repository();
+        sandbox.run(&format!("save --format {format} --goal Export --next base --next Ship"));
+        let mut agent = Mcp::start(sandbox.command("mcp"));
+        agent.call("resume", json!({}));
+        sandbox.run("save --add --blocked B --done base");
+        assert_eq!(agent.call("save", json!({ "next": "Tell" }))["structuredContent"]["next"], json!(["Ship", "Tell"]));
+        assert_eq!(sandbox.run("resume --json").json()["blocked"], json!(["B"]), "{format}");
+    }
+}
+
+#[test]
+fn the_skill_names_only_flags_and_parameters_that_exist() {
+    let (sandbox, skill) = (Sandbox::new(), include_str!("../../editors/claude-code/skills/checkpoint/SKILL.md"));
+    let help = ["save", "resume", "check"].map(|command| sandbox.run(&format!("{command} -h")).stdout).concat();
+    let flags: Vec<&str> =
+        skill.split([' ', '`', '\n']).filter(|word| word.starts_with("--") && word.len() > 3).collect();
+    assert!(flags.len() > 5);
+    for flag in flags {
+        assert!(help.contains(&format!("{flag} ")) || help.contains(&format!("{flag}\n")), "{flag}");
+    }
 }

@@ -203,19 +203,22 @@ fn in_running_text_only_a_path_that_once_existed_is_missed() {
     sandbox.commit();
     sandbox.git("rm -q src/worker.rs");
     sandbox.commit();
-    for (sentence, count) in [
-        ("The tool writes `src/state.json`.", 0),
-        ("The server has `lib/routes.rs`.", 0),
-        ("Put a handler in `src/foo.ts`.", 0),
-        ("Memory is in `.claude/projects/shop/memory.md`.", 0),
-        ("Prompts are `src/[number]-[short-name].md`.", 0),
-        ("**New files:**\n- `src/queue.rs`", 0),
-        ("Plan: 0 of TBD", 0),
-        ("We retired `src/worker.rs`.", 0),
-        ("It all happens in `src/worker.rs`.", 1),
+    let count = |text: &str| {
+        sandbox.write("HANDOFF.md", format!("{PLAIN}\n{text}\n"));
+        sandbox.findings("").len()
+    };
+    assert_eq!(count("## Notes\n\nIt all happens in `src/never.rs`."), 0);
+    // Each is silent only because of the words that its twin lacks.
+    for (silent, reported) in [
+        ("## Notes\n\nWe retired `src/worker.rs`.", "## Notes\n\nIt all happens in `src/worker.rs`."),
+        ("## Files\n\n- The tool writes `src/worker.rs`.", "## Files\n\n- The tool is `src/worker.rs`."),
+        ("## Files\n\n- `src/foo.ts`", "## Files\n\n- `src/queue.ts`"),
+        ("## Files\n\n- `.claude/projects/shop/memory.md`", "## Files\n\n- `src/shop/memory.md`"),
+        ("## Files\n\n- `src/[number]-[short-name].md`", "## Files\n\n- `src/number-short-name.md`"),
+        ("## Files\n\n**New files:**\n- `src/queue.rs`", "## Files\n\n**Main files:**\n- `src/queue.rs`"),
+        ("## Notes\n\nPlan: 0 of TBD", "## Notes\n\nPlan: TBD"),
     ] {
-        sandbox.write("HANDOFF.md", format!("{PLAIN}\n## Notes\n\n{sentence}\n"));
-        assert_eq!(sandbox.findings("").len(), count, "{sentence}");
+        assert_eq!((count(silent), count(reported)), (0, 1), "{silent}");
     }
 }
 
@@ -235,7 +238,7 @@ fn code_times_and_statuses_in_brackets_or_bold_are_not_unfinished() {
 fn one_stray_byte_is_reported_where_it_stands() {
     let bytes = [PLAIN.as_bytes(), "- Größe ".as_bytes(), b"\xff\n"].concat();
     let report = Sandbox::repository().with("HANDOFF.md", bytes).run("check --json").says("Windows-1252").json();
-    let expected = json!({ "rule": "not-utf8", "severity": "warning", "start": { "line": 14, "column": 11 } });
+    let expected = json!({ "rule": "not-utf8", "severity": "warning", "start": { "line": 14, "column": 9 } });
     assert_has(&report["files"][0]["findings"][0], expected);
 }
 

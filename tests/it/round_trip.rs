@@ -14,7 +14,18 @@ fn save_check_resume_and_restore_in_every_format() {
         sandbox
             .run(&format!("save --format {format} --goal Export --state Runs --next Retries --file src/a.rs"))
             .exits(0);
+        let steps = || sandbox.run("resume --json").json()["next"].take();
+        // The second undoes the first, also where that has removed the only file.
+        for expected in [json!([]), json!(["Retries"])] {
+            sandbox.run("restore").exits(0);
+            assert_eq!(steps(), expected, "{format}");
+        }
         sandbox.run("save --add --done Retries --next Ship").exits(0);
+        for expected in ["Retries", "Ship"] {
+            sandbox.run("restore").exits(0);
+            assert_eq!(steps(), json!([expected]), "{format}");
+            sandbox.run("check --strict").exits(0);
+        }
         sandbox.run("check --current --strict").exits(0);
         assert_has(
             &sandbox.run("resume --json").json(),

@@ -267,7 +267,9 @@ impl Sandbox {
     /// `path: rule` for each finding of `check`.
     #[track_caller]
     pub fn findings(&self, arguments: &str) -> Vec<String> {
-        let report = self.run(&format!("check --output-format json {arguments}")).json();
+        let output = self.run(&format!("check --output-format json {arguments}"));
+        let report = output.json();
+        assert_eq!(output.code, i32::from(report["summary"]["errors"] != 0), "{output:?}");
         let of_file = |file: &Value| {
             each(&file["findings"], "rule")
                 .into_iter()

@@ -34,7 +34,7 @@ fn what_goes_in_comes_out_in_each_format() {
 }
 
 #[test]
-fn an_update_replaces_what_it_is_given_and_keeps_the_rest() {
+fn an_update_changes_what_it_is_given_and_keeps_the_rest() {
     for (format, own) in [
         ("session", "## Mine\r\n\r\nKept"),
         ("briefing", "<mine>\r\nKept\r\n</mine>"),
@@ -47,8 +47,10 @@ fn an_update_replaces_what_it_is_given_and_keeps_the_rest() {
             .to_owned();
         let earlier = format!("{}\r\n{own}\r\n", sandbox.read(&path).replace('\n', "\r\n"));
         sandbox.write(&path, &earlier);
-        let saved =
-            sandbox.run("save export --json --next Deploy --note Also --debt Slow --resolve cap").exits(0).json();
+        let saved = sandbox
+            .run("save export --json --next Deploy --done 1 --drop Ship --note Also --debt Slow --resolve cap")
+            .exits(0)
+            .json();
         assert_eq!(
             (saved["path"].as_str(), sandbox.read(saved["backup"].as_str().unwrap())),
             (Some(path.as_str()), earlier.clone())
@@ -61,7 +63,7 @@ fn an_update_replaces_what_it_is_given_and_keeps_the_rest() {
             .filter(|line| !is_replaced(line))
             .chain(["Deploy", "- Also", "- ~~No cap~~\r\n- Slow"])
             .for_each(|line| assert!(text.contains(line), "{line} in {text}"));
-        assert!(!text.contains("Retries") && !text.replace("\r\n", "").contains('\n'));
+        assert!(!text.contains("Ship") && !text.replace("\r\n", "").contains('\n'));
     }
 }
 
@@ -114,10 +116,10 @@ fn an_update_from_markdown_keeps_the_goal_and_names_what_it_replaces() {
     sandbox
         .pipe(
             "```markdown\n# Status update\n\nAn intro.\n\n## Next steps\n\n- Ship\n\n## Gotchas\n\n- Slow\n```\n",
-            "save --from -",
+            "save --replace --from -",
         )
         .exits(0)
-        .says("\"Ideas\"");
+        .says("- Add retries\n  - Cache\n  - Ideas\n");
     sandbox.run("resume").says("Goal: Export").says("1. Ship");
     sandbox.run("search slow").says("[Gotchas]");
     assert!(sandbox.read(".checkpoint").contains("An intro."));
@@ -174,7 +176,7 @@ fn topics_become_slugs_and_never_paths() {
     sandbox.run("save --format briefing --project ../x --goal a").exits(2);
     sandbox.run("save '請求書の エクスポート' --format context --goal a").exits(0).says("-請求書の-エクスポート.md");
     sandbox.run("save --goal \"Don't block: the Queue!\"").exits(0).says("-dont-block-the-queue.md");
-    sandbox.run("save --next Ship").says("-main.md");
+    sandbox.run("save --draft").says("-main.md");
     sandbox.run("resume 請求書").exits(0).says("Goal: a");
 }
 
@@ -385,7 +387,10 @@ fn a_new_session_file_is_kept_out_of_git() {
     sandbox.git("worktree add -q ../side");
     sandbox.write(".git/info/exclude", "*.log");
     for folder in ["../side", ".", "app [old]", "."] {
-        sandbox.run_in(folder, "save --format session --goal Export --note Private").exits(0).never_says("not-ignored");
+        sandbox
+            .run_in(folder, &format!("save --format session --goal 'In {folder} now' --note Private"))
+            .exits(0)
+            .never_says("not-ignored");
     }
     assert_eq!(sandbox.git("status --porcelain") + &sandbox.git("-C ../side status --porcelain"), "");
     assert_eq!(sandbox.read(".git/info/exclude"), "*.log\n/.checkpoint\n/app \\[old]/.checkpoint\n");

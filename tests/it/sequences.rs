@@ -70,7 +70,13 @@ proptest! {
             };
             let output = sandbox.run(&format!("{arguments} --json"));
             if output.code == 2 {
-                prop_assert!(output.stderr.starts_with("error: "), "{output:?}");
+                let reasons: &[&str] = match step {
+                    Step::Convert(_) => &["already", "no such file", "it is empty", "not a checkpoint by its name", "no text but"],
+                    Step::Add(roles) if !roles.contains(&"goal") => &["it is closed", "name the one"],
+                    Step::Add(_) | Step::Save("context", _) => &["name the one"],
+                    _ => &[],
+                };
+                prop_assert!(reasons.iter().any(|reason| output.stderr.contains(reason)), "{arguments}: {output:?}");
                 continue;
             }
             let Some(path) = output.json()["path"].as_str().map(str::to_owned) else { continue };
@@ -79,7 +85,7 @@ proptest! {
                 prop_assert!(words_in(&arguments).is_subset(&after), "{arguments}");
                 given.extend(words_in(&arguments));
             }
-            let keeps_all = matches!(step, Step::Convert(_)) || (matches!(step, Step::Add(roles) if !roles.contains(&"goal")) && last.as_ref() == Some(&path));
+            let keeps_all = matches!(step, Step::Convert(_)) || (matches!(step, Step::Add(roles) if !roles.iter().any(|role| ["goal", "state", "test"].contains(role))) && last.as_ref() == Some(&path));
             // A topic in a file's own fields is no text of the user's.
             let kept: BTreeSet<String> = words_in(&before).into_iter().filter(|word| before.contains(&format!("{word} here")) || before.contains(&format!("{word} was"))).collect();
             prop_assert!(!keeps_all || kept.is_subset(&after), "{arguments}\n{before}\n{after:?}");

@@ -183,7 +183,8 @@ fn stop_asks_once_and_blocks_only_on_the_sessions_own_files() {
 fn records_are_bounded_and_expire_and_a_broken_state_folder_fails_nothing() {
     let sandbox = Sandbox::new();
     (0..70).for_each(|number| _ = Session(&sandbox, &number.to_string()).send("PostToolUse", json!({})));
-    let folder = format!("../state/checkpoint-lsp/sessions/{}", sandbox.names("../state/checkpoint-lsp/sessions")[0]);
+    let only_one_in = |folder: &str| format!("{folder}/{}", sandbox.names(folder)[0]);
+    let folder = only_one_in(&(only_one_in("../state/checkpoint-lsp/projects") + "/sessions"));
     assert_eq!(sandbox.names(&folder).len(), 60);
     finish(sandbox.program("sh").args(["-c", &format!("touch -t 200001010000 {folder}/*")]), "").exits(0);
     Session::begin(&sandbox, "new");

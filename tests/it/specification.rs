@@ -77,7 +77,7 @@ fn save_takes_every_key_or_says_that_it_did_not() {
     let mut client = Client::start(&sandbox, VSCODE);
     let saved = client.execute(
         "checkpoint.save",
-        json!({ "goal": "Export", "decision": "Use a queue", "notes": "Ask about retention", "colour": "red" }),
+        json!({ "goal": "Export", "decision": "Use a queue", "note": "Ask about retention", "colour": "red" }),
     );
     let text = sandbox.read(".checkpoint");
     assert!(text.contains("Use a queue") && text.contains("Ask about retention"), "{text}");

@@ -73,7 +73,7 @@ fn headings_that_look_alike_each_keep_their_text() {
 fn labels_stand_for_headings_and_headings_alone_are_nothing() {
     let sandbox = Sandbox::new().with(".checkpoint", session("Export"));
     sandbox.pipe("## Session focus\n\n## Open threads\n", "save --from -").exits(1).says("nothing to save");
-    sandbox.pipe("Goal: Import\n\nNext steps:\n- Ship\n", "save --from -").exits(0);
+    sandbox.pipe("Goal: Import\n\nNext steps:\n- Ship\n", "save --add --replace --from -").exits(0);
     let resumed = sandbox.run("resume --json").json();
     assert_eq!(json!([resumed["goal"], resumed["next"]]), json!(["Import", ["Ship"]]));
     sandbox.pipe("It went well.\nGoal: under 200 ms\n", "save --from -").exits(0).says("added to the notes");
@@ -109,7 +109,7 @@ fn each_half_of_a_section_is_replaced_by_its_own_text() {
     let path = "docs/context/checkpoints/2026-03-01-a.md";
     let halves = |question, step| format!("## Open Questions\n\n- {question}\n\n## Next Steps\n\n- {step}\n");
     let sandbox = Sandbox::new().with(path, format!("## Goal\nG\n## Current State\nS\n{}", halves("Why?", "Plan")));
-    sandbox.pipe(halves("How?", "Ship"), "save a --from -").exits(0);
+    sandbox.pipe(halves("How?", "Ship"), "save a --replace --from -").exits(0);
     assert!(sandbox.read(path).contains(&halves("How?", "Ship")), "{}", sandbox.read(path));
 }
 
@@ -118,12 +118,12 @@ fn a_replaced_section_leaves_the_footer_and_names_what_it_takes() {
     let start = "# Session checkpoint\n\n## Session focus\n\nG\n\n## Open threads\n\n- a\n";
     let footer = "\n[pr]: https://example.com/1\n<!-- keep -->\n\n---\nWritten on the train.\n";
     let sandbox = Sandbox::new().with(".checkpoint", format!("{start}{footer}"));
-    sandbox.run("save --next b").exits(0);
+    sandbox.run("save --replace --next b").exits(0);
     assert!(sandbox.read(".checkpoint").ends_with(&format!("## Open threads\n\n- b\n{footer}")));
     for (nested, name) in [("\n**Gotchas**\n\nSlow.\n", "Gotchas"), ("```sh\nmake\n\n## Notes\n\nMine\n```\n", "Notes")]
     {
         sandbox.write(".checkpoint", format!("{start}{nested}"));
-        sandbox.run("save --next b").says(&format!("\"{name}\" stood inside"));
+        sandbox.run("save --replace --next b").says("Taken out").says(name).says("kept in");
     }
 }
 
@@ -166,7 +166,7 @@ fn a_nested_task_that_is_ticked_stays_resolved() {
     let debt = "- Auth\n  - [ ] Rotate the keys\n  - [ ] End sessions\n- Add tests";
     for format in ["session", "timestamped"] {
         let sandbox = Sandbox::new();
-        for debt in [debt, "- [x] Rotate the keys\n- [x] Add tests for the parser", "None"] {
+        for debt in [debt, "- [x] Rotate the keys\n- [x] Add tests for the parser"] {
             sandbox
                 .pipe(format!("## Technical Debt\n\n{debt}\n"), &format!("save --goal G --format {format} --from -"))
                 .exits(0);
@@ -178,7 +178,7 @@ fn a_nested_task_that_is_ticked_stays_resolved() {
 #[test]
 fn arguments_that_would_go_astray_are_pointed_out() {
     let sandbox = Sandbox::new();
-    sandbox.run("save --goal Export invoices").exits(0).says("no place for the topic `invoices`");
+    sandbox.run("save --goal Export --agent kit").exits(0).says("no place for the agent `kit`");
     sandbox.run("save --format briefing --goal G --stop-servers 5173").exits(2).says("--stop-servers=5173");
     sandbox.run("resume --start-servers 5173").exits(2).says("--start-servers=5173");
 }

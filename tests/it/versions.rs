@@ -143,15 +143,114 @@ fn different_work_gets_different_files() {
 }
 
 #[test]
-fn a_new_goal_names_what_it_inherits_and_questions_are_not_replaced() {
+fn questions_are_not_replaced_by_steps() {
     let sandbox = Sandbox::new();
-    sandbox.run("save --goal Export --next Ship --decision Queue");
-    sandbox.run("save --goal Billing --next Invoice").says("the goal was \"Export\"").says("inherited: Decisions");
     let path = "docs/context/checkpoints/2026-03-01-export.md";
     sandbox.write(path, "---\ntype: checkpoint\n---\n\n## Goal\n\nExport\n\n## Open Questions\n\n- Which queue?\n");
-    sandbox.run("save export --format context --next Ship");
+    sandbox.run("save export --format context --replace --next Ship");
     assert!(
         sandbox.read(path).contains("## Open Questions\n\n- Which queue?\n")
             && sandbox.read(path).contains("## Next Steps\n\n- Ship\n")
     );
+}
+
+#[test]
+fn restore_undoes_the_last_write_whatever_made_it() {
+    let handoff = "# Handoff\n\n## Goal\n\nImport <!-- checkpoint-lsp: ignore tdb -->\n";
+    let sandbox = Sandbox::repository().with("HANDOFF.md", handoff);
+    sandbox.run("save --format session --goal Export --next Go");
+    sandbox.run("save --next Ship");
+    let saved = sandbox.read(".checkpoint");
+    for write in ["check --fix --unsafe-fixes", "close HANDOFF.md"] {
+        sandbox.run(write).exits(0);
+        assert_ne!(sandbox.read("HANDOFF.md"), handoff);
+        sandbox.pipe(r#"{"hook_event_name": "SessionStart", "session_id": "a"}"#, "hook");
+        sandbox.run("restore").exits(0).says("HANDOFF.md");
+        assert_eq!((sandbox.read("HANDOFF.md").as_str(), &sandbox.read(".checkpoint")), (handoff, &saved));
+    }
+    sandbox.run("restore --list .checkpoint").says("saved: Open threads +1").says("created");
+}
+
+#[test]
+fn a_damaged_version_is_refused() {
+    let sandbox = Sandbox::new();
+    sandbox.run("save --goal Export --state One");
+    let copy = sandbox.run("save --state Two --json").json()["backup"].take();
+    sandbox.write(copy.as_str().unwrap(), &sandbox.read(copy.as_str().unwrap())[..40]);
+    let saved = sandbox.read(".checkpoint");
+    for arguments in ["restore", "restore --to 1"] {
+        sandbox.run(arguments).exits(2).says("damaged");
+    }
+    assert_eq!(sandbox.run("restore --list --json").json()["versions"][1]["damaged"], true);
+    assert_eq!(sandbox.read(".checkpoint"), saved);
+}
+
+#[test]
+fn versions_and_records_follow_a_project_that_moves() {
+    // A copy that is followed by a removal is what a move to another disk does.
+    for (sandbox, how) in [
+        (Sandbox::repository(), "mv shop moved"),
+        (Sandbox::repository(), "cp -a shop moved && rm -r shop"),
+        (Sandbox::repository(), "mv shop moved && git clone -q moved shop"),
+        (Sandbox::new(), "mv shop moved"),
+    ] {
+        let is_repository = sandbox.path(".git").exists();
+        sandbox.write("src/b.rs", "half done");
+        sandbox.run("save --goal Export --state One");
+        sandbox.run("save --state Two");
+        finish(sandbox.program("sh").args(["-c", how]).current_dir(&sandbox.base), "").exits(0);
+        if sandbox.root.exists() {
+            sandbox.run("save --goal Namesake");
+        }
+        if is_repository {
+            fs::remove_file(sandbox.path("../moved/src/b.rs")).unwrap();
+            assert_eq!(sandbox.run_in("../moved", "resume --json").json()["drift"]["lost"][0], "src/b.rs", "{how}");
+        }
+        sandbox.run_in("../moved", "restore").exits(0);
+        sandbox.run_in("../moved", "resume").says("Export").says("One");
+    }
+}
+
+#[test]
+fn a_copy_of_a_project_has_versions_of_its_own_and_a_new_clone_finds_the_old_ones() {
+    let sandbox = Sandbox::repository();
+    sandbox.run("save --goal Export --state One");
+    finish(sandbox.program("cp").args(["-a", ".", "../copy"]), "").exits(0);
+    sandbox.run_in("../copy", "save --state Copied");
+    assert_eq!(sandbox.run("restore --list --json").json()["versions"].as_array().unwrap().len(), 1);
+    finish(sandbox.program("sh").args(["-c", "rm -rf shop && git clone -q copy shop"]).current_dir(&sandbox.base), "")
+        .exits(0);
+    sandbox.run("restore").exits(0);
+    sandbox.run("resume").says("One");
+}
+
+#[test]
+fn beside_running_saves_there_is_always_a_checkpoint_and_no_stray_one() {
+    for format in ["timestamped", "humanlayer"] {
+        let sandbox = &Sandbox::new();
+        sandbox.run(&format!("save --format {format} --goal Export"));
+        std::thread::scope(|scope| {
+            for agent in 0..3 {
+                scope.spawn(move || {
+                    (0..6)
+                        .for_each(|step| _ = sandbox.run(&format!("save --add --next 'Step {agent}.{step}'")).exits(0))
+                });
+            }
+            (0..30).for_each(|_| assert_eq!(sandbox.run("resume --json").json()["status"], "resume"));
+        });
+        assert_eq!(sandbox.run("resume --json").json()["next"].as_array().unwrap().len(), 18, "{format}");
+        assert!(!sandbox.path(".checkpoint").exists());
+    }
+}
+
+#[test]
+fn doctor_finds_a_store_that_cannot_be_written() {
+    let sandbox = Sandbox::repository();
+    sandbox.run("save --goal Export");
+    let is_ok = || sandbox.run("doctor --json").json()["checks"][3]["ok"].take();
+    assert_eq!(is_ok(), true);
+    let store = format!("../state/checkpoint-lsp/projects/{}", sandbox.names("../state/checkpoint-lsp/projects")[0]);
+    fs::remove_dir_all(sandbox.path(&format!("{store}/backups"))).unwrap();
+    sandbox.write(&format!("{store}/backups"), "a file");
+    assert_eq!(is_ok(), false);
 }

@@ -6,3 +6,7 @@ mod offer;
 mod offers;
 mod picks;
 mod relay;
+mod tasks;
+
+pub use offer::{goal_of, topic_of};
+pub use tasks::Tasks;

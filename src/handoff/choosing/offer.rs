@@ -7,7 +7,7 @@ use crate::checkpoint::{Checkpoint, Schema, placeholders};
 use crate::evidence::Clues;
 use crate::formats::{FieldKind, Format, Role};
 use crate::handoff::ownership::named_folders;
-use crate::handoff::saving::Progress;
+use crate::handoff::saving::{Progress, of_topic};
 use crate::handoff::{Listed, Project};
 use crate::lexicon::Concept;
 use crate::syntax::name_key;
@@ -69,6 +69,30 @@ pub struct Offer {
     /// `None` for one that is kept outside the project.
     pub distance: Option<Distance>,
     pub is_pointed_to: bool,
+    /// False for another project's briefing.
+    pub is_own: bool,
+    pub topic: Option<String>,
+    /// The first paragraph of its goal, as written.
+    pub goal: Option<String>,
+}
+
+/// The name of a file's task, as a slug: what its stamp records, or else what its name tells.
+pub fn topic_of(project: &Project, file: &File) -> Option<String> {
+    let recorded = file.checkpoint.written_stamp().and_then(|(stamp, _)| stamp.topic);
+    let is_named_by_topic = file.format().storage.as_ref().is_some_and(|storage| storage.name.contains("{topic}"));
+    let named = match project.workspace.history_of(file) {
+        Some(history) => Some(history.topic(file.location.file_name(), file.format())),
+        None => is_named_by_topic.then(|| file.name.slug.clone()),
+    };
+    recorded.or(named).map(|topic| of_topic(&topic)).filter(|topic| !topic.is_empty())
+}
+
+/// `None` for a draft's placeholder.
+pub fn goal_of(checkpoint: &Checkpoint) -> Option<String> {
+    let (first_line, span) =
+        checkpoint.goal().filter(|(_, span)| !placeholders::is_only_placeholder(checkpoint, *span))?;
+    let section = checkpoint.section_at(span.start).filter(|section| section.role == Some(Role::Goal));
+    Some(section.map_or(first_line, |section| checkpoint.shown(section.body.from(span.start)).to_owned()))
 }
 
 fn is_draft(checkpoint: &Checkpoint) -> bool {
@@ -94,7 +118,7 @@ impl Project<'_> {
         let checkpoint = &file.checkpoint;
         if file.is_archived() {
             Some(Dormant::Archived)
-        } else if checkpoint.format.is_personal && self.workspace.is_discarded(file.path(), &checkpoint.text) {
+        } else if checkpoint.format.is_personal && self.workspace.is_discarded(file) {
             Some(Dormant::Discarded)
         } else if clues.is_in_the_future(self.now) {
             Some(Dormant::Future)
@@ -124,6 +148,9 @@ impl Project<'_> {
                 Some(self.distance(&file))
             },
             is_pointed_to: false,
+            is_own: file.knows_project,
+            topic: topic_of(self, &file),
+            goal: goal_of(&file.checkpoint),
             clues,
             location: file.location,
         }

@@ -1,6 +1,6 @@
 //! Gathers what could be resumed here.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::PathBuf;
 
 use super::offer::{Dormant, Offer, Origin};
@@ -97,8 +97,7 @@ impl Project<'_> {
         let is_wanted = |format: &Format| only.is_none_or(|only| only.id == format.id);
         locations
             .retain(|location| location.formats().any(|format| is_wanted(format)) && location.file_name() != LATEST);
-        let superseded = self.superseded(&locations)?;
-        locations.retain(|location| !superseded.contains(&location.path));
+        let locations = self.with_series_reduced(locations)?;
         let (offers, problems) = self.read_all(&locations, |file| {
             // Other programs have their checkpoints too, so that name alone is not enough.
             let is_named_so =
@@ -144,10 +143,10 @@ impl Project<'_> {
         Ok(result)
     }
 
-    /// The files of each series that it does not offer.
-    fn superseded(&self, locations: &[Location]) -> Result<HashSet<PathBuf>> {
+    /// Of each series, only the files that it offers. A save may have added one after `locations` were found.
+    fn with_series_reduced(&self, mut locations: Vec<Location>) -> Result<Vec<Location>> {
         let mut series = BTreeMap::new();
-        for location in locations {
+        for location in &locations {
             let Some(folder) = location.path.parent() else { continue };
             for format in location.formats().filter(|format| location.is_in_series(format)) {
                 series
@@ -155,13 +154,15 @@ impl Project<'_> {
                     .or_insert_with(|| self.workspace.history(location.bound(), folder, format));
             }
         }
-        let (mut superseded, mut offered) = (HashSet::new(), Vec::new());
+        let (mut members, mut offered) = (HashSet::new(), BTreeSet::new());
         for history in series.values() {
-            superseded.extend(history.members.iter().map(|member| history.folder.join(&member.name)));
+            members.extend(history.members.iter().map(|member| history.folder.join(&member.name)));
             offered.extend(self.offered_by(history)?);
         }
-        offered.iter().for_each(|path| _ = superseded.remove(path));
-        Ok(superseded)
+        locations.retain(|location| !members.contains(&location.path));
+        locations
+            .extend(offered.iter().map(|path| self.workspace.locate(path)).filter(|location| !location.is_excluded()));
+        Ok(locations)
     }
 
     /// Its newest file, on this branch if it has any there; and the live work that this one would otherwise bury.

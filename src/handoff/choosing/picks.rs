@@ -1,6 +1,8 @@
 //! With no name given: live work first, then this worktree or branch, the nearest folder, and the newest.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use chrono::TimeDelta;
@@ -13,16 +15,15 @@ use crate::formats::Format;
 use crate::handoff::Project;
 use crate::handoff::listing::Recency;
 use crate::handoff::ownership::filed_under;
-use crate::handoff::saving::of_topic;
 use crate::syntax::Parser;
-use crate::workspace::{Error, File, Location, Result, modified};
+use crate::workspace::{Location, Result, modified};
 
 /// A nearer folder's checkpoint that is this much older than another has been left behind.
 const LEFT_BEHIND_AFTER: TimeDelta = TimeDelta::days(30);
 
 /// All that counts before an offer's age, in that order. Less is better.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct Rank {
+pub(super) struct Rank {
     is_dormant: bool,
     origin: Origin,
     is_outranked: bool,
@@ -33,7 +34,7 @@ fn recency(offer: &Offer) -> Recency {
     Recency::new(offer.listed.updated, offer.clues.modified)
 }
 
-fn ranked(offers: Vec<Offer>) -> Vec<(Rank, Offer)> {
+pub(super) fn ranked(offers: Vec<Offer>) -> Vec<(Rank, Offer)> {
     let live: Vec<&Offer> =
         offers.iter().filter(|offer| offer.dormant.is_none() && offer.origin != Origin::Superproject).collect();
     let has_this_branch = live.iter().any(|offer| offer.origin == Origin::ThisBranch);
@@ -204,59 +205,18 @@ impl Project<'_> {
         newest(named).or_else(|| newest(free_form))
     }
 
-    fn without_older_members(&self, mut locations: Vec<Location>) -> Vec<Location> {
-        locations.retain(|location| {
-            let histories = location
-                .formats()
-                .filter(|format| location.is_in_series(format))
+    /// A series' own newest file, since a save may have added it after `locations` were found.
+    fn without_older_members(&self, locations: Vec<Location>) -> Vec<Location> {
+        let newest = |location: &Location| {
+            let series = location.formats().filter(|format| location.is_in_series(format));
+            let histories = series
                 .filter_map(|format| Some(self.workspace.history(location.bound(), location.path.parent()?, format)));
-            !histories.into_iter().any(|history| history.is_superseded(location.file_name()))
-        });
-        locations
-    }
-
-    /// The checkpoint in `format` that a save goes on from: the one that `resume` would pick, or that of `topic`.
-    /// If several are equal there is none, which for a save that `must` go on from one is an error.
-    pub(in crate::handoff) fn to_continue(
-        &self,
-        format: &Format,
-        topic: Option<&str>,
-        must: bool,
-    ) -> Result<Option<File>> {
-        let mut offers = match self.all_offers(Some(format)) {
-            Ok(all) => all.offers,
-            Err(error) if must => return Err(error),
-            Err(_) => return Ok(None),
+            let history = histories.into_iter().find(|history| history.member(location.file_name()).is_some())?;
+            Some(history.folder.join(&history.newest()?.name))
         };
-        let is_by_topic =
-            !format.is_series && format.storage.as_ref().is_some_and(|storage| storage.name.contains("{topic}"));
-        let is_in_outer_docs = |offer: &Offer| {
-            self.workspace.config(&self.root).is_ok_and(|config| {
-                config.outer_docs.as_ref().is_some_and(|docs| offer.location.path.starts_with(docs))
-            })
-        };
-        offers.retain(|offer| {
-            let has_topic =
-                !is_by_topic || topic.is_none_or(|topic| of_topic(&offer.location.name(format).slug) == topic);
-            let is_elsewhere = offer.origin >= Origin::OtherWorktree
-                || offer.distance == Some(Distance::Beside)
-                || is_in_outer_docs(offer);
-            has_topic && !is_elsewhere && !matches!(offer.dormant, Some(Dormant::Archived | Dormant::Discarded))
-        });
-        let ranked = ranked(offers);
-        let Some((rank, winner)) = ranked.first() else { return Ok(None) };
-        let equals = ranked.iter().filter(|(other, _)| other == rank).count();
-        if format.has_one_file_a_topic() && topic.is_none() && equals > 1 {
-            return if must {
-                Err(Error::Refused(format!(
-                    "there are {equals} {} checkpoints, each on its own topic; name the one to add to",
-                    format.id
-                )))
-            } else {
-                Ok(None)
-            };
-        }
-        Ok(self.open(&winner.location, &mut Parser::default())?.filter(|file| file.knows_project))
+        let paths: BTreeSet<PathBuf> =
+            locations.iter().map(|location| newest(location).unwrap_or_else(|| location.path.clone())).collect();
+        paths.iter().map(|path| self.workspace.locate(path)).collect()
     }
 }
 

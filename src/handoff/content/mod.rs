@@ -4,10 +4,8 @@ mod extract;
 mod model;
 mod parts;
 mod render;
-mod values;
 
 pub use extract::extract;
 pub use model::{Body, Content, ContentField, ContentSection};
 pub use parts::{Part, Parts, name_identity};
 pub use render::render;
-pub use values::code_span;

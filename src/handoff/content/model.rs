@@ -48,10 +48,23 @@ impl ContentSection {
 }
 
 impl Content {
-    /// Blank values are left out.
-    pub fn add_values(&mut self, role: Role, values: &[String]) {
-        let given = values.iter().filter(|value| !value.trim_matches(is_blank).is_empty());
-        let values: Vec<String> = given.map(|value| value.replace('\0', "\u{fffd}")).collect();
+    /// Whether there are headings at most.
+    pub fn is_empty(&self) -> bool {
+        let is_blank = |section: &ContentSection| matches!(&section.body, Body::Markdown(text) if text.is_empty());
+        self.fields.is_empty() && self.loose.is_empty() && self.sections.iter().all(is_blank)
+    }
+
+    /// The goal's whole text, if one is given.
+    pub fn goal_text(&self) -> Option<String> {
+        let goals = self.sections.iter().rev().filter(|section| section.role == Some(Role::Goal));
+        let texts = goals.map(|section| match &section.body {
+            Body::Markdown(text) => text.clone(),
+            Body::Values(values) => values.join("\n\n"),
+        });
+        texts.into_iter().find(|text| !text.is_empty())
+    }
+
+    pub fn add_values(&mut self, role: Role, values: Vec<String>) {
         let Some(first) = values.first() else { return };
         if role == Role::Goal {
             self.goal = first.trim_matches(is_blank).split(['\n', '\r']).next().map(str::to_owned);

@@ -1,6 +1,6 @@
 //! New text, sorted by the section that it is for.
 
-use super::ContentField;
+use super::{Body, ContentField};
 use crate::formats::{Format, Role};
 use crate::syntax::name_key;
 use std::collections::HashMap;
@@ -12,7 +12,7 @@ pub struct Part {
     pub spec: Option<usize>,
     pub name: String,
     /// Each with which of the section's names it came under: a file may have both halves of a section.
-    pub pieces: Vec<(usize, String)>,
+    pub pieces: Vec<(usize, Body)>,
 }
 
 impl Part {
@@ -56,13 +56,7 @@ impl Parts {
         self.fields.iter().find(|field| name_key(&field.name) == name).map(|field| field.value.as_str())
     }
 
-    /// Whether there are headings at most.
-    pub fn say_nothing(&self) -> bool {
-        let mut pieces = self.sections.iter().flat_map(|part| &part.pieces);
-        self.fields.is_empty() && self.opening.is_empty() && pieces.all(|(_, text)| text.is_empty())
-    }
-
-    pub fn add(&mut self, spec: Option<usize>, name: &str, piece: (usize, String), on_top: bool) {
+    pub fn add(&mut self, spec: Option<usize>, name: &str, piece: (usize, Body), on_top: bool) {
         let key = (spec, if spec.is_some() { String::new() } else { name_identity(name) });
         let position = *self.positions.entry(key).or_insert(self.sections.len());
         match self.sections.get_mut(position) {
@@ -72,24 +66,10 @@ impl Parts {
         }
     }
 
-    pub fn add_role(&mut self, format: &Format, role: Role, body: String, on_top: bool) {
+    pub fn add_role(&mut self, format: &Format, role: Role, body: Body, on_top: bool) {
         if let Some((index, spec)) = format.section_for(role) {
             self.add(Some(index), &spec.name, (0, body), on_top);
         }
-    }
-
-    /// The section of this role alone. It is no longer among these.
-    pub fn take_role(&mut self, format: &Format, role: Role) -> Self {
-        let wanted = format.section_for(role).map(|(index, _)| index);
-        let mut taken = Self::default();
-        self.positions.clear();
-        for part in std::mem::take(&mut self.sections) {
-            let parts = if wanted.is_some() && part.spec == wanted { &mut taken } else { &mut *self };
-            let name = if part.spec.is_some() { String::new() } else { name_identity(&part.name) };
-            parts.positions.insert((part.spec, name), parts.sections.len());
-            parts.sections.push(part);
-        }
-        taken
     }
 
     /// In a new file that has no goal, the opening is the goal. Otherwise it must not replace one, and
@@ -99,7 +79,7 @@ impl Parts {
         let is_all_there_is = self.sections.iter().all(is_notes) && !self.opening.is_empty() && !is_new_file;
         for text in std::mem::take(&mut self.opening) {
             let is_goal = is_new_file && self.of_role(format, Role::Goal).is_none();
-            self.add_role(format, if is_goal { Role::Goal } else { Role::Notes }, text, false);
+            self.add_role(format, if is_goal { Role::Goal } else { Role::Notes }, Body::Markdown(text), false);
         }
         is_all_there_is.then(|| "text outside any section was added to the notes".to_owned())
     }

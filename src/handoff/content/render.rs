@@ -1,20 +1,20 @@
 //! From the neutral model to the text of each section of a format.
 
-use super::values::markdown_of;
 use super::{Body, Content, ContentField, ContentSection, Parts};
 use crate::formats::{FieldKind, Format, Layout, Requirement, Role, StampPlace, Update};
-use crate::handoff::Project;
 use crate::syntax::{escape, is_html_element, name_key};
 
 /// Sorts `content` into the format's sections: by name, else by role, else under its own heading.
-pub fn render(content: &Content, format: &Format, project: &Project) -> Parts {
+pub fn render(content: &Content, format: &Format) -> Parts {
     let mut parts = Parts::default();
     (parts.title, parts.goal) = (content.title.clone(), content.goal.clone());
     let block = |text: &String| if format.layout == Layout::Tags { escape::without_tags(text) } else { text.clone() };
     for section in &content.sections {
-        if let Body::Markdown(markdown) = &section.body {
+        if let Body::Markdown(markdown) = &section.body
+            && (!markdown.is_empty() || section.role.is_none())
+        {
             let (spec, alias, name) = destination(section, format, &parts);
-            parts.add(spec, &name, (alias, block(markdown)), false);
+            parts.add(spec, &name, (alias, Body::Markdown(block(markdown))), false);
         }
     }
     parts.opening = content.loose.iter().map(block).collect();
@@ -25,9 +25,9 @@ pub fn render(content: &Content, format: &Format, project: &Project) -> Parts {
         place_field(field, format, &mut parts);
     }
     for section in &content.sections {
-        if let (Body::Values(values), Some(role)) = (&section.body, section.role) {
+        if let (Body::Values(_), Some(role)) = (&section.body, section.role) {
             let is_steering = matches!(role, Role::Goal | Role::Next);
-            parts.add_role(format, role, markdown_of(values, role, format, project), is_steering);
+            parts.add_role(format, role, section.body.clone(), is_steering);
         }
     }
     parts
@@ -101,6 +101,11 @@ fn place_field(field: &ContentField, format: &Format, parts: &mut Parts) {
     if format.stamp_place() == StampPlace::FrontMatter || has_slot || (kind.is_some() && !format.labelled_fields) {
         parts.fields.push(field.clone());
     } else {
-        parts.add_role(format, Role::Notes, escape::item("-", &format!("{}: {}", field.name, field.value)), false);
+        parts.add_role(
+            format,
+            Role::Notes,
+            Body::Markdown(escape::item("-", &format!("{}: {}", field.name, field.value))),
+            false,
+        );
     }
 }

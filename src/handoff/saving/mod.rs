@@ -1,25 +1,24 @@
 //! Writing a checkpoint: the caller supplies the substance, and this supplies the path, the clock, git and the links.
 
-mod absolute_paths;
-mod adding;
+mod blank;
 mod changed_files;
-mod compose;
 mod copying;
 mod drafting;
-mod nesting;
-mod open_steps;
-mod request;
+mod header;
+mod paths;
+mod places;
 mod slug;
 mod stamping;
 mod status;
-mod steering;
-mod target;
-mod update;
 mod write;
+mod writing;
 
-pub(super) use compose::{blank, with_fields};
-pub use request::{Writing, Written};
+pub(super) use blank::blank;
+pub use copying::copy_of;
+pub(super) use header::with_fields;
+pub use places::{folder_for, named_file, storage_of, unused_file};
 pub(super) use slug::of_topic;
+pub use slug::{goal_words, slug};
 pub(super) use status::Progress;
-pub(super) use target::{storage_of, unused_path};
-pub(super) use update::with_parts;
+pub use write::{adopt, close, keep_text, preview, restamp, write};
+pub use writing::{Start, Target, Writing, Written};

@@ -70,3 +70,9 @@ pub fn slug(topic: Option<&str>, goal: Option<&str>, branch: Option<&str>) -> Re
     let mut defaults = [goal, branch].into_iter().flatten().map(beginning);
     Ok(defaults.find(|slug| !slug.is_empty()).unwrap_or_else(|| "checkpoint".to_owned()))
 }
+
+/// The first paragraph of a goal, as far as it tells one piece of work from another.
+pub fn goal_words(markdown: &str) -> Vec<String> {
+    let lines: Vec<&str> = markdown.trim().lines().take_while(|line| !line.trim().is_empty()).collect();
+    words(&lines.join(" ").replace(crate::syntax::TEXT_COMMENT, ""))
+}

@@ -13,11 +13,10 @@ pub struct Stamping {
 }
 
 impl Project<'_> {
-    /// A file that is filed outside the project, under its name, must also say which one of that name it is about.
-    pub(super) fn stamping(&self, names_project: bool) -> Stamping {
+    pub(super) fn stamping(&self) -> Stamping {
         let (mut stamp, mut uncommitted) = (Stamp { time: self.now, ..Stamp::default() }, Uncommitted::default());
         let Some(repository) = self.repository() else {
-            return self.placed(Stamping { stamp, uncommitted }, names_project);
+            return Stamping { stamp, uncommitted };
         };
         stamp.uncommitted = UncommittedCount::Unknown;
         if let Ok(head) = repository.head() {
@@ -26,15 +25,16 @@ impl Project<'_> {
                 (stamp.uncommitted, uncommitted) = (UncommittedCount::Files(files.files.len()), files);
             }
         }
-        self.placed(Stamping { stamp, uncommitted }, names_project)
+        Stamping { stamp, uncommitted }
     }
 
-    pub(super) fn placed(&self, mut stamping: Stamping, names_project: bool) -> Stamping {
+    /// A file that is filed outside the project, under its name, must also say which one of that name it is about.
+    pub(super) fn placed(&self, mut stamp: Stamp, names_project: bool) -> Stamp {
         let repository = if names_project { self.repository() } else { None };
-        stamping.stamp.repository = names_project.then(|| project_identity(&self.root).display().to_string());
-        stamping.stamp.origin = repository.as_ref().and_then(|repository| repository.origin());
-        stamping.stamp.worktree = repository.map(|repository| repository.root().display().to_string());
-        stamping
+        stamp.repository = names_project.then(|| project_identity(&self.root).display().to_string());
+        stamp.origin = repository.as_ref().and_then(|repository| repository.origin());
+        stamp.worktree = repository.map(|repository| repository.root().display().to_string());
+        stamp
     }
 
     /// For a copy of `file`, which is no newer than that and must not hide what has changed since.

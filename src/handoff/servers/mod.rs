@@ -11,7 +11,8 @@ use crate::formats::Role;
 use crate::syntax::secrets;
 use crate::text::printable;
 
-use crate::workspace::{Error, File, Result};
+use crate::handoff::{Tasks, rewrite};
+use crate::workspace::{Cause, Error, File, Result};
 use processes::Running;
 
 /// The servers meant. None means all of them, and then the user is asked first.
@@ -144,14 +145,14 @@ impl Project<'_> {
 
     /// Notes the running servers in the current briefing, if there is one, and changes nothing else in it.
     pub fn record_servers(&self, warnings: &mut Vec<String>) -> Result<Option<PathBuf>> {
-        let Some(file) = self.to_continue(&*self.workspace.config(&self.root)?.format("briefing")?, None, false)?
+        let Some(file) = Tasks::of(self, Some(&*self.workspace.config(&self.root)?.format("briefing")?))?.current()?
         else {
             return Ok(None);
         };
         let updated =
             self.with_running_servers(Checkpoint::read(file.checkpoint.text.as_str(), file.format()), warnings);
         if updated.text != file.checkpoint.text {
-            warnings.extend(self.workspace.rewrite(&file, &updated.text)?.warning);
+            warnings.extend(rewrite(self, &file, &updated.text, Cause::Fixed)?.warnings);
         }
         Ok(Some(file.path().to_owned()))
     }

@@ -9,7 +9,7 @@ use super::{Arguments, Command};
 use crate::app::{self, MigrateRequest, Migrated};
 use crate::handoff::Dialogue;
 use crate::report;
-use crate::workspace::{Error, Result, absolute};
+use crate::workspace::{Cause, Error, Result, absolute};
 
 impl Command<'_> {
     pub(super) fn can_offer(&self) -> bool {
@@ -64,8 +64,12 @@ impl Command<'_> {
             Some(open) if self.editor.traits.applies_edits || self.refuse_unsaved(path).is_err() => {
                 let (mut migrated, edit) = app::migrate_text(&self.project, &request, &open.file)?;
                 if let Some(edit) = edit {
-                    migrated.backup =
-                        Some(self.project.workspace.keep_version(path, open.file.checkpoint.text.as_bytes())?);
+                    migrated.backup = Some(self.project.workspace.keep_version(
+                        path,
+                        open.file.checkpoint.text.as_bytes(),
+                        Cause::Edited,
+                    )?);
+                    self.project.workspace.store(&self.project.root)?.note_write(path)?;
                     if !self.edit(&open, edit) {
                         return Err(Error::file(
                             "migrate",

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::{Arguments, Command};
-use crate::app::{self, BeginRequest, Decision, SaveOutcome, SaveRequest, Saved};
+use crate::app::{self, BeginRequest, Decision, SaveOutcome, SaveRequest, Saved, Typed};
 use crate::formats::Level;
 use crate::handoff::Dialogue;
 use crate::report;
-use crate::text::{Edit, count, locked};
-use crate::workspace::{Error, Result, absolute};
+use crate::text::{Edit, count, locked, shorten};
+use crate::workspace::{Error, Result, absolute, refuse_invalid};
 
 impl Command<'_> {
     pub(super) fn save(&mut self, mut arguments: Arguments) -> Result<Value> {
@@ -20,12 +20,13 @@ impl Command<'_> {
         let from: Option<PathBuf> = arguments.take("from")?;
         let (mut request, unknown_keys): (SaveRequest, _) = arguments.into_request()?;
         if let Some(from) = from {
-            request.markdown = Some(workspace.read_within(root, &absolute(root, &from))?.0);
+            let (text, encoding) = workspace.read_within(root, &absolute(root, &from))?;
+            refuse_invalid("save", &from, encoding)?;
+            request.markdown = Some(text);
         }
         if self.path.is_none() && workspace.folders().is_empty() && !request.has_content() {
             return Err(Error::Refused("no folder is open, so it is unclear where to save; open one first".into()));
         }
-        (request.active, request.is_from_an_editor) = (self.file.take(), true);
 
         let mut saved = match self.write(&mut request) {
             Err(Error::OldSchema(path)) if self.can_offer() => {
@@ -36,7 +37,7 @@ impl Command<'_> {
             }
             saved => saved?,
         };
-        saved.warn(unknown_keys);
+        saved.warnings.extend(unknown_keys);
         if self.shows {
             self.show_saved(&saved, &request);
         }
@@ -47,10 +48,11 @@ impl Command<'_> {
         // Stopping servers may wait for the user, and no other save should wait for that.
         let _turn = request.stop_servers.is_none().then(|| locked(&self.state.saving));
         let unsaved = self.unsaved();
-        (request.unsaved, request.conflicting) = (unsaved.paths(), unsaved.conflicting);
-        let saved = app::save(&self.project, request, &self.editor)?;
+        request.unsaved = unsaved.paths();
+        let typed = Typed { active: self.file.as_ref(), conflicting: &unsaved.conflicting };
+        let saved = app::save_typed(&self.project, request, &typed, &self.editor)?;
         if let (SaveOutcome::Restamped { before, after }, Some(active), Some(document)) =
-            (&saved.outcome, &request.active, &self.path)
+            (&saved.outcome, &self.file, &self.path)
         {
             locked(&self.state.documents).note_stamped(document, before, after);
             let open = locked(&self.state.documents).snapshot(document);
@@ -69,14 +71,18 @@ impl Command<'_> {
         let Some(path) = &saved.path else { return self.show_nothing_saved(saved) };
         let shown = self.display(path);
         match &saved.outcome {
-            SaveOutcome::ToUpdate => return self.open_to_update(path, request),
+            SaveOutcome::ToUpdate => return self.open_to_update(path),
             SaveOutcome::Written if !request.has_content() => self.editor.tell(&format!("Saved the new draft {shown}")),
             _ => {
                 let errors = saved.findings.iter().filter(|finding| finding.level == Level::Error).count();
                 let with = if errors > 0 { format!(", with {}", count(errors, "error")) } else { String::new() };
-                // Every save keeps the earlier text, but only a warning is a reason to look at it.
-                let backup = if saved.warnings.is_empty() { None } else { saved.backup.as_deref() };
-                self.report(&format!("Saved {shown}{with}"), backup, &[]);
+                let open = count(saved.next.len(), "open step");
+                let removed = if saved.removed.is_empty() {
+                    String::new()
+                } else {
+                    format!(". Taken out: {}", shorten(&saved.removed.join("; "), 200))
+                };
+                self.report(&format!("Saved {shown}{with}: {open}{removed}"), saved.backup.as_deref(), &[]);
             }
         }
         self.editor.warn(&saved.warnings);
@@ -86,8 +92,8 @@ impl Command<'_> {
         }
     }
 
-    fn open_to_update(&self, path: &Path, request: &SaveRequest) {
-        let is_history = request.active.as_ref().is_some_and(|file| self.project.workspace.has_successor(file));
+    fn open_to_update(&self, path: &Path) {
+        let is_history = self.file.as_ref().is_some_and(|file| self.project.workspace.has_successor(file));
         let why = if is_history { "That checkpoint has a successor, so it was not written. " } else { "" };
         let verb = if self.editor.open(path) { "Update" } else { "Open and update" };
         self.editor.tell(&format!("{why}{verb} {}, then save again to stamp it", self.display(path)));
@@ -102,7 +108,7 @@ impl Command<'_> {
         } else if let Some(chosen) =
             self.editor.choose("Update which checkpoint?", &labels).and_then(|index| saved.candidates.get(index))
         {
-            self.open_to_update(&chosen.path, &SaveRequest::default());
+            self.open_to_update(&chosen.path);
         }
     }
 
@@ -110,7 +116,7 @@ impl Command<'_> {
         let (mut request, unknown_keys): (BeginRequest, _) = arguments.into_request()?;
         request.unsaved = self.unsaved().paths();
         let mut saved = app::begin(&self.project, &request)?;
-        saved.warn(unknown_keys);
+        saved.warnings.extend(unknown_keys);
         self.state.refresh();
         if let Some(path) = &saved.path {
             self.show_new_file("Began", path, saved.backup.as_deref(), &saved.warnings);

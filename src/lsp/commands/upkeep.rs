@@ -97,6 +97,11 @@ impl Command<'_> {
                 result.backup.as_deref(),
                 &result.warnings,
             ),
+            (Some(path), None) if result.deleted => self.report(
+                &format!("Deleted {}, which the last write had made", self.display(path)),
+                result.backup.as_deref(),
+                &result.warnings,
+            ),
             _ if request.list || result.versions.is_empty() => self.show(
                 "versions.txt",
                 &report::version_table(&result.versions),

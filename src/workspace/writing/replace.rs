@@ -5,8 +5,8 @@ use std::io::{self, ErrorKind, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use super::late_writers::wait_for_writers;
-use super::staging::{Mode, staged};
-use super::{Error, File, Result, Workspace, disk, real_path};
+use crate::workspace::staging::{Mode, staged};
+use crate::workspace::{Cause, Error, File, Result, Workspace, disk, real_path};
 
 /// What is replaced is held in memory, to be kept as a version.
 const MAX_REPLACED_BYTES: u64 = 256 * 1024 * 1024;
@@ -24,10 +24,6 @@ pub struct Stored(Option<Vec<u8>>);
 impl Stored {
     pub fn bytes(&self) -> Option<&[u8]> {
         self.0.as_deref()
-    }
-
-    pub fn is(&self, bytes: &[u8]) -> bool {
-        self.0.as_deref() == Some(bytes)
     }
 }
 
@@ -76,7 +72,7 @@ impl Workspace {
     }
 
     /// Writes through a symbolic link to the file it names. Both the old text and the new are kept as versions.
-    pub fn write(&self, root: &Path, path: &Path, stored: &Stored, bytes: &[u8]) -> Result<Replaced> {
+    pub fn write(&self, root: &Path, path: &Path, stored: &Stored, bytes: &[u8], cause: Cause) -> Result<Replaced> {
         let real = self.writable(root, path)?;
         let folder = real.parent().unwrap_or(&real);
         fs::create_dir_all(folder).map_err(|error| Error::io("write", path, &error))?;
@@ -93,7 +89,8 @@ impl Workspace {
         };
         // Makes the rename itself durable, where the system allows it.
         _ = fs::File::open(folder).and_then(|folder| folder.sync_all());
-        if let Err(error) = self.keep_version(&real, bytes) {
+        let cause = if stored.0.is_none() { Cause::Created } else { cause };
+        if let Err(error) = self.keep_version(&real, bytes, cause) {
             replaced.warning.get_or_insert(format!("{error}; this version cannot be restored"));
         }
         Ok(replaced)
@@ -110,7 +107,7 @@ impl Workspace {
         }
         if has_other_names(&metadata) {
             // A rename would part it from its hard links.
-            let backup = self.keep_version(real, old)?;
+            let backup = self.keep_version(real, old, Cause::Edited)?;
             let mut file = fs::File::options().read(true).write(true).open(real).map_err(failed)?;
             if read_all(&file).map_err(failed)? != old {
                 return Err(changed());
@@ -121,7 +118,7 @@ impl Workspace {
         }
 
         let file = staged(real.parent().unwrap_or(real), new, Mode::Like(&metadata)).map_err(failed)?;
-        let backup = self.keep_version(real, old)?;
+        let backup = self.keep_version(real, old, Cause::Edited)?;
         // As late as can be, after all that takes time.
         let earlier = fs::File::open(real).map_err(failed)?;
         if read_all(&earlier).map_err(failed)? != old {
@@ -134,7 +131,7 @@ impl Workspace {
         let is_closed = earlier.as_ref().is_none_or(wait_for_writers);
         let last = earlier.and_then(|earlier| read_all(&earlier).ok()).unwrap_or_else(|| old.to_vec());
         let (backup, warning) = if last != old {
-            let kept = self.keep_version(real, &last)?;
+            let kept = self.keep_version(real, &last, Cause::Edited)?;
             let warning = format!(
                 "{} was changed by another program while it was being written; that text is in {}",
                 path.display(),
@@ -165,21 +162,18 @@ impl Workspace {
             .map_err(|error| Error::io("write", path, &error))
     }
 
-    /// Replaces a file's text in its own encoding, unless someone else has changed it since it was read.
-    pub fn rewrite(&self, file: &File, text: &str) -> Result<Replaced> {
-        let bytes = file.encoding.encode(text).map_err(|cause| Error::file("write", file.path(), cause))?;
-        let _lock = self.lock(file.location.bound(), file.folder())?;
-        let stored = self.stored(file.location.bound(), file.path())?;
-        if self.read(&file.location)?.0 != file.checkpoint.text {
-            return Err(Error::Changed(file.path().to_owned()));
+    /// Its text is kept as a version.
+    pub fn remove(&self, root: &Path, path: &Path, stored: &Stored) -> Result<Replaced> {
+        let real = self.writable(root, path)?;
+        let backup = self.keep_version(&real, stored.bytes().unwrap_or_default(), Cause::Edited)?;
+        if self.stored(root, path)?.0 != stored.0 {
+            return Err(Error::Changed(path.to_owned()));
         }
-        // Where the file's time is all that dates it, a repair must not make it look fresh.
-        let modified = fs::metadata(file.path()).and_then(|metadata| metadata.modified());
-        let replaced = self.write(file.location.bound(), file.path(), &stored, &bytes)?;
-        if let (None, Ok(modified)) = (file.checkpoint.updated(&file.name), modified) {
-            _ = fs::File::options().write(true).open(file.path()).and_then(|written| written.set_modified(modified));
-        }
-        Ok(replaced)
+        fs::remove_file(&real).map_err(|error| Error::io("remove", path, &error))?;
+        // Only empty folders can be removed so.
+        let is_kept = |folder: &Path| folder == root || !folder.starts_with(root);
+        _ = path.ancestors().skip(1).find(|folder| is_kept(folder) || fs::remove_dir(folder).is_err());
+        Ok(Replaced { backup: Some(backup), warning: None })
     }
 
     /// Adds `.checkpoint` to the `.gitignore` beside it.
@@ -193,6 +187,7 @@ impl Workspace {
         let bytes = encoding
             .encode(&crate::text::apply_edits(&text, &[added]))
             .map_err(|cause| Error::file("write", &path, cause))?;
-        self.write(root, &path, &stored, &bytes)
+        let replaced = self.write(root, &path, &stored, &bytes, Cause::Fixed)?;
+        self.store(file.folder())?.note_write(&path).map(|()| replaced)
     }
 }

@@ -5,8 +5,8 @@ use std::path::Path;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::staging::remove_abandoned;
-use super::{Error, Result, Workspace};
+use crate::workspace::staging::remove_abandoned;
+use crate::workspace::{Error, Result, Workspace};
 
 const TIME_LIMIT: Duration = Duration::from_secs(5);
 const PAUSE: Duration = Duration::from_millis(2);
@@ -34,7 +34,7 @@ impl Workspace {
         let mut held = fs::File::open(&real).map_err(TryLockError::Error).and_then(hold);
         if let Err(TryLockError::Error(_)) = held {
             // Not every system can lock a folder.
-            held = fs::File::create(self.state_path("locks", &real)?).map_err(TryLockError::Error).and_then(hold);
+            held = self.store(&real)?.lock_file(&real).map_err(TryLockError::Error).and_then(hold);
         }
         let lock = held.map_err(|error| match error {
             TryLockError::WouldBlock => Error::Locked(folder.to_owned(), TIME_LIMIT.as_secs()),

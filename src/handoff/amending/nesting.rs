@@ -2,7 +2,7 @@
 
 use crate::checkpoint::{Checkpoint, Section, Style};
 use crate::formats::{Format, Requirement, Role};
-use crate::handoff::content::{Parts, name_identity};
+use crate::handoff::content::{Body, Parts, name_identity};
 use crate::syntax::{Document, escape};
 use crate::text::{Edit, Span, with_line_ending};
 use std::collections::HashSet;
@@ -11,7 +11,8 @@ use std::collections::HashSet;
 pub fn split_goal(parts: &mut Parts, format: &Format) {
     let goal = format.section_for(Role::Goal).map(|(index, _)| index);
     let mut sections = Vec::new();
-    for (_, text) in parts.sections.iter_mut().filter(|part| part.spec == goal).flat_map(|part| &mut part.pieces) {
+    for (_, body) in parts.sections.iter_mut().filter(|part| part.spec == goal).flat_map(|part| &mut part.pieces) {
+        let Body::Markdown(text) = body else { continue };
         let document = Document::plain(text);
         let headings: Vec<_> =
             document.headings.iter().filter(|heading| heading.level == 3 && !heading.contained).collect();
@@ -25,7 +26,7 @@ pub fn split_goal(parts: &mut Parts, format: &Format) {
     }
     for (name, body) in sections {
         let (spec, alias) = format.section_by_heading(&name).unzip();
-        parts.add(spec, &name, (alias.unwrap_or(0), body), false);
+        parts.add(spec, &name, (alias.unwrap_or(0), Body::Markdown(body)), false);
     }
 }
 

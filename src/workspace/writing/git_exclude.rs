@@ -4,8 +4,8 @@ use std::fs;
 use std::io::Write;
 use std::path::Path;
 
-use super::repository::common_git_folder;
-use super::{Error, Result, Workspace, relative, repository_of};
+use crate::workspace::repository::common_git_folder;
+use crate::workspace::{Error, Result, Workspace, relative, repository_of};
 
 impl Workspace {
     /// Does nothing outside a repository, or if git ignores `path` already.

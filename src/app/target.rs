@@ -1,0 +1,258 @@
+//! Which task a save belongs to, and so which format and which file it goes to. This is decided nowhere else.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::checkpoint::Schema;
+use crate::formats::{Format, Update};
+use crate::handoff::saving::{self, Start, Target, Writing, goal_words, storage_of};
+use crate::handoff::{Destination, Project, Tasks, goal_of, topic_of};
+use crate::syntax::Parser;
+use crate::syntax::date::DateTime;
+use crate::workspace::{Error, File, Result, refuse_invalid};
+
+/// What a caller says about where its save goes.
+#[derive(Default)]
+pub struct Wish<'a> {
+    pub topic: Option<&'a str>,
+    pub format: Option<&'a str>,
+    /// The project name that a briefing is filed under.
+    pub filed_under: Option<&'a str>,
+    /// The checkpoint that the caller is working with, in place of the one that `resume` would pick.
+    pub current: Option<&'a Path>,
+    /// It is the current task, even if the goal is reworded.
+    pub is_current_task: bool,
+    /// A `.checkpoint` in no known schema may be replaced.
+    pub force: bool,
+}
+
+/// The words of a save's goal. Markdown is read anew for each format, since each has its own names for a goal.
+struct Goal<'a> {
+    writing: &'a Writing,
+    by_format: RefCell<HashMap<String, Option<Vec<String>>>>,
+}
+
+impl Goal<'_> {
+    fn words(&self, format: &Format) -> Option<Vec<String>> {
+        let read = || self.writing.content_in(format).goal_text().map(|goal| goal_words(&goal));
+        self.by_format.borrow_mut().entry(format.id.clone()).or_insert_with(read).clone()
+    }
+
+    /// True too where there is none, or the file is a draft that has none yet.
+    fn fits(&self, file: &File) -> bool {
+        let Some(given) = self.words(file.format()) else { return true };
+        goal_of(&file.checkpoint).map_or(!file.format().is_free_form, |own| goal_words(&own) == given)
+    }
+}
+
+pub fn resolve(project: &Project, wish: &Wish, writing: &Writing) -> Result<Target> {
+    let format = wish.format.map(|id| project.workspace.config(&project.root)?.format(id)).transpose()?;
+    let topic = wish.topic.map(|topic| saving::slug(Some(topic), None, None)).transpose()?;
+    let goal = Goal { writing, by_format: RefCell::default() };
+    let task_in = |only: Option<&Format>| match wish.filed_under {
+        Some(_) => Ok(None),
+        None => task(project, wish, topic.as_deref(), &goal, only),
+    };
+    if let Some(file) = task_in(format.as_deref())? {
+        return continued(project, file, topic);
+    }
+    let Some(format) = format else {
+        let (format, hint) = format_for_new_task(project, wish, &goal)?;
+        let mut target = new_file(project, wish, format, topic, &goal, None)?;
+        target.warnings.extend(hint);
+        return Ok(target);
+    };
+    // The task may be in another format so far. What cannot be read there is no reason to fail.
+    let earlier = task_in(None).ok().flatten().filter(|file| !file.format().is_data);
+    let topic = topic.or_else(|| topic_of(project, earlier.as_ref()?));
+    new_file(project, wish, format, topic, &goal, earlier)
+}
+
+/// The newest file of the open task that a save belongs to; `None` if it begins a new one.
+fn task(
+    project: &Project,
+    wish: &Wish,
+    topic: Option<&str>,
+    goal: &Goal,
+    only: Option<&Format>,
+) -> Result<Option<File>> {
+    let has_goal = goal.words(&crate::formats::free_form()).is_some();
+    let tasks = match Tasks::of(project, only) {
+        // A file that cannot be read must not keep new work from being saved.
+        Err(_) if has_goal && !wish.is_current_task => return Ok(None),
+        tasks => tasks?,
+    };
+    if let Some(named) = topic.map_or(Ok(None), |topic| tasks.of_topic(topic))? {
+        return Ok(Some(named));
+    }
+    let given = wish.current.map(|path| project.open(&project.workspace.locate_target(path), &mut Parser::default()));
+    let given = given.transpose()?.flatten().filter(|file| only.is_none_or(|only| only.id == file.format().id));
+    let current = match given {
+        Some(file) => Ok(Some(tasks.newest_of(file)?)),
+        None => tasks.current(),
+    };
+    // A task without a topic of its own may get one.
+    let may_be_meant = |file: &File| {
+        let has_other_topic = topic.is_some() && topic_of(project, file).is_some();
+        let is_draft_of_its_own = goal.writing.is_draft && goal.words(file.format()).is_none();
+        !has_other_topic
+            && (wish.is_current_task || (goal.fits(file) && !is_draft_of_its_own && file.format().storage.is_some()))
+    };
+    match current {
+        Ok(Some(file)) if may_be_meant(&file) => Ok(Some(file)),
+        _ if topic.is_some() => Ok(None),
+        Err(ambiguity) if wish.is_current_task || (!has_goal && !goal.writing.is_draft) => Err(ambiguity),
+        _ => Ok(tasks.with_goal(|format| goal.words(format))?.filter(|file| file.format().storage.is_some())),
+    }
+}
+
+fn recorded_topic(format: &Format, topic: Option<String>) -> Option<String> {
+    topic.filter(|_| format.storage.as_ref().is_some_and(|storage| !storage.name.contains("{topic}")))
+}
+
+/// A task goes on in its own file. In a series, and with a briefing on another day, it gets the next one.
+fn continued(project: &Project, file: File, topic: Option<String>) -> Result<Target> {
+    let format = Arc::clone(file.format());
+    let (storage, topic) = (storage_of(&format)?, topic_of(project, &file).or(topic));
+    let slug = topic.clone().unwrap_or_else(|| file.name.slug.clone());
+    let destination = if storage.update == Update::Successor {
+        let folders = (file.folder().to_owned(), file.location.bound().to_owned());
+        saving::named_file(project, &format, folders, (&slug, project.now), |_| false)?
+    } else if format.is_kept_in_handoffs() && file.location.is_detached() && file.knows_project {
+        let folders = saving::folder_for(project, &format, None)?;
+        saving::named_file(project, &format, folders, (&slug, project.now), |path| path == file.path())?
+    } else {
+        Destination::of(&file)
+    };
+    let start = if destination.path() == file.path() { Start::Itself(file) } else { Start::After(file) };
+    Ok(Target { destination, slug, topic: recorded_topic(&format, topic), format, start, warnings: Vec::new() })
+}
+
+/// The configured one, else that of the newest checkpoint if it is native, else `session`.
+pub fn default_format(project: &Project) -> Result<Arc<Format>> {
+    let config = project.workspace.config(&project.root)?;
+    let used = config.default_format().or_else(|| project.newest_format().filter(|format| format.is_native));
+    used.map_or_else(|| config.format("session"), Ok)
+}
+
+/// Also gives a hint, if the project's first `.checkpoint` is about to stand beside checkpoints in another format.
+fn format_for_new_task(project: &Project, wish: &Wish, goal: &Goal) -> Result<(Arc<Format>, Option<String>)> {
+    let format = default_format(project)?;
+    if wish.is_current_task
+        && goal.words(&format).is_none()
+        && let Some(closed) =
+            project.list(false)?.0.first().filter(|newest| newest.closed && !newest.path.ends_with(".checkpoint"))
+    {
+        return Err(Error::file("add to", &closed.path, "it is closed; give a goal to begin new work"));
+    }
+    let is_first = format.is_personal
+        && !project.root.join(".checkpoint").exists()
+        && project.workspace.config(&project.root)?.default_format().is_none();
+    let used =
+        if is_first { project.newest_format().filter(|used| !used.is_native && used.storage.is_some()) } else { None };
+    let hint = used.map(|used| {
+        format!("this project has checkpoints in the format {0}; to write new ones in it, set `format` or `default-format` to {0}", used.id)
+    });
+    Ok((format, hint))
+}
+
+/// For a task that has no open file in `format`. One that stands under the name already may be opened again, or replaced.
+fn new_file(
+    project: &Project,
+    wish: &Wish,
+    format: Arc<Format>,
+    topic: Option<String>,
+    goal: &Goal,
+    earlier: Option<File>,
+) -> Result<Target> {
+    let (workspace, content) = (project.workspace, goal.writing.content_in(&format));
+    let feature = content.fields.iter().find(|field| field.name == "feature").map(|field| field.value.clone());
+    let subject = feature.or(content.goal).or_else(|| Some(earlier.as_ref()?.checkpoint.goal()?.0));
+    let branch = project.repository().and_then(|repository| repository.head().ok()?.branch.clone());
+    let slug = saving::slug(topic.as_deref(), subject.as_deref(), branch.as_deref())?;
+    let is_same_work = |path: &Path| {
+        let Ok(Some(stored)) = workspace.open(&workspace.locate_as(path, Arc::clone(&format)), &mut Parser::default())
+        else {
+            // The write reports why it cannot be read.
+            return !format.is_series;
+        };
+        let is_from_elsewhere = stored.location.is_detached()
+            && wish.filed_under.is_none()
+            && (project.is_from_a_namesake(&stored) || project.is_from_a_sibling_worktree(&stored));
+        !format.is_series && !is_from_elsewhere && (topic.is_some() || goal.fits(&stored))
+    };
+    let folders = saving::folder_for(project, &format, wish.filed_under)?;
+    let destination = saving::named_file(project, &format, folders, (&slug, project.now), is_same_work)?;
+
+    let mut warnings = Vec::new();
+    let start =
+        match occupant(project, &destination, wish, &mut warnings)? {
+            Some(file) if file.checkpoint.closing_comment().is_none() || goal.fits(&file) => Start::Itself(file),
+            closed => {
+                warnings.extend(closed.map(|_| {
+                    "the checkpoint was closed, so this one starts blank; its text is in the backup".to_owned()
+                }));
+                earlier.map_or(Start::Blank, Start::After)
+            }
+        };
+    Ok(Target { destination, slug, topic: recorded_topic(&format, topic), format, start, warnings })
+}
+
+/// The checkpoint at `destination`, unless there is none or the save may replace what is there.
+fn occupant(
+    project: &Project,
+    destination: &Destination,
+    wish: &Wish,
+    warnings: &mut Vec<String>,
+) -> Result<Option<File>> {
+    let path = destination.path();
+    if !path.exists() {
+        return Ok(None);
+    }
+    project.workspace.writable(&destination.bound, path)?;
+    let may_be_unknown = destination.location.formats().any(|format| format.has_old_schema);
+    let file = match project.open(&destination.location, &mut Parser::default()) {
+        Err(Error::NotText(..) | Error::TooLarge(_)) if wish.force => return Ok(None),
+        Err(Error::NotText(..)) if may_be_unknown => return Err(Error::WouldReplaceUnknown(path.to_owned())),
+        read => read?,
+    };
+    let Some(file) = file else { return Ok(None) };
+    match file.checkpoint.schema {
+        Schema::Current if !project.workspace.is_discarded(&file) => return Ok(Some(file)),
+        Schema::Unknown if !wish.force => return Err(Error::WouldReplaceUnknown(path.to_owned())),
+        Schema::Old if wish.is_current_task => return Err(Error::OldSchema(path.to_owned())),
+        Schema::Old => {
+            refuse_invalid("replace", path, file.encoding)?;
+            warnings.push("the file was in the old schema and was replaced; its text is in the backup".to_owned());
+        }
+        _ => {}
+    }
+    Ok(None)
+}
+
+/// For content that is to be a file of its own, as it is. Only with `force` does it replace a format's single file.
+pub fn separate_file(
+    project: &Project,
+    format: &Arc<Format>,
+    slug: &str,
+    time: DateTime,
+    force: bool,
+) -> Result<Target> {
+    let destination = saving::unused_file(project, format, slug, time)?;
+    if destination.path().exists() && !force {
+        return Err(Error::WouldReplace(destination.location.path));
+    }
+    let (format, slug) = (Arc::clone(format), slug.to_owned());
+    Ok(Target { destination, format, slug, topic: None, start: Start::Blank, warnings: Vec::new() })
+}
+
+/// The editor would later write its own text over ours, or we over the user's.
+pub fn refuse_unsaved(target: Target, unsaved: &std::collections::HashSet<std::path::PathBuf>) -> Result<Target> {
+    let earlier = if let Start::After(file) = &target.start { Some(file.path()) } else { None };
+    if let Some(path) = earlier.into_iter().chain([target.destination.path()]).find(|path| unsaved.contains(*path)) {
+        return Err(Error::UnsavedEdits(path.to_owned()));
+    }
+    Ok(target)
+}

@@ -1,0 +1,13 @@
+//! What a save does to a checkpoint's text. Text goes in and text comes out; nothing here knows the disk.
+
+mod adding;
+mod ending;
+mod entries;
+mod naming;
+mod nesting;
+mod order;
+mod replacing;
+mod table;
+mod values;
+
+pub use table::{Amendment, amend};
