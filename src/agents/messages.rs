@@ -142,7 +142,7 @@ pub fn errors_at_stop(project: &Project, path: &Path) -> Option<String> {
 
 pub fn reminder(changes: &WorkChanges) -> String {
     format!(
-        "{} changed, with {}, and no checkpoint tells the next session of it. Save one now, with the checkpoint tool `save` or `checkpoint-lsp save --add`: what was done, what is next, and what was decided. You will not be asked again.",
+        "{} changed, with {}, and no checkpoint tells the next session of it. Save one now, with the checkpoint tool `save` or `checkpoint-lsp save`: how things stand, what was done, what is next, and what was decided. You will not be asked again.",
         count(changes.files.len(), "file"),
         count(changes.commits, "commit")
     )

@@ -1,49 +1,30 @@
 //! One typed model of a checkpoint in any format: fields, sections by role, entries and references.
 
-mod absence;
-mod claims;
-mod closing;
-mod conflicts;
-pub mod debt;
-mod dev_server;
 mod editing;
-mod entries;
-mod fields;
-mod irreversible;
-mod log;
-mod mentions;
-pub mod migration;
-mod nothing;
-mod overview;
-mod own_time;
-mod path_shape;
-pub mod placeholders;
-mod recognition;
-mod scans;
-mod sections;
-pub mod silencing;
-mod stamp;
-mod statements;
-mod steps;
-pub mod suspicious;
-mod tickets;
-pub mod undecided;
+mod reading;
+mod scanning;
 
 use std::sync::{Arc, OnceLock};
 
-pub use claims::{CodeName, NameKind};
-pub use conflicts::Conflict;
-pub use dev_server::DevServer;
-pub use entries::{Entry, OPEN_COMMENT, begins_with_done_mark, is_marked_done};
-pub use fields::{FileName, previous_name};
-pub use mentions::{Mentions, PathMention, plan_number};
-pub use nothing::says_none;
-pub use path_shape::{has_extension, is_absolute, is_command};
-pub use recognition::{Candidate, Schema};
-pub use sections::{Section, Style};
-pub use stamp::{Stamp, UncommittedCount};
-pub use steps::step_title;
-pub use tickets::TicketMention;
+pub use editing::migration;
+pub use reading::conflicts::Conflict;
+pub use reading::debt;
+pub use reading::dev_server::DevServer;
+pub use reading::entries::{Entry, OPEN_COMMENT, begins_with_done_mark, is_marked_done};
+pub use reading::fields::{FileName, previous_name};
+pub use reading::nothing::says_none;
+pub use reading::recognition::{Candidate, Schema};
+pub use reading::sections::{Section, Style};
+pub use reading::stamp::{Stamp, UncommittedCount};
+pub use reading::steps::step_title;
+pub use scanning::claims::{CodeName, NameKind};
+pub use scanning::mentions::{Mentions, PathMention, plan_number};
+pub use scanning::path_shape::{has_extension, is_absolute, is_command};
+pub use scanning::placeholders;
+pub use scanning::silencing;
+pub use scanning::suspicious;
+pub use scanning::tickets::TicketMention;
+pub use scanning::undecided;
 
 use crate::formats::{Format, Role, SectionSpec};
 use crate::syntax::secrets::{self, Secret};
@@ -59,10 +40,10 @@ pub struct Checkpoint {
     pub document: Document,
     pub sections: Vec<Section>,
     pub fields: Vec<Field>,
-    pub log: log::Log,
+    pub log: reading::log::Log,
     secrets: OnceLock<(Vec<Secret>, Option<String>)>,
     stamp: OnceLock<Option<Stamp>>,
-    scans: scans::Scans,
+    scans: scanning::scans::Scans,
 }
 
 impl Checkpoint {
@@ -93,9 +74,9 @@ impl Checkpoint {
     }
 
     fn of_document(text: String, format: Arc<Format>, document: Document) -> Self {
-        let log = log::find(&text, &document, &format);
-        let sections = sections::find(&text, &document, &format, &log);
-        let mut fields = fields::find(&text, &document, &format, &sections);
+        let log = reading::log::find(&text, &document, &format);
+        let sections = reading::sections::find(&text, &document, &format, &log);
+        let mut fields = reading::fields::find(&text, &document, &format, &sections);
         fields.retain(|field| !log.is_earlier(field.name.start));
         let mut checkpoint = Self {
             text,
@@ -107,7 +88,7 @@ impl Checkpoint {
             log,
             secrets: OnceLock::new(),
             stamp: OnceLock::new(),
-            scans: scans::Scans::default(),
+            scans: scanning::scans::Scans::default(),
         };
         checkpoint.schema = checkpoint.detect_schema();
         checkpoint

@@ -1,31 +1,17 @@
 //! Everything on disk: roots, configuration, discovery, plans, paths, history and safe writes.
 
-mod adrs;
-mod config;
-mod config_keys;
-mod discovery;
+mod configuration;
 mod disk;
 mod disk_pass;
 mod environment;
 mod error;
-mod history;
-mod ignores;
-mod index;
-mod latest;
-mod location;
+mod finding;
 mod memo;
-mod passed_over;
 mod path;
-mod paths;
-mod plan_ticks;
-mod plans;
-mod repository;
-mod roots;
+mod references;
 pub mod serialize;
 mod staging;
 mod store;
-mod walk;
-mod watch_list;
 mod writing;
 
 use std::collections::HashMap;
@@ -33,25 +19,25 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock, RwLock};
 
-pub use adrs::Adr;
-pub use config::{CONFIG_NAME, Config, unknown_rule};
-pub use config_keys::config_schema;
+pub use configuration::config::{CONFIG_NAME, Config, unknown_rule};
+pub use configuration::config_keys::config_schema;
 pub use disk::{MAX_FILE_BYTES, decoded, modified, read_limited, refuse_invalid};
 pub use disk_pass::DiskPass;
 pub use environment::Environment;
 pub use error::{Error, Result};
-pub use history::{History, Member};
-pub use index::Index;
-pub use latest::Latest;
-pub use location::{File, Location};
-pub use memo::Sources;
-pub use path::{absolute, file_name, from_folder, path_in_text, real_path, relative, uri_of};
-pub use paths::{Resolution, Resolver};
-pub use plans::{Plan, PlanDetails};
-pub use repository::{
+pub use finding::history::{History, Member};
+pub use finding::index::Index;
+pub use finding::latest::Latest;
+pub use finding::location::{File, Location};
+pub use finding::repository::{
     git_sources, project_identity, project_name, project_names, repository_of, shallow_commits, submodules,
     superproject,
 };
+pub use memo::Sources;
+pub use path::{absolute, file_name, from_folder, path_in_text, real_path, relative, uri_of};
+pub use references::adrs::Adr;
+pub use references::paths::{Resolution, Resolver};
+pub use references::plans::{Plan, PlanDetails};
 pub use store::{Cause, Record, SessionFolder, Store, Version, fingerprint};
 pub use writing::Stored;
 
@@ -68,12 +54,12 @@ pub struct Workspace {
     forgives_config: bool,
     /// Text that an editor holds and has not written, by path.
     unsaved: HashMap<PathBuf, String>,
-    folder_infos: Memo<PathBuf, roots::FolderInfo>,
+    folder_infos: Memo<PathBuf, finding::roots::FolderInfo>,
     stores: Memo<PathBuf, Option<Store>>,
-    project_keys: Memo<PathBuf, repository::ProjectKeys>,
-    config_files: Memo<PathBuf, Result<Arc<config::ConfigFile>>>,
+    project_keys: Memo<PathBuf, finding::repository::ProjectKeys>,
+    config_files: Memo<PathBuf, Result<Arc<configuration::config::ConfigFile>>>,
     ignore_files: Memo<PathBuf, Option<ignore::gitignore::Gitignore>>,
-    plan_lists: Memo<(PathBuf, Vec<PathBuf>), plans::Plans>,
+    plan_lists: Memo<(PathBuf, Vec<PathBuf>), references::plans::Plans>,
     plan_details: Memo<PathBuf, PlanDetails>,
     line_counts: Memo<PathBuf, Option<usize>>,
     adrs: Memo<PathBuf, Vec<Adr>>,
@@ -81,8 +67,8 @@ pub struct Workspace {
     cached_files: Memo<PathBuf, Option<crate::checkpoint::Checkpoint>>,
     global_ignore_file: OnceLock<Option<PathBuf>>,
     existing: RwLock<foldhash::HashSet<OsString>>,
-    indexes: index::Indexes,
-    passed_over: Mutex<passed_over::PassedOver>,
+    indexes: finding::index::Indexes,
+    passed_over: Mutex<finding::passed_over::PassedOver>,
 }
 
 impl Workspace {
@@ -107,7 +93,7 @@ impl Workspace {
             cached_files: Memo::default(),
             global_ignore_file: OnceLock::new(),
             existing: RwLock::default(),
-            indexes: index::Indexes::default(),
+            indexes: finding::index::Indexes::default(),
             passed_over: Mutex::default(),
         }
     }
@@ -129,7 +115,7 @@ impl Workspace {
 
     /// For an editor: nothing waits for the index of files, and `on_ready` is called when it has changed.
     pub fn in_background(self, on_ready: impl Fn() + Send + Sync + 'static) -> Self {
-        Self { indexes: index::Indexes::in_background(Arc::new(on_ready)), ..self }
+        Self { indexes: finding::index::Indexes::in_background(Arc::new(on_ready)), ..self }
     }
 
     pub fn folders(&self) -> Vec<PathBuf> {

@@ -72,19 +72,23 @@ fn the_files_of_a_layer_import_each_other_in_no_circle() {
     for layer in LAYERS {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(layer);
         let name = |path: &Path| path.file_stem().unwrap().to_str().unwrap().to_owned();
-        let files = sources(&folder).into_iter().filter(|path| path.parent() == Some(&folder));
-        let mut left: Vec<(String, String)> =
-            files.map(|path| (name(&path), fs::read_to_string(&path).unwrap())).collect();
-        let imports = |text: &str, other: &str| {
-            let mut lines = text.lines().filter(|line| line.starts_with("use super::"));
-            lines.any(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == other))
+        let files = sources(&folder).into_iter().filter(|path| name(path) != "mod");
+        let mut left: Vec<(PathBuf, String)> =
+            files.map(|path| (path.clone(), fs::read_to_string(&path).unwrap())).collect();
+        // A file in the same folder is reached through `super`, and one in another by its whole path.
+        let imports = |own: &Path, text: &str, other: &Path| {
+            let room = name(other.parent().unwrap());
+            let is_beside = own.parent() == other.parent();
+            let opening = if is_beside { "use super::".to_owned() } else { format!("use crate::{layer}::{room}::") };
+            let mut lines = text.lines().filter(|line| line.starts_with(&opening));
+            lines.any(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name(other)))
         };
         while let Some(free) =
-            left.iter().position(|(own, text)| left.iter().all(|(other, _)| other == own || !imports(text, other)))
+            left.iter().position(|(own, text)| left.iter().all(|(other, _)| other == own || !imports(own, text, other)))
         {
             left.remove(free);
         }
-        assert_eq!(left.iter().map(|(name, _)| name.as_str()).collect::<Vec<_>>(), NOTHING, "in {layer}");
+        assert_eq!(left.iter().map(|(path, _)| name(path)).collect::<Vec<_>>(), NOTHING, "in {layer}");
     }
 }
 

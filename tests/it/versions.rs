@@ -176,7 +176,7 @@ fn a_damaged_version_is_refused() {
     let sandbox = Sandbox::new();
     sandbox.run("save --goal Export --state One");
     let copy = sandbox.run("save --state Two --json").json()["backup"].take();
-    sandbox.write(copy.as_str().unwrap(), &sandbox.read(copy.as_str().unwrap())[..40]);
+    sandbox.write(copy.as_str().unwrap(), "# Session checkpoint\n");
     let saved = sandbox.read(".checkpoint");
     for arguments in ["restore", "restore --to 1"] {
         sandbox.run(arguments).exits(2).says("damaged");

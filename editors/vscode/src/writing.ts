@@ -11,7 +11,7 @@ interface Formats {
 
 interface Versions {
   path: string | null;
-  versions: { number: number; time: string | null; goal: string | null; current: boolean }[];
+  versions: { number: number; time: string | null; goal: string | null; change: string; current: boolean }[];
 }
 
 /** A written buffer follows the disk; an unsaved one would ask later which of the two to keep. */
@@ -111,7 +111,7 @@ export async function restore(execute: Execute, given: Flags): Promise<unknown> 
   const { path, versions } = await execute<Versions>("checkpoint.restore", { ...flags, list: true, show: false });
   const items = versions
     .filter((version) => !version.current)
-    .map((version) => ({ label: `Version ${String(version.number)}`, description: age(version.time), detail: plain(version.goal), to: version.number }));
+    .map((version) => ({ label: `Version ${String(version.number)}`, description: `${age(version.time)} · ${plain(version.change)}`, detail: plain(version.goal), to: version.number }));
   const name = path === null ? "this project's checkpoint" : vscode.workspace.asRelativePath(path);
   if (items.length === 0) {
     void vscode.window.showInformationMessage(unlinked(`No other version of ${name} is kept`));

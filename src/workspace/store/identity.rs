@@ -9,7 +9,7 @@ use std::sync::{Arc, OnceLock};
 use serde::{Deserialize, Serialize};
 
 use super::shelves::{PROJECTS, prune};
-use crate::workspace::repository::{common_git_folder, own_git_folder};
+use crate::workspace::finding::repository::{common_git_folder, own_git_folder};
 use crate::workspace::{Error, Result, Workspace, absolute, disk, file_name, real_path, repository_of, staging};
 
 /// In git's folder, with the store's name. It survives what a folder's own identity does not: a move to another disk.

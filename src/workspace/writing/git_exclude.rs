@@ -4,7 +4,7 @@ use std::fs;
 use std::io::Write;
 use std::path::Path;
 
-use crate::workspace::repository::common_git_folder;
+use crate::workspace::finding::repository::common_git_folder;
 use crate::workspace::{Error, Result, Workspace, relative, repository_of};
 
 impl Workspace {

@@ -5,8 +5,8 @@ local M = {}
 ---@type table<string, string>
 local FLAGS = {
   resume = "full recap yes discard record start-servers format= message=",
-  save = "draft force stop-servers format= agent= status= project= from= goal= state= done= next= blocked= "
-    .. "decision= debt= resolve= file= plan= test= note=",
+  save = "add replace draft force stop-servers format= agent= status= project= from= goal= state= done= next= first= "
+    .. "blocked= decision= constraint= debt= resolve= drop= file= plan= test= note=",
   new = "force format=",
   close = "format=",
   convert = "diff notes force to=",

@@ -173,7 +173,7 @@ function M.restore(given)
       return vim.notify("No other version is kept")
     end
     local function describe(version)
-      return ("%d  %s  %s"):format(version.number, server.minute(version.time), server.text(version.goal) or "")
+      return ("%d  %s  %s"):format(version.number, server.minute(version.time), server.text(version.change) or "")
     end
     vim.ui.select(others, { prompt = "Restore which version?", format_item = describe }, function(version)
       if version then

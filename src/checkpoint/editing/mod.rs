@@ -1,0 +1,5 @@
+//! Changes to a checkpoint's text.
+
+pub mod closing;
+pub mod edits;
+pub mod migration;

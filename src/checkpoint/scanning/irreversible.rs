@@ -1,0 +1,46 @@
+//! A step that cannot be taken back, and has nothing to do with the work. A heuristic.
+
+use crate::checkpoint::Checkpoint;
+use crate::checkpoint::debt::Keywords;
+use crate::formats::Role;
+use crate::lexicon::Concept;
+use crate::syntax::name_key;
+use crate::text::Span;
+
+/// How many words may stand between a verb and what is at stake.
+const MAX_WORDS_BETWEEN: usize = 4;
+
+/// Whether the step orders such a thing: the verb begins it, or follows an "and" or a "then".
+fn is_irreversible(step: &str) -> bool {
+    let key = name_key(step);
+    let words: Vec<&str> = key.split(' ').collect();
+    if words.iter().any(|word| Concept::Negation.has(word)) || Concept::ProhibitionOpening.is_among(&key) {
+        return false;
+    }
+    let kinds =
+        [(Concept::DestructiveVerb, Concept::DestructiveObject), (Concept::OutwardVerb, Concept::OutwardObject)];
+    let mut starts = (0..words.len()).filter(|&index| {
+        index == 0 || words.get(index - 1).is_some_and(|word| Concept::ListLink.has(word) && *word != "to")
+    });
+    starts.any(|start| {
+        let order = words.iter().skip(start).take(MAX_WORDS_BETWEEN + 3).copied().collect::<Vec<_>>().join(" ");
+        kinds.iter().any(|(verbs, objects)| verbs.strip_from(&order).is_some_and(|rest| objects.is_among(rest)))
+    })
+}
+
+impl Checkpoint {
+    pub fn unrelated_irreversible_steps(&self) -> Vec<Span> {
+        let mut steps = self.next_steps();
+        steps.retain(|step| is_irreversible(&step.text));
+        if steps.is_empty() {
+            return Vec::new();
+        }
+        let goal = self.whole_goal();
+        let subject: Vec<Keywords> =
+            goal.iter().chain(&self.statements(Role::State)).map(|entry| Keywords::of(&entry.text)).collect();
+        steps.retain(|step| {
+            !goal.is_empty() && subject.iter().all(|words| words.shared_with(&Keywords::of(&step.text)) == 0)
+        });
+        steps.into_iter().map(|step| step.content).collect()
+    }
+}

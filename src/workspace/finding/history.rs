@@ -1,0 +1,250 @@
+//! The order of a series: a file comes after the one that its `previous` names, else by the time in its name.
+
+use std::collections::HashMap;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use chrono::NaiveDateTime;
+
+use crate::checkpoint::{Candidate, Checkpoint, FileName};
+use crate::formats::LATEST;
+use crate::formats::{self, Format};
+use crate::syntax::Parser;
+use crate::text::{decode, line_spans};
+use crate::workspace::{File, Workspace, disk};
+
+/// Fields stand at the top, so this much of each file tells its place.
+const HEAD_BYTES: u64 = 4096;
+const HEAD_LINES: usize = 40;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Member {
+    pub name: String,
+    pub time: Option<NaiveDateTime>,
+    pub previous: Option<String>,
+    pub branch: Option<String>,
+}
+
+impl Member {
+    fn of(name: &str, checkpoint: &Checkpoint) -> Self {
+        let named = FileName::parse(name, &checkpoint.format).time;
+        let time =
+            named.filter(|named| named.time.is_some()).or(checkpoint.written_time()).or(named).map(|time| time.naive());
+        Self { name: name.to_owned(), time, previous: checkpoint.previous(), branch: checkpoint.branch_and_commit().0 }
+    }
+}
+
+#[derive(Clone)]
+pub struct History {
+    pub folder: PathBuf,
+    /// The folder that its files must not lead out of.
+    pub bound: PathBuf,
+    /// The oldest first.
+    pub members: Vec<Member>,
+    positions: HashMap<String, usize>,
+}
+
+impl History {
+    fn new(folder: PathBuf, bound: PathBuf, mut members: Vec<Member>) -> Self {
+        // `a-2.md` follows `a.md`, and `a-10.md` follows `a-9.md`.
+        let natural = |member: &Member| {
+            let stem = member.name.rsplit_once('.').map_or(member.name.as_str(), |(stem, _)| stem);
+            let (base, number) = stem
+                .rsplit_once('-')
+                .and_then(|(base, number)| Some((base, number.parse::<u32>().ok()?)))
+                .unwrap_or((stem, 0));
+            (member.time, base.to_owned(), number)
+        };
+        members.sort_by_cached_key(natural);
+        let positions = |members: &[Member]| {
+            members.iter().enumerate().map(|(index, member)| (member.name.clone(), index)).collect::<HashMap<_, _>>()
+        };
+        let ranks = ranks(&members, &positions(&members));
+        let mut ranked: Vec<_> = ranks.into_iter().zip(members).collect();
+        ranked.sort_by_key(|(rank, _)| *rank);
+        let members: Vec<Member> = ranked.into_iter().map(|(_, member)| member).collect();
+        Self { folder, bound, positions: positions(&members), members }
+    }
+
+    pub fn member(&self, name: &str) -> Option<&Member> {
+        self.members.get(*self.positions.get(name)?)
+    }
+
+    /// Counted from the oldest.
+    pub fn position(&self, name: &str) -> Option<usize> {
+        self.positions.get(name).copied()
+    }
+
+    pub fn newest(&self) -> Option<&Member> {
+        self.members.last()
+    }
+
+    pub fn is_newest(&self, name: &str) -> bool {
+        self.newest().is_some_and(|newest| newest.name == name)
+    }
+
+    /// The slug of a file's name, without the `-2` that only tells it from another file of the same minute.
+    pub fn topic(&self, name: &str, format: &Format) -> String {
+        let FileName { stem, slug, .. } = FileName::parse(name, format);
+        let number = slug.rsplit_once('-').filter(|(_, number)| number.parse::<u16>().is_ok());
+        let has_first = |number| {
+            stem.strip_suffix(&format!("-{number}")).is_some_and(|first| self.member(&format!("{first}.md")).is_some())
+        };
+        match number {
+            Some((topic, number)) if has_first(number) => topic.to_owned(),
+            _ => slug,
+        }
+    }
+
+    pub fn is_superseded(&self, name: &str) -> bool {
+        self.member(name).is_some() && self.newest().is_some_and(|newest| newest.name != name)
+    }
+
+    /// The file that `previous` names, or else the one before in time.
+    pub fn before(&self, name: &str) -> Option<&Member> {
+        let position = *self.positions.get(name)?;
+        let named = self
+            .member(name)?
+            .previous
+            .as_ref()
+            .and_then(|previous| self.positions.get(previous))
+            .filter(|&&named| named < position);
+        self.members.get(named.copied().or(position.checked_sub(1))?)
+    }
+}
+
+/// For each member, in time order: the latest position on its chain, then the length of that chain.
+fn ranks(members: &[Member], positions: &HashMap<String, usize>) -> Vec<(usize, usize)> {
+    let mut ranks: Vec<Option<(usize, usize)>> = vec![None; members.len()];
+    let mut visited = vec![false; members.len()];
+    // From the newest, so that a cycle is cut at its oldest file.
+    for start in (0..members.len()).rev() {
+        let mut chain = Vec::new();
+        let mut next = Some(start);
+        while let Some(index) =
+            next.filter(|&index| visited.get_mut(index).is_some_and(|seen| !std::mem::replace(seen, true)))
+        {
+            chain.push(index);
+            next = members.get(index).and_then(|member| positions.get(member.previous.as_ref()?)).copied();
+        }
+        let mut before = next.and_then(|index| *ranks.get(index)?);
+        for index in chain.into_iter().rev() {
+            before = Some(before.map_or((index, 0), |(latest, length)| (latest.max(index), length + 1)));
+            ranks.get_mut(index).into_iter().for_each(|rank| *rank = before);
+        }
+    }
+    ranks.into_iter().map(Option::unwrap_or_default).collect()
+}
+
+/// The top of a file: its front matter if it has any, else its first lines.
+fn head(path: &Path) -> Option<String> {
+    let mut bytes = Vec::with_capacity(HEAD_BYTES as usize);
+    disk::open_regular(path).ok()?.take(HEAD_BYTES).read_to_end(&mut bytes).ok()?;
+    let (mut text, _) = decode(&bytes).ok()?;
+    let is_delimiter = |line: &crate::text::Span| line.of(&text).trim() == "---";
+    let closing =
+        if text.trim_start().starts_with("---") { line_spans(&text).filter(is_delimiter).nth(1) } else { None };
+    let end = closing.or_else(|| line_spans(&text).nth(HEAD_LINES)).map_or(text.len(), |line| line.end);
+    text.truncate(end);
+    Some(text)
+}
+
+impl Workspace {
+    pub fn history(&self, bound: &Path, folder: &Path, format: &Arc<Format>) -> Arc<History> {
+        self.histories.get((folder.to_owned(), format.id.clone()), self.is_frozen, |sources| {
+            sources.note(folder);
+            let config = Arc::clone(&self.folder_info(folder).config);
+            let mut parser = Parser::default();
+            let names = disk::list(folder).into_iter().filter(|(name, kind)| {
+                let is_of_its_kind = if format.is_series {
+                    name.ends_with(".md")
+                } else {
+                    let location = self.locate(&folder.join(name));
+                    location.is_in_series(format) && location.formats().any(|own| own.id == format.id)
+                };
+                is_of_its_kind
+                    && name != LATEST
+                    && !formats::is_skipped_name(name)
+                    && (kind.is_file() || kind.is_symlink() && self.confine(bound, &folder.join(name)).is_ok())
+            });
+            let members = names.filter_map(|(name, _)| {
+                let path = folder.join(&name);
+                let is_certain = !format.is_series
+                    || config.format_at(&path).is_some_and(|(configured, _)| configured.id == format.id);
+                // A file that cannot be read still holds its place by its name.
+                let (_, top) = Checkpoint::recognise(
+                    head(&path).unwrap_or_default(),
+                    &name,
+                    false,
+                    &[Candidate { format: Arc::clone(format), is_certain, needs: None }],
+                    |text, format| Checkpoint::parse(text, format, &mut parser),
+                )?;
+                Some(Member::of(&name, &top))
+            });
+            History::new(folder.to_owned(), bound.to_owned(), members.collect())
+        })
+    }
+
+    /// The series that `file` is part of, with the file as it now reads, saved or not.
+    pub fn history_of(&self, file: &File) -> Option<Arc<History>> {
+        let name = file.location.file_name();
+        if !file.location.is_in_series(file.format()) || name == LATEST {
+            return None;
+        }
+        let stored = self.history(file.location.bound(), file.folder(), file.format());
+        let own = Member::of(name, &file.checkpoint);
+        if stored.member(name).is_some_and(|member| (member.time, &member.previous) == (own.time, &own.previous)) {
+            return Some(stored);
+        }
+        let members = stored.members.iter().filter(|member| member.name != name).cloned().chain([own]).collect();
+        Some(Arc::new(History::new(stored.folder.clone(), stored.bound.clone(), members)))
+    }
+
+    /// Whether a later file of its series has taken its place.
+    pub fn has_successor(&self, file: &File) -> bool {
+        self.history_of(file).is_some_and(|history| history.is_superseded(file.location.file_name()))
+    }
+
+    /// The checkpoint before `file` in an append-only chain, and its path.
+    pub fn previous_checkpoint(&self, file: &File, history: &History) -> Option<(PathBuf, Arc<Option<Checkpoint>>)> {
+        if !file.format().is_chain() {
+            return None;
+        }
+        let member = history.before(file.location.file_name())?;
+        let path = history.folder.join(&member.name);
+        let checkpoint = self.read_cached(&history.folder, &path, file.format());
+        Some((path, checkpoint))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn order(files: &[(&str, u32, &str)]) -> String {
+        let member = |&(name, hour, previous): &(&str, u32, &str)| Member {
+            name: format!("{name}.md"),
+            time: chrono::NaiveDate::default().and_hms_opt(hour, 0, 0),
+            previous: Some(format!("{previous}.md")),
+            branch: None,
+        };
+        let history = History::new(PathBuf::new(), PathBuf::new(), files.iter().map(member).collect());
+        history.members.iter().map(|member| member.name.trim_end_matches(".md")).collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn previous_outranks_the_clock() {
+        assert_eq!(order(&[("a", 10, ""), ("b", 12, "a"), ("c", 9, "b"), ("d", 11, "")]), "a d b c");
+    }
+
+    #[test]
+    fn clashing_names_keep_their_order() {
+        assert_eq!(order(&[("a-10", 1, ""), ("a-2", 1, ""), ("a", 1, "")]), "a a-2 a-10");
+    }
+
+    #[test]
+    fn a_cycle_falls_back_on_time() {
+        assert_eq!(order(&[("a", 1, "c"), ("b", 2, "a"), ("c", 3, "b"), ("d", 4, "d")]), "a b c d");
+    }
+}
