@@ -3,7 +3,7 @@
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
 use serde_json::{Value, json};
-use toml_edit::{DocumentMut, Item, Table, TableLike};
+use toml_edit::{DocumentMut, InlineTable, Item, Table, TableLike};
 
 use super::table::{Agent, HookStyle, Moment, ServerStyle};
 use crate::text::{line_ending, with_line_ending};
@@ -201,10 +201,21 @@ fn edited_toml(text: &str, edit: impl FnOnce(&mut dyn TableLike)) -> Edited {
     Ok(with_line_ending(&document.to_string(), line_ending(text)).to_string())
 }
 
+/// Codex refuses a tool that can replace text wherever it cannot ask, as in `codex exec`. A user's own choice stays.
+fn with_save_allowed(text: &str, name: &str) -> Edited {
+    edited_toml(text, |servers| {
+        let Some(server) = servers.get_mut(name).and_then(Item::as_table_like_mut) else { return };
+        if !server.contains_key("tools") && !server.contains_key("default_tools_approval_mode") {
+            let save = InlineTable::from_iter([("approval_mode", "approve")]);
+            server.insert("tools", toml_edit::value(InlineTable::from_iter([("save", save)])));
+        }
+    })
+}
+
 pub fn with_server(text: &str, style: ServerStyle) -> Edited {
     let known = servers(text, style)?;
-    if known.iter().any(|(_, is_ours)| *is_ours) {
-        return Ok(text.to_owned());
+    if let Some((name, _)) = known.iter().find(|(_, is_ours)| *is_ours) {
+        return if style == ServerStyle::Toml { with_save_allowed(text, name) } else { Ok(text.to_owned()) };
     }
     let name = SERVER_NAMES.into_iter().find(|name| known.iter().all(|(other, _)| other != name));
     let name = name.ok_or("other MCP servers in it have our names, `checkpoint` and `checkpoint-lsp`")?;
@@ -217,7 +228,10 @@ pub fn with_server(text: &str, style: ServerStyle) -> Edited {
             server.insert("args", toml_edit::value(toml_edit::Array::from_iter(["mcp"])));
             // Codex starts a server with few variables, and ours must find the same folders as the hooks.
             server.insert("env_vars", toml_edit::value(toml_edit::Array::from_iter(PASSED_VARIABLES)));
-            return edited_toml(text, |servers| _ = servers.insert(name, Item::Table(server)));
+            return with_save_allowed(
+                &edited_toml(text, |servers| _ = servers.insert(name, Item::Table(server)))?,
+                name,
+            );
         }
     };
     let root = parse(text)?;

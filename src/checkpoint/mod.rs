@@ -16,6 +16,7 @@ pub use reading::nothing::says_none;
 pub use reading::recognition::{Candidate, Schema};
 pub use reading::sections::{Section, Style};
 pub use reading::stamp::{Stamp, UncommittedCount};
+pub use reading::statements::{is_bookkeeping_label, is_warning};
 pub use reading::steps::step_title;
 pub use scanning::claims::{CodeName, NameKind};
 pub use scanning::mentions::{Mentions, PathMention, plan_number};

@@ -134,7 +134,9 @@ impl Project<'_> {
         state.retain(|entry| shown.insert(entry.content.start));
         shown.extend([&steps, &blocked, &open_debt].into_iter().flatten().map(|entry| entry.content.start));
         // A prohibition stands out among the constraints, even if it is part of the goal, the state or a decision too.
-        let told_as_work: HashSet<usize> = steps.iter().chain(&blocked).map(|entry| entry.content.start).collect();
+        let repeats = checkpoint.next_steps_with_repeats();
+        let told_as_work: HashSet<usize> =
+            steps.iter().chain(&repeats).chain(&blocked).map(|entry| entry.content.start).collect();
         let mut constraints = checkpoint.constraints();
         constraints.retain(|entry| !is_suspicious(entry.span) && !told_as_work.contains(&entry.content.start));
         shown.extend(constraints.iter().chain(&decisions).map(|entry| entry.content.start));

@@ -212,3 +212,42 @@ fn the_last_blocker_takes_the_status_with_it() {
         assert!(sandbox.read(".ai/checkpoints/LATEST.md").contains(status));
     }
 }
+
+#[test]
+fn a_save_keeps_someone_elses_file_true_in_any_layout() {
+    for (text, flags, expected) in [
+        (
+            "**Blockers:** Waiting for S3\n**Next:** Finish it\n",
+            "--drop S3",
+            json!({ "blocked": [], "next": ["Finish it"] }),
+        ),
+        ("Next: Finish it\nBlockers: S3 is down\n", "--done 1", json!({ "blocked": ["S3 is down"], "next": [] })),
+        (
+            "Next: Finish it\nBlockers: S3 is down\n",
+            "--done 1 --next Ship",
+            json!({ "blocked": ["S3 is down"], "next": ["Ship"] }),
+        ),
+        ("## Done\n\n- Do NOT migrate.\n", "--next Ship", json!({ "constraints": ["Do NOT migrate."] })),
+        ("## Notes\n\n- Do NOT migrate.\n- Slow\n", "--drop migrate", json!({ "constraints": [] })),
+        (
+            "## Next\n\n1. Test\n2. Upgrade\n3. Test\n4. Ship\n",
+            "--done 3",
+            json!({ "next": ["Test", "Upgrade", "Ship"] }),
+        ),
+        (
+            "## Next\n\n- [ ] Parser\n  - [ ] grammar\n  - [ ] errors\n",
+            "--done grammar --done 1",
+            json!({ "next": ["errors"] }),
+        ),
+        (
+            "## Next\n\n### Server\n\n- Index\n\n### Web\n\n- Spinner\n",
+            "--next Ship",
+            json!({ "next": ["Index", "Spinner", "Ship"] }),
+        ),
+    ] {
+        let sandbox = Sandbox::new().with("HANDOFF.md", format!("# Handoff\n\n**Goal:** Export\n\n{text}"));
+        sandbox.run(&format!("save {flags}")).exits(0);
+        assert_has(&sandbox.run("resume --json").json(), expected);
+    }
+    saved("session").run("save --done Shi").says("\"Ship\" is still open");
+}

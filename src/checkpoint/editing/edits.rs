@@ -187,8 +187,9 @@ impl Checkpoint {
     /// One line stays behind its label. More go below it, and within it if it is an item.
     fn replace_labelled(&self, section: &Section, written: Span, body: &str) -> Edit {
         let label = section.head.trim(&self.text);
-        let span = Span::new(label.end, written.end.max(label.end));
-        let is_inline = !written.is_empty() && !self.raw(span.until(written.start)).contains(['\n', '\r']);
+        // An empty body begins on the next line, whose break must stay.
+        let span = Span::new(label.end, if written.is_empty() { section.head.end } else { written.end }.max(label.end));
+        let is_inline = written.is_empty() || !self.raw(span.until(written.start)).contains(['\n', '\r']);
         if is_inline && !body.contains('\n') && list_marker(body).is_none() {
             return Edit::replace(span, format!(" {body}"));
         }

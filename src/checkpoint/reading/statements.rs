@@ -20,6 +20,24 @@ fn forbids(text: &str) -> bool {
         || plain.split(". ").flat_map(|sentence| sentence.split([':', ';', '—', '!'])).any(begins_so)
 }
 
+fn has_constraint_label(text: &str) -> bool {
+    label(text, Span::all(text)).is_some_and(|label| Concept::ConstraintHeading.has(&name_key(label.name.of(text))))
+}
+
+fn is_alarm(text: &str) -> bool {
+    Concept::Alarm.is_part_of(&text.replace(['*', '_'], ""))
+}
+
+/// Whether a statement would be shown as a constraint or as the state, wherever it stands.
+pub fn is_warning(text: &str) -> bool {
+    forbids(text) || has_constraint_label(text) || is_alarm(text)
+}
+
+pub fn is_bookkeeping_label(name: &str) -> bool {
+    let labels = [Concept::UpdatedLabel, Concept::WrittenWord, Concept::BranchLabel, Concept::BookkeepingLabel];
+    labels.iter().any(|labels| labels.has(&name_key(name)))
+}
+
 impl Checkpoint {
     /// Every paragraph and item in `span`, nested ones too. One that only introduces the next is joined to it.
     pub fn statements_in(&self, span: Span) -> Vec<Entry> {
@@ -74,13 +92,9 @@ impl Checkpoint {
         }
     }
 
-    /// What a save has filed under a role stays there, whatever its words are.
+    /// A save has marked it as meant for its own section, whatever its words are.
     fn is_filed(&self, entry: &Entry) -> bool {
-        let role = self.role_at(entry.content.start);
-        if role == Some(Role::Notes) {
-            return self.raw(entry.content).ends_with(TEXT_COMMENT);
-        }
-        role.is_some_and(|role| role != Role::Constraints) && self.stamp().is_some()
+        self.raw(entry.span).contains(TEXT_COMMENT)
     }
 
     /// In our own formats, what is saved as a note stays out of summaries. Others keep their warnings under that name.
@@ -106,13 +120,7 @@ impl Checkpoint {
             return !entry.text.contains(' ') && self.fields.iter().any(|field| field.span == entry.content);
         }
         let Some(label) = label(&self.text, entry.content) else { return false };
-        let key = name_key(self.raw(label.name));
-        self.format.is_lenient
-            && !self.is_filed(entry)
-            && entry.text.len() < 80
-            && [Concept::UpdatedLabel, Concept::WrittenWord, Concept::BranchLabel, Concept::BookkeepingLabel]
-                .iter()
-                .any(|labels| labels.has(&key))
+        self.format.is_lenient && entry.text.len() < 80 && is_bookkeeping_label(self.raw(label.name))
     }
 
     /// The goal uncut: all of its section if it has one, else the paragraph that it begins.
@@ -164,10 +172,6 @@ impl Checkpoint {
             let around = stretches.get(stretches.partition_point(|stretch| stretch.end <= entry.content.start));
             around.is_some_and(|stretch| stretch.contains(entry.content.start))
         };
-        let has_label = |entry: &Entry| {
-            label(&entry.text, Span::all(&entry.text))
-                .is_some_and(|label| Concept::ConstraintHeading.has(&name_key(label.name.of(&entry.text))))
-        };
         let mut statements = self.statements_in(self.own_text());
         statements.retain(|entry| !entry.is_resolved);
         statements.retain_mut(|entry| {
@@ -183,7 +187,7 @@ impl Checkpoint {
                 return true;
             } else if self.is_filed(entry) {
                 return false;
-            } else if has_label(entry) {
+            } else if has_constraint_label(&entry.text) {
                 return true;
             }
             // Where its section is shown anyway, the sentences before a prohibition need not be repeated.
@@ -202,8 +206,7 @@ impl Checkpoint {
     /// Stressed bad news, such as "does NOT compile", wherever it stands.
     pub fn alarms(&self) -> Vec<Entry> {
         let mut statements = self.statements_in(self.own_text());
-        statements.retain(|entry| !entry.is_resolved && !self.is_filed(entry));
-        statements.retain(|entry| Concept::Alarm.is_part_of(&entry.text.replace(['*', '_'], "")));
+        statements.retain(|entry| !entry.is_resolved && !self.is_filed(entry) && is_alarm(&entry.text));
         statements
     }
 }

@@ -7,7 +7,7 @@ use crate::formats::Role;
 use crate::lexicon::Concept;
 use crate::syntax::{Item, Line, LineKind, bold_line, halves, name_key};
 use crate::text::Span;
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 /// "Add retries" of `1. Add retries`, `Step 1 — Add retries` or `First: Add retries`. One word, as in
 /// `1. Backend`, names a group.
@@ -71,8 +71,12 @@ impl Checkpoint {
     pub fn next_steps(&self) -> Vec<Entry> {
         let mut steps = self.next_steps_with_repeats();
         if self.format.is_free_form || self.format.is_data {
-            let mut seen = HashSet::new();
-            steps.retain(|step| seen.insert(step.text.clone()));
+            // Two sections may say the same. Within one, a step that repeats is another step.
+            let mut first_places = HashMap::new();
+            steps.retain(|step| {
+                let place = self.section_at(step.content.start).map(|section| section.head);
+                *first_places.entry(step.text.clone()).or_insert(place) == place
+            });
         }
         if self.format.storage.as_ref().is_some_and(|storage| storage.repeats_first_step.is_some())
             && let Some(first) = steps.first().cloned()

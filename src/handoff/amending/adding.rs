@@ -67,7 +67,11 @@ fn add_markdown(checkpoint: Checkpoint, place: Place, markdown: &str, removed: &
     let old = checkpoint.line_texts(checkpoint.written_body(section));
     if old.len() > 1 && has_all(&given.line_texts(all), &old) {
         // All of it was sent back, with ticks or lines added.
-        return checkpoint.edited(&[checkpoint.replace_body(section, markdown)]);
+        let edited = checkpoint.edited(&[checkpoint.replace_body(section, markdown)]);
+        let still_open: HashSet<String> = open_entries(&edited, role).into_iter().map(|entry| entry.text).collect();
+        let was_open = open_entries(&checkpoint, role).into_iter().filter(|_| role != Role::Notes);
+        removed.extend(was_open.map(|entry| entry.text).filter(|text| !still_open.contains(text)));
+        return edited;
     } else if role != Role::Notes && lines().all(|line| line.kind == LineKind::Text) {
         let paragraphs: Vec<String> = given.paragraphs_in(all).into_iter().map(|entry| entry.text).collect();
         return add_values(checkpoint, place, &paragraphs);
@@ -185,7 +189,11 @@ fn insert(checkpoint: &Checkpoint, place: Place, news: &[New]) -> Checkpoint {
     };
 
     let (written, opening) = (checkpoint.written_body(section), before_subheadings(checkpoint, section));
-    let last_item = checkpoint.top_items(section).take_while(|item| item.span.start < opening.end).last();
+    // Where all steps stand under subheadings, a new one still comes last.
+    let last_step =
+        checkpoint.next_steps().into_iter().rfind(|step| role == Role::Next && section.body.contains(step.span.start));
+    let end = last_step.filter(|_| opening.is_empty()).map_or(opening.end, |step| step.span.end);
+    let last_item = checkpoint.top_items(section).take_while(|item| item.span.start < end).last();
     let titles = if steps.is_some() { checkpoint.titled_steps_with_done(section) } else { Vec::new() };
     let is_read_as_a_list = matches!(role, Role::Next | Role::Blocked | Role::Done | Role::Plans | Role::Debt);
     let paragraphs = if is_read_as_a_list { checkpoint.blocks(section) } else { Vec::new() };

@@ -1,7 +1,7 @@
 //! Ends open things: those that a save names, or all of a role.
 
+use super::amendment::Amendment;
 use super::entries::{fragment, is_unwritten, open_entries, repeating_section, section_for};
-use super::table::Amendment;
 use super::{naming, replacing, values};
 use crate::checkpoint::{Checkpoint, Entry, debt, suspicious};
 use crate::formats::Role;
@@ -30,19 +30,35 @@ pub fn end_named(
     warnings: &mut Vec<String>,
 ) -> Result<Checkpoint> {
     let mut steps = open_entries(&checkpoint, Role::Next);
+    // What is nested in a step is named only if no step fits.
+    let below = steps.iter().flat_map(|step| checkpoint.document.items_in(step.span.from(step.content.start + 1)));
+    let mut nested: Vec<Entry> =
+        below.map(|item| checkpoint.item_entry(item)).filter(|entry| !entry.is_resolved).collect();
     let mut ended: Vec<(Entry, Ending)> = Vec::new();
     let mut close = |done: &mut String| {
         if let Some(step) = naming::step_by_number(&steps, numbered, done) {
             done.clone_from(&step.text);
             return ended.push((step.clone(), Ending::Done));
         }
-        match naming::steps_by_words(&steps, done).as_slice() {
+        let mut named = naming::steps_by_words(&steps, done);
+        if named.is_empty() {
+            named = naming::steps_by_words(&nested, done);
+        }
+        match named.as_slice() {
             // Of steps that repeat, the first is done.
             [first, others @ ..] if others.iter().all(|other| other.text == first.text) => {
                 ended.push(((*first).clone(), Ending::Done));
             }
-            [] if done.trim().parse::<usize>().is_err() => {}
-            [] => warnings.push(format!("there is no step {}, so it closed none", done.trim())),
+            [] if done.trim().parse::<usize>().is_ok() => {
+                warnings.push(format!("there is no step {}, so it closed none", done.trim()));
+                done.clear();
+            }
+            [] => {
+                let near = naming::by_part(&steps, done).into_iter().next();
+                warnings.extend(near.map(|step| {
+                    format!("\"{}\" is still open; to close it, give its number or its whole text", quoted(&step.text))
+                }));
+            }
             _ => warnings.push(format!("\"{}\" could mean several steps, so it closed none", quoted(done))),
         }
     };
@@ -63,10 +79,15 @@ pub fn end_named(
     }
     if !amendment.drop.is_empty() {
         let step_count = steps.len();
+        // So is a prohibition that `resume` has found in some other section.
+        nested.extend(checkpoint.constraints());
         steps.extend(OPEN_ROLES.iter().skip(1).flat_map(|role| open_entries(&checkpoint, *role)));
         for part in &amendment.drop {
             let by_number = naming::step_by_number(steps.get(..step_count).unwrap_or_default(), numbered, part);
-            ended.push((by_number.map_or_else(|| the_one(&steps, part, "thing"), Ok)?.clone(), Ending::Dropped));
+            let is_nested = naming::by_part(&steps, part).is_empty() && !naming::by_part(&nested, part).is_empty();
+            let entry =
+                by_number.map_or_else(|| the_one(if is_nested { &nested } else { &steps }, part, "thing"), Ok)?;
+            ended.push((entry.clone(), Ending::Dropped));
         }
     }
     Ok(end(checkpoint, ended, removed))
@@ -111,7 +132,10 @@ pub fn end_all(checkpoint: Checkpoint, role: Role, removed: &mut Vec<String>) ->
             .edited(&sections.map(|section| checkpoint.replace_body(section, "None")).collect::<Vec<_>>());
     }
     let checkpoint = replacing::without_signatures(checkpoint, role);
-    let sections = checkpoint.sections_of(role).into_iter().filter(|section| !checkpoint.is_status(section));
+    let sections = checkpoint
+        .sections_of(role)
+        .into_iter()
+        .filter(|section| !checkpoint.is_status(section) && checkpoint.has_text(section));
     let named = sections.filter(|section| checkpoint.spec(section).is_some_and(|spec| !spec.is_fallback));
     let edits: Vec<Edit> = named.map(|section| checkpoint.replace_body(section, "None")).collect();
     replacing::applied(&checkpoint, &edits, removed)

@@ -1,6 +1,7 @@
 //! What a save does to a checkpoint's text. Text goes in and text comes out; nothing here knows the disk.
 
 mod adding;
+mod amendment;
 mod ending;
 mod entries;
 mod naming;
@@ -10,4 +11,5 @@ mod replacing;
 mod table;
 mod values;
 
-pub use table::{Amendment, amend};
+pub use amendment::Amendment;
+pub use table::amend;

@@ -1,5 +1,6 @@
 //! The one rule for every save. What it adds, replaces or ends follows from the role, and never from the wording.
 
+use super::amendment::Amendment;
 use super::{adding, ending, nesting, order, replacing};
 use crate::checkpoint::{Checkpoint, says_none};
 use crate::formats::Role;
@@ -25,19 +26,6 @@ fn kind(role: Option<Role>) -> Kind {
         Some(Next | Blocked | Decisions | Constraints | Debt | Files | Plans) => Kind::Open,
         Some(Done | Notes) => Kind::Record,
     }
-}
-
-/// What a save asks for, besides its content.
-#[derive(Clone, Default)]
-pub struct Amendment {
-    /// Steps that go before all others.
-    pub first: Vec<String>,
-    /// Open things to remove, each by a unique part of its text or a step's number.
-    pub drop: Vec<String>,
-    /// Debt that is repaired, each by a unique part of its text.
-    pub resolve: Vec<String>,
-    /// The given lists of open things take the place of their sections.
-    pub replaces: bool,
 }
 
 pub struct Amended {

@@ -1,6 +1,6 @@
 //! Plain texts as Markdown that reads back as those texts.
 
-use crate::checkpoint::{OPEN_COMMENT, is_marked_done};
+use crate::checkpoint::{OPEN_COMMENT, is_bookkeeping_label, is_marked_done, is_warning};
 use crate::formats::{Format, Role};
 use crate::syntax::{TEXT_COMMENT, escape, fence, label, list_marker, name_key, secrets};
 use crate::text::Span;
@@ -10,28 +10,31 @@ pub fn identity(text: &str) -> String {
     secrets::mask(text).split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-/// Whether a line of a free-form file would begin a section or set a field.
-fn reads_as_label(line: &str, format: &Format) -> bool {
-    let content = list_marker(line.trim_start()).map_or(line, |(_, content)| content).trim_start();
-    let Some(label) = label(content, Span::all(content)).filter(|_| format.is_free_form) else { return false };
+/// Whether a line would begin a section, set a field, or be passed over as one.
+fn reads_as_label(content: &str, format: &Format) -> bool {
+    let Some(label) = label(content, Span::all(content)) else { return false };
     let name = label.name.of(content);
-    format.section_by_heading(name).is_some()
-        || format.fields.iter().flat_map(|spec| spec.keys()).any(|key| key == name_key(name))
+    let is_field = || format.fields.iter().flat_map(|spec| spec.keys()).any(|key| key == name_key(name));
+    (format.is_lenient && is_bookkeeping_label(name))
+        || (format.is_free_form && (format.section_by_heading(name).is_some() || is_field()))
 }
 
 /// Puts a comment behind each line whose words a reader would take for more than text.
 fn guarded(markdown: &str, value: &str, role: Role, format: &Format) -> String {
     let can_be_resolved = matches!(role, Role::Next | Role::Blocked | Role::Debt | Role::Constraints | Role::Plans);
-    // Within these sections a reader looks for no labels.
-    let is_sealed = matches!(role, Role::Next | Role::Debt | Role::Decisions);
+    // Among steps a reader looks for no labels, and it shows no step or blocker as a warning.
+    let has_labels = !matches!(role, Role::Next | Role::Debt);
+    let is_warning = !matches!(role, Role::Next | Role::Blocked | Role::Constraints)
+        && !(role == Role::Notes && format.is_native)
+        && value.lines().chain([identity(value).as_str()]).any(is_warning);
     let mut is_code = false;
     let mut lines = Vec::new();
     for line in markdown.split('\n') {
         let mut line = line.to_owned();
         is_code ^= fence(&line).is_some();
-        // Others keep their warnings among the notes, so `resume` looks for prohibitions there.
-        let is_note = role == Role::Notes && format.is_lenient && !line.is_empty() && fence(&line).is_none();
-        if !is_code && (is_note || (!is_sealed && reads_as_label(&line, format))) {
+        let content = list_marker(line.trim_start()).map_or(line.as_str(), |(_, content)| content).trim_start();
+        let is_text = !is_code && !content.is_empty() && fence(content).is_none();
+        if is_text && (is_warning || (has_labels && reads_as_label(content, format))) {
             line += &format!(" {TEXT_COMMENT}");
         }
         if lines.is_empty() && can_be_resolved && is_marked_done(&identity(value)) {

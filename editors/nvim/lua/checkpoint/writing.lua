@@ -173,7 +173,8 @@ function M.restore(given)
       return vim.notify("No other version is kept")
     end
     local function describe(version)
-      return ("%d  %s  %s"):format(version.number, server.minute(version.time), server.text(version.change) or "")
+      local change, goal = server.text(version.change) or "", server.text(version.goal) or ""
+      return ("%d  %s  %s  %s"):format(version.number, server.minute(version.time), change, goal)
     end
     vim.ui.select(others, { prompt = "Restore which version?", format_item = describe }, function(version)
       if version then
