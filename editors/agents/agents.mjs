@@ -48,7 +48,7 @@ export const AGENTS = {
       const added = content.trimEnd().replace(/^/gm, "+");
       return { tool: "apply_patch", input: `*** Begin Patch\n*** Add File: ${path}\n${added}\n*** End Patch\n` };
     },
-    shell: (cmd) => ({ tool: "exec_command", input: { cmd } }),
+    shell: (cmd) => ({ tool: "exec_command", input: { cmd, yield_time_ms: 30_000 } }),
     ours: (name, input) => ({ tool: name, namespace: "mcp__checkpoint", input }),
     async start(sandbox, url) {
       const settings = `model = "gpt-5.5"

@@ -73,6 +73,49 @@ for (const name of ["claude", "codex", "gemini", "copilot"]) {
   });
 }
 
+for (const [first, second] of [["claude", "gemini"], ["opencode", "copilot"], ["claude", "codex"]]) {
+  test(`${first} and ${second} each keep their own task in one checkout`, async (context) => {
+    const [sandbox, a, b] = [new Sandbox(context), AGENTS[first], AGENTS[second]];
+    sandbox.run(BINARY, "setup", first, second);
+    const wait = (file) => `until [ -e ${file} ]; do sleep 0.2; done`;
+    // Codex's sandbox lets a shell command read our records, but not write them.
+    const [inShell, steps] = second === "codex" ? ["resume", ["P1"]] : ["save --next P2", ["P1", "P2"]];
+    // Each goes on just after the other has saved.
+    const [, turns] = await Promise.all([
+      session(sandbox, first, [
+        a.shell(wait("b0")),
+        a.ours("save", { goal: "Retry", next: ["R1"] }),
+        a.shell(`touch a1; ${wait("b1")}`),
+        a.shell(`${BINARY} save --next R2`),
+        a.shell(`touch a2; ${wait("b2")}`),
+        a.ours("save", { next: ["R3"] }),
+        DONE,
+      ]),
+      session(sandbox, second, [
+        b.shell(`touch b0; ${wait("a1")}`),
+        b.ours("save", { goal: "Pause", next: ["P1"] }),
+        b.shell(`touch b1; ${wait("a2")}`),
+        b.shell(`${BINARY} ${inShell}`),
+        b.shell("touch b2"),
+        DONE,
+      ]),
+    ]);
+    const open = (topic) => JSON.parse(sandbox.run(BINARY, "resume", "--json", topic)).next;
+    assert.deepEqual([open("retry"), open("pause")], [["R1", "R2", "R3"], steps]);
+    if (second === "codex") assertSent(turns[4], "Goal: Pause");
+  });
+}
+
+test("claude saves in the worktree that it has entered", async (context) => {
+  const [sandbox, agent] = [new Sandbox(context), AGENTS.claude];
+  sandbox.run(BINARY, "setup", "claude");
+  const enter = { tool: "EnterWorktree", input: { name: "pause" } };
+  const save = (goal) => agent.ours("save", { goal, next: [`Go on with ${goal}`] });
+  await session(sandbox, "claude", [save("Retry"), enter, save("Pause"), DONE]);
+  assert.doesNotMatch(sandbox.read(".checkpoint"), /Pause/);
+  assert.match(sandbox.read(".claude/worktrees/pause/.checkpoint"), /Go on with Pause/);
+});
+
 test("the marketplace is valid, and its plugin says each thing once, also beside setup", async (context) => {
   const [sandbox, plugin] = [new Sandbox(context), `${REPOSITORY}editors/claude-code`];
   for (const folder of [REPOSITORY, plugin]) assert.match(sandbox.run(CLAUDE, "plugin", "validate", folder), /Validation passed\n/);

@@ -138,16 +138,16 @@ fn checkpoint(project: &Project) -> Verdict {
 }
 
 /// The project's file and the user's.
-fn paths(project: &Project, root: &Path, place: &Place) -> Vec<PathBuf> {
-    let of_user = place.of_user(&project.workspace.environment);
-    [root.join(place.project)].into_iter().chain(of_user).map(as_it_exists).collect()
+fn paths(project: &Project, root: &Path, agent: &Agent, place: &Place) -> Vec<PathBuf> {
+    let of_user = agent.of_user(place, &project.workspace.environment);
+    [agent.root_of(place, root).join(place.project)].into_iter().chain(of_user).map(as_it_exists).collect()
 }
 
 fn agent_state(project: &Project, root: &Path, agent: &Agent) -> AgentState {
-    let mut hooks = paths(project, root, &agent.hooks.0);
+    let mut hooks = paths(project, root, agent, &agent.hooks.0);
     hooks.extend(agent.personal_hooks.map(|path| root.join(path)));
     let mut needed = agent.events.iter().filter(|(moment, _)| *moment != Moment::Stop);
-    let servers = paths(project, root, &agent.server.0);
+    let servers = paths(project, root, agent, &agent.server.0);
     let ran = project.workspace.session_folder(root).and_then(|folder| folder.modified(&last_run_name(agent)));
     let environment = &project.workspace.environment;
     let has_plugin = has_plugin(agent, root, environment);
@@ -157,15 +157,16 @@ fn agent_state(project: &Project, root: &Path, agent: &Agent) -> AgentState {
         hooks: has_plugin || needed.all(|(_, event)| hooks.iter().any(|path| has_hook(path, event))),
         mcp: has_plugin
             || servers.iter().filter_map(|path| read(path)).any(|text| has_server(&text, agent.server.1) == Ok(true)),
-        skill: has_plugin || paths(project, root, &agent.skill).iter().any(|path| path.is_file()),
+        skill: has_plugin || paths(project, root, agent, &agent.skill).iter().any(|path| path.is_file()),
         last_run: ran.map(|time| chrono::DateTime::<Local>::from(time).fixed_offset()),
     }
 }
 
 fn unreadable_settings(project: &Project, root: &Path, agent: &Agent) -> Option<String> {
-    let hooks = if agent.hooks.1 == HookStyle::Script { Vec::new() } else { paths(project, root, &agent.hooks.0) };
+    let hooks =
+        if agent.hooks.1 == HookStyle::Script { Vec::new() } else { paths(project, root, agent, &agent.hooks.0) };
     let of_hooks = hooks.into_iter().filter_map(|path| Some((json_value(&read(&path)?).err()?, path)));
-    let servers = paths(project, root, &agent.server.0).into_iter();
+    let servers = paths(project, root, agent, &agent.server.0).into_iter();
     let of_servers = servers.filter_map(|path| Some((has_server(&read(&path)?, agent.server.1).err()?, path)));
     let (cause, path) = of_hooks.chain(of_servers).next()?;
     Some(format!("{}: {cause}", project.workspace.environment.display(&path)))

@@ -5,6 +5,8 @@ use std::borrow::Cow;
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::text::fingerprint;
+
 /// Values of the wrong type count as absent, like unknown fields.
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -15,7 +17,10 @@ pub struct Event {
     pub source: Value,
     pub stop_hook_active: Value,
     tool_name: Value,
+    tool_use_id: Value,
     tool_input: Value,
+    #[serde(alias = "tool_result")]
+    tool_response: Value,
 }
 
 const WRITING_TOOLS: &[&str] = &["write", "edit", "create", "replace", "insert", "patch"];
@@ -24,6 +29,15 @@ const PATCH_MARKS: &[&str] = &["*** Add File:", "*** Update File:", "*** Move to
 impl Event {
     pub fn parse(input: &[u8]) -> Option<Self> {
         serde_json::from_str(&encoding_rs::UTF_8.decode(input).0).ok()
+    }
+
+    /// The same for each installation that hears of this event.
+    pub fn identity(&self, agent: &str) -> String {
+        let Self { hook_event_name, session_id, source, stop_hook_active, tool_input, tool_use_id, .. } = self;
+        fingerprint(
+            format!("{agent} {hook_event_name} {session_id} {source} {stop_hook_active} {tool_use_id} {tool_input}")
+                .as_bytes(),
+        )
     }
 
     fn tool(&self) -> String {
@@ -63,8 +77,13 @@ impl Event {
         }
     }
 
-    /// One of our MCP tools, or our command line.
-    pub fn ran_us(&self) -> bool {
-        self.tool().contains("checkpoint") || self.shell_command().is_some_and(|line| line.contains("checkpoint-lsp"))
+    /// The input and the output of a call that saved or resumed, through MCP or our command line.
+    pub fn use_of_ours(&self) -> Option<String> {
+        let call = match self.shell_command() {
+            Some(line) => line.split_once("checkpoint-lsp")?.1.to_owned(),
+            None => self.tool().split_once("checkpoint")?.1.to_owned(),
+        };
+        let is_use = ["save", "resume"].iter().any(|word| call.contains(word));
+        is_use.then(|| format!("{} {}", self.tool_input, self.tool_response))
     }
 }

@@ -7,8 +7,8 @@ use std::time::{Duration, SystemTime};
 
 use serde_json::{Value, json};
 
+use super::answered::take_event;
 use super::event::Event;
-use super::installed::has_hook;
 use super::messages;
 use super::session::Session;
 use super::shell_writes::{self, ShellWrite};
@@ -16,6 +16,7 @@ use super::table::{Agent, CLAUDE, COPILOT, Moment};
 use crate::app::{self, CurrentRequest, CurrentStatus};
 use crate::evidence::Evidence;
 use crate::external::Runner;
+use crate::handoff::uses::{self, TaskId};
 use crate::handoff::{Project, saving};
 use crate::syntax::Parser;
 use crate::syntax::date::DateTime;
@@ -30,6 +31,8 @@ const MANY_COMMITS: usize = 3;
 const JUST_NOW: Duration = Duration::from_secs(120);
 /// One agent announces a compaction before every request.
 const TIME_BETWEEN_RECORDS: Duration = Duration::from_secs(60);
+/// Agents give this hook a second or so, and then kill it.
+const TIME_FOR_GIT_AT_THE_END: Duration = Duration::from_millis(700);
 const MAX_FILES_AN_EVENT: usize = 10;
 
 #[derive(Default)]
@@ -57,14 +60,25 @@ pub fn answer(call: &HookCall, input: &[u8], mut environment: Environment, now: 
         environment.current_folder = environment.resolve(Path::new(folder));
     }
     let folder = project_folder(agent, &environment);
-    if is_answered_by_another(call, agent, is_borrowed, &event.hook_event_name, &folder, &environment) {
+    let is_plugin = call.agent.is_none() && (environment.variable)("CLAUDE_PLUGIN_ROOT").is_some();
+    let installation = format!("{} {} {is_plugin}", named.name, call.is_users_own);
+
+    let process = environment.caller.process.take();
+    environment.caller.session = event.session_id.as_str().map(str::to_owned);
+    let workspace = &Workspace::new(environment, rules::rule_ids()).frozen().forgiving_config();
+    let records = workspace.session_folder(&folder);
+    if records
+        .as_ref()
+        .is_some_and(|records| !take_event(records, event.identity(agent.name), installation, now.into()))
+    {
         tracing::info!("another installation of the hook answers this event");
         return None;
     }
-
-    let workspace = &Workspace::new(environment, rules::rule_ids()).frozen().forgiving_config();
-    let evidence = &Evidence::new(Runner::new(true)).without_trackers();
-    let mut session = Session::load(workspace.session_folder(&folder), agent, event.session_id.as_str());
+    let runner =
+        if moment == Moment::End { Runner::new(true).within(TIME_FOR_GIT_AT_THE_END) } else { Runner::new(true) };
+    let evidence = &Evidence::new(runner).without_trackers();
+    let mut session = Session::load(records, agent, event.session_id.as_str());
+    session.tie_process(process.as_deref());
     let hook = Hook { agent, event: &event, workspace, evidence, folder, now };
     let said = match moment {
         Moment::AfterTool => hook.after_tool(&mut session),
@@ -94,30 +108,6 @@ fn project_folder(agent: &Agent, environment: &Environment) -> PathBuf {
     let Some(named) = named.map(|folder| environment.resolve(Path::new(&folder))) else { return current.clone() };
     let is_in_the_project = named == *current || project_identity(&named) == project_identity(current);
     if is_in_the_project { current.clone() } else { named }
-}
-
-/// One event may reach several installations. The project's answers, else the user's, else a plugin or a borrowed one.
-fn is_answered_by_another(
-    call: &HookCall,
-    agent: &Agent,
-    is_borrowed: bool,
-    event: &str,
-    folder: &Path,
-    environment: &Environment,
-) -> bool {
-    let is_plugin = call.agent.is_none() && (environment.variable)("CLAUDE_PLUGIN_ROOT").is_some();
-    if !is_plugin && !is_borrowed && !call.is_users_own {
-        return false;
-    }
-    let started_in = if agent.reads_only_start_folder { (environment.variable)("CLAUDE_PROJECT_DIR") } else { None };
-    let root = started_in.map(PathBuf::from).or_else(|| repository_of(folder)).unwrap_or_else(|| folder.to_owned());
-    let in_project = |agent: &Agent| has_hook(&root.join(agent.hooks.0.project), event);
-    let of_user = |agent: &Agent| agent.hooks.0.of_user(environment).is_some_and(|path| has_hook(&path, event));
-    // In the home folder, the user's settings lie where a project's would.
-    let is_home = environment.home.as_ref() == Some(&root);
-    (in_project(agent) && !is_home)
-        || ((is_plugin || is_borrowed) && of_user(agent))
-        || (is_borrowed && (is_plugin || call.is_users_own) && in_project(&CLAUDE) && !is_home)
 }
 
 struct Hook<'a> {
@@ -152,8 +142,8 @@ impl<'a> Hook<'a> {
             let record = session.change();
             (record.began, record.start) = (Some(self.now.into()), self.project().work_state());
         }
-        if self.event.ran_us() {
-            session.claim_last_use();
+        if let Some(told) = self.event.use_of_ours() {
+            session.claim_use(&told);
         }
         if session.record.awaits_summary {
             session.change().awaits_summary = false;
@@ -209,15 +199,20 @@ impl<'a> Hook<'a> {
         if is_own {
             session.change().add_checkpoint(file.path());
         }
-        let error = saving::adopt(&self.project(), &file).err()?;
+        let error = saving::adopt(&self.project(), &file, is_own).err()?;
         Some(printable(&format!("checkpoint-lsp: {error}")))
     }
 
     fn summary(&self, session: &mut Session) -> Option<String> {
-        session.claim_last_use();
-        let file = session.record.checkpoints.iter().rev().find_map(|path| self.open(path))?;
-        let is_resumable = file.checkpoint.schema == Schema::Current && file.checkpoint.closing_comment().is_none();
-        is_resumable.then(|| messages::after_compaction(&self.project(), &file))
+        session.claim_use_if_alone();
+        Some(messages::after_compaction(&self.project(), &self.own_task()?))
+    }
+
+    /// The open task that this session has resumed or saved last.
+    fn own_task(&self) -> Option<File> {
+        let project = self.project();
+        let file = app::current(&project, &CurrentRequest::default()).ok()?.file?;
+        (file.checkpoint.schema == Schema::Current && uses::is_own_task(&project, &file)).then_some(file)
     }
 
     fn start(&self, session: &mut Session) -> Vec<String> {
@@ -248,6 +243,7 @@ impl<'a> Hook<'a> {
         record.folders = shell_writes::folders_to_watch(&project, file.map(File::path));
         if record.began.is_none() && self.event.source != "compact" {
             (record.began, record.start) = (Some(self.now.into()), project.work_state());
+            record.first_task = file.map(|file| TaskId::of(&project, file));
         }
         said
     }
@@ -270,8 +266,12 @@ impl<'a> Hook<'a> {
             return Vec::new();
         }
         let project = self.project();
-        session.claim_last_use();
+        session.claim_use_if_alone();
         let mut paths = session.record.checkpoints.clone();
+        // By now, `.checkpoint` may hold another session's task.
+        let own = self.own_task().map(|file| file.path().to_owned());
+        paths.retain(|path| own.as_ref().is_none_or(|own| path != own && !path.ends_with(".checkpoint")));
+        paths.extend(own);
         if session.record.began.is_none()
             && let Ok(current) = app::current(&project, &CurrentRequest::default())
             && matches!(current.status, CurrentStatus::Found | CurrentStatus::Ambiguous)

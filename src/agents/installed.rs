@@ -38,7 +38,7 @@ pub fn is_found(agent: &Agent, root: &Path, environment: &Environment) -> bool {
     let has_settings = |folder: PathBuf| {
         folder.read_dir().is_ok_and(|entries| entries.flatten().any(|entry| entry.file_name() != "handoffs"))
     };
-    let is_there = |place: &Place| place.of_user(environment).is_some_and(|path| path.exists());
+    let is_there = |place: &Place| agent.of_user(place, environment).is_some_and(|path| path.exists());
     on_path(agent.name, environment).is_some()
         || has_settings(root.join(&folder))
         || environment.home.as_ref().is_some_and(|home| has_settings(home.join(&folder)))
@@ -57,9 +57,14 @@ pub fn as_it_exists(path: PathBuf) -> PathBuf {
 /// The user's own `/checkpoint`, if there is one.
 pub fn own_command(agent: &Agent, root: &Path, environment: &Environment) -> Option<PathBuf> {
     let place = agent.own_command?;
-    let own_skill =
-        agent.skill.of_user(environment).filter(|path| read(path).is_some_and(|text| !text.contains(parts::MARK)));
-    [root.join(place.project)].into_iter().chain(place.of_user(environment)).find(|path| path.exists()).or(own_skill)
+    let own_skill = agent
+        .of_user(&agent.skill, environment)
+        .filter(|path| read(path).is_some_and(|text| !text.contains(parts::MARK)));
+    [root.join(place.project)]
+        .into_iter()
+        .chain(agent.of_user(&place, environment))
+        .find(|path| path.exists())
+        .or(own_skill)
 }
 
 /// A setting from the files that hold the agent's hooks, the most personal first.
@@ -70,7 +75,7 @@ pub fn setting(
     pointer: &str,
 ) -> Option<(serde_json::Value, PathBuf)> {
     let in_project = agent.personal_hooks.into_iter().chain([agent.hooks.0.project]).map(|path| root.join(path));
-    let mut paths = in_project.chain(agent.hooks.0.of_user(environment));
+    let mut paths = in_project.chain(agent.of_user(&agent.hooks.0, environment));
     paths.find_map(|path| Some((json_value(&read(&path)?).ok()?.pointer(pointer)?.clone(), path)))
 }
 

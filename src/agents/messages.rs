@@ -10,11 +10,12 @@ use crate::formats::Level;
 use crate::handoff::{Project, filed_under};
 use crate::report::{self, Remedies, View};
 use crate::syntax::date::age;
-use crate::text::{count, printable};
-use crate::workspace::File;
+use crate::text::{count, printable, shorten};
+use crate::workspace::{File, slug};
 
 /// Agents cut a longer answer off.
 const MAX_ANSWER_CHARS: usize = 9_500;
+const NAMED_TASKS: usize = 3;
 
 pub fn limited(text: &str) -> String {
     let mut used = 0;
@@ -101,7 +102,14 @@ pub fn session_start(project: &Project, current: &Current) -> Option<String> {
             count(current.candidates.len().saturating_sub(1), "other topic")
         ));
     } else if !current.candidates.is_empty() {
-        sentences.push(format!("`checkpoint-lsp list` shows {}.", count(current.candidates.len(), "other checkpoint")));
+        let topics: Vec<String> = current
+            .candidates
+            .iter()
+            .take(NAMED_TASKS)
+            .map(|other| shorten(&slug::of_topic(&other.topic), 60))
+            .collect();
+        let others = count(current.candidates.len(), "other checkpoint");
+        sentences.push(format!("`checkpoint-lsp list` shows {others}. Also open: {}.", topics.join(", ")));
     }
     let flags = if resumption.is_personal {
         // The whole of it would include its private notes.

@@ -1,5 +1,6 @@
 //! Inside the coding agents: their hooks, and the commands that install and examine those.
 
+mod answered;
 mod doctor;
 mod event;
 mod hook;

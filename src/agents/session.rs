@@ -4,13 +4,14 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use super::installed::last_run_name;
 use super::table::Agent;
-use crate::handoff::{SessionRecord, record_name};
+use crate::handoff::{SessionRecord, has_other_session, record_name, uses};
 use crate::workspace::SessionFolder;
 
 pub struct Session {
     folder: Option<SessionFolder>,
     /// `None` for an event without a session's id, of which nothing is kept.
     pub name: Option<String>,
+    key: Option<String>,
     pub record: SessionRecord,
     pub last_event: Option<SystemTime>,
     has_changed: bool,
@@ -24,7 +25,7 @@ impl Session {
         let last_event = stored.and_then(|(folder, name)| folder.modified(name));
         let has_changed = record.is_none();
         let record = record.unwrap_or_else(|| SessionRecord { agent: agent.title.to_owned(), ..Default::default() });
-        Self { folder, name, record, last_event, has_changed }
+        Self { folder, name, key: id.map(uses::session_key), record, last_event, has_changed }
     }
 
     pub fn change(&mut self) -> &mut SessionRecord {
@@ -44,9 +45,26 @@ impl Session {
         self.last_event = None;
     }
 
-    pub fn claim_last_use(&mut self) {
-        if let (Some(folder), Some(_)) = (&self.folder, &self.name) {
-            self.has_changed |= self.record.claim_last_use(folder);
+    /// The agent's shells and servers may know its process, and not its session.
+    pub fn tie_process(&self, process: Option<&str>) {
+        if let (Some(folder), Some(key), Some(process)) = (&self.folder, &self.key, process) {
+            uses::tie_process(folder, &uses::session_key(process), key);
+        }
+    }
+
+    /// After a command of ours, of which the agent `told` the input and the output.
+    pub fn claim_use(&self, told: &str) {
+        if let (Some(folder), Some(key)) = (&self.folder, &self.key) {
+            uses::claim_use(folder, key, self.last_event.or(self.record.began), told);
+        }
+    }
+
+    /// What was saved or resumed in its time is its own, where there is no other session.
+    pub fn claim_use_if_alone(&self) {
+        if let (Some(folder), Some(name), Some(key)) = (&self.folder, &self.name, &self.key)
+            && !has_other_session(folder, name)
+        {
+            uses::claim_use(folder, key, self.record.began, "");
         }
     }
 

@@ -131,7 +131,8 @@ pub fn with_hooks(text: &str, agent: &Agent, command: &str, events: &[(Moment, &
             continue;
         }
         list.append(input(&match agent.hooks.1 {
-            HookStyle::Grouped { timeout } => {
+            HookStyle::Grouped { timeout, timeout_at_end } => {
+                let timeout = if moment == Moment::End { timeout_at_end } else { timeout };
                 let commands = json!([{ "type": "command", "command": command, "timeout": timeout }]);
                 if moment == Moment::AfterTool {
                     json!({ "matcher": agent.matcher, "hooks": commands })

@@ -103,9 +103,18 @@ fn real(path: &Path) -> PathBuf {
     real_path(path).unwrap_or_else(|_| path.to_owned())
 }
 
+/// Such a file is the team's, and only a commit should delete it.
+fn is_tracked(project: &Project, path: &Path) -> bool {
+    let repository = path.parent().and_then(|folder| project.evidence.repository(folder));
+    repository.is_some_and(|repository| {
+        repository.name_of(path).is_some_and(|name| repository.git.is_tracked(&name) == Ok(true))
+    })
+}
+
 fn carry_out(project: &Project, request: &SetupRequest, planned: Planned) -> Result<ChangedFile> {
     let path = planned.path;
-    let is_removed = request.removes && settings::is_empty(&planned.after) && !path.is_symlink();
+    let is_removed =
+        request.removes && settings::is_empty(&planned.after) && !path.is_symlink() && !is_tracked(project, &path);
     let action = match planned.stored.bytes() {
         None => "created",
         Some(_) if is_removed => "removed",
@@ -122,18 +131,18 @@ fn carry_out(project: &Project, request: &SetupRequest, planned: Planned) -> Res
 }
 
 impl Plan<'_> {
-    fn path(&self, place: &Place) -> Result<PathBuf> {
+    fn path(&self, agent: &Agent, place: &Place) -> Result<PathBuf> {
         if !self.request.is_for_user {
-            return Ok(as_it_exists(self.root.join(place.project)));
+            return Ok(as_it_exists(agent.root_of(place, &self.root).join(place.project)));
         }
-        let path = place.of_user(&self.project.workspace.environment).map(as_it_exists);
+        let path = agent.of_user(place, &self.project.workspace.environment).map(as_it_exists);
         path.ok_or_else(|| Error::Refused("there is no home folder; set HOME".into()))
     }
 
-    fn read(&self, path: &Path) -> Result<Planned> {
+    fn read(&self, root: &Path, path: &Path) -> Result<Planned> {
         // The user's own links may lead anywhere, and a project's only within it.
         let real = real(path);
-        let bound = if self.request.is_for_user { real.parent().unwrap_or(&real) } else { &self.root }.to_owned();
+        let bound = if self.request.is_for_user { real.parent().unwrap_or(&real) } else { root }.to_owned();
         let stored = self.project.workspace.stored(&bound, path)?;
         let bytes = stored.bytes().unwrap_or_default();
         let (before, encoding) = decode(bytes).map_err(|cause| Error::NotText(path.to_owned(), cause))?;
@@ -142,8 +151,9 @@ impl Plan<'_> {
     }
 
     fn edit(&mut self, place: &Place, agent: &Agent, part: &str, edit: impl FnOnce(&str) -> Edited) -> Result<()> {
-        let path = self.path(place)?;
-        let mut planned = self.files.remove(&real(&path)).map_or_else(|| self.read(&path), Ok)?;
+        let path = self.path(agent, place)?;
+        let mut planned =
+            self.files.remove(&real(&path)).map_or_else(|| self.read(&agent.root_of(place, &self.root), &path), Ok)?;
         let refused = |cause| Error::file("edit", &path, format!("{cause}; nothing was changed"));
         let after = edit(&planned.after).map_err(refused)?;
         if after != planned.after {
@@ -159,18 +169,23 @@ impl Plan<'_> {
 
     /// Writes a whole file, or with no text removes it, unless it is the user's own.
     fn replace(&mut self, place: &Place, agent: &Agent, part: &str, text: impl FnOnce(&str) -> String) -> Result<()> {
-        let mut is_foreign = false;
+        let path = self.path(agent, place)?;
+        let stays = self.request.removes && is_tracked(self.project, &path);
+        let mut why_left = None;
         self.edit(place, agent, part, |old| {
-            is_foreign = !old.trim().is_empty() && !old.contains(parts::MARK);
-            let new = if is_foreign { old.to_owned() } else { text(old) };
+            why_left = match old.trim() {
+                "" => None,
+                _ if !old.contains(parts::MARK) => Some("is your own"),
+                _ if *place == agent.skill && parts::is_edited_skill(old) => Some("has been edited"),
+                _ => stays.then_some("is tracked by git"),
+            };
+            let new = if why_left.is_some() { old.to_owned() } else { text(old) };
             // Git may have changed its line ends.
             Ok(if old.lines().eq(new.lines()) { old.to_owned() } else { new })
         })?;
-        let path = self.project.workspace.environment.display(&self.path(place)?);
-        let warning = format!("{path} is your own, and was left as it is");
-        if is_foreign && !self.warnings.contains(&warning) {
-            self.warnings.push(warning);
-        }
+        let path = self.project.workspace.environment.display(&path);
+        let warning = why_left.map(|why| format!("{path} {why}, and was left as it is"));
+        self.warnings.extend(warning.filter(|warning| !self.warnings.contains(warning)));
         Ok(())
     }
 
@@ -210,9 +225,9 @@ impl Plan<'_> {
     fn remove(&mut self, agent: &Agent, others: &[&Agent]) -> Result<()> {
         let mut shared = Vec::new();
         for other in others {
-            let hooks = self.path(&other.hooks.0)?;
+            let hooks = self.path(other, &other.hooks.0)?;
             if other.events.iter().any(|(_, event)| has_hook(&hooks, event)) {
-                shared.extend([real(&self.path(&other.server.0)?), real(&self.path(&other.skill)?)]);
+                shared.extend([real(&self.path(other, &other.server.0)?), real(&self.path(other, &other.skill)?)]);
             }
         }
         if agent.hooks.1 == HookStyle::Script {
@@ -220,10 +235,10 @@ impl Plan<'_> {
         } else {
             self.edit(&agent.hooks.0, agent, "hooks", |text| settings::without_hooks(text, agent))?;
         }
-        if !shared.contains(&real(&self.path(&agent.server.0)?)) {
+        if !shared.contains(&real(&self.path(agent, &agent.server.0)?)) {
             self.edit(&agent.server.0, agent, "MCP server", |text| settings::without_server(text, agent.server.1))?;
         }
-        if !shared.contains(&real(&self.path(&agent.skill)?)) {
+        if !shared.contains(&real(&self.path(agent, &agent.skill)?)) {
             self.replace(&agent.skill, agent, "skill", |_| String::new())?;
         }
         Ok(())

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::workspace::{Environment, Error, Result};
+use crate::workspace::{Environment, Error, Result, main_worktree};
 
 /// What a hook is called for, in no agent's words.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,7 +24,7 @@ pub struct Place {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum HookStyle {
     /// JSON, with groups of commands under a matcher.
-    Grouped { timeout: u32 },
+    Grouped { timeout: u32, timeout_at_end: u32 },
     /// JSON, with one entry a command.
     Flat,
     /// A JavaScript file, which sends us Claude Code's events.
@@ -54,8 +54,8 @@ pub struct Agent {
     /// `CLAUDE_PROJECT_DIR` names its project.
     pub names_project: bool,
     pub hooks: (Place, HookStyle),
-    /// It takes a project's hooks only from the folder that it is started in.
-    pub reads_only_start_folder: bool,
+    /// In a linked worktree, it takes the hooks of the main checkout.
+    pub reads_main_checkout: bool,
     /// A command of the user's own, which our skill would hide.
     pub own_command: Option<Place>,
     /// Another file of the project from which it takes hooks.
@@ -89,7 +89,7 @@ pub const CLAUDE: Agent = Agent {
         (Moment::Stop, "Stop"),
         (Moment::End, "SessionEnd"),
     ],
-    reads_only_start_folder: true,
+    reads_main_checkout: false,
     own_command: Some(Place { project: ".claude/commands/checkpoint.md", user: "~/.claude/commands/checkpoint.md" }),
     matcher: "Write|Edit|MultiEdit|Bash|PowerShell|mcp__.*checkpoint.*",
     has_flat_answers: false,
@@ -97,7 +97,7 @@ pub const CLAUDE: Agent = Agent {
     names_project: true,
     hooks: (
         Place { project: ".claude/settings.json", user: "~/.claude/settings.json" },
-        HookStyle::Grouped { timeout: 10 },
+        HookStyle::Grouped { timeout: 10, timeout_at_end: 10 },
     ),
     personal_hooks: Some(".claude/settings.local.json"),
     server: (Place { project: ".mcp.json", user: "~/.claude.json" }, ServerStyle::Json),
@@ -109,10 +109,13 @@ const CODEX: Agent = Agent {
     name: "codex",
     title: "Codex",
     events: EVENTS,
-    reads_only_start_folder: false,
+    reads_main_checkout: true,
     own_command: None,
     names_project: false,
-    hooks: (Place { project: ".codex/hooks.json", user: "~/.codex/hooks.json" }, HookStyle::Grouped { timeout: 10 }),
+    hooks: (
+        Place { project: ".codex/hooks.json", user: "~/.codex/hooks.json" },
+        HookStyle::Grouped { timeout: 10, timeout_at_end: 3 },
+    ),
     personal_hooks: None,
     server: (Place { project: ".codex/config.toml", user: "~/.codex/config.toml" }, ServerStyle::Toml),
     skill: SHARED_SKILL,
@@ -138,7 +141,7 @@ const GEMINI: Agent = Agent {
     ],
     matcher: "write_file|replace|run_shell_command|.*checkpoint.*",
     // In milliseconds.
-    hooks: (GEMINI_SETTINGS, HookStyle::Grouped { timeout: 10_000 }),
+    hooks: (GEMINI_SETTINGS, HookStyle::Grouped { timeout: 10_000, timeout_at_end: 10_000 }),
     personal_hooks: None,
     server: (GEMINI_SETTINGS, ServerStyle::Json),
     skill: SHARED_SKILL,
@@ -150,7 +153,6 @@ pub const COPILOT: Agent = Agent {
     name: "copilot",
     title: "Copilot CLI",
     events: EVENTS,
-    reads_only_start_folder: false,
     own_command: None,
     has_flat_answers: true,
     gets_summary_late: true,
@@ -169,7 +171,6 @@ const OPENCODE: Agent = Agent {
     name: "opencode",
     title: "OpenCode",
     events: EVENTS,
-    reads_only_start_folder: false,
     own_command: None,
     names_project: false,
     hooks: (
@@ -202,6 +203,19 @@ impl Agent {
         })
     }
 
+    /// Where its project's settings of this kind lie, for the worktree at `root`.
+    pub fn root_of(&self, place: &Place, root: &Path) -> PathBuf {
+        if self.reads_main_checkout && *place == self.hooks.0 { main_worktree(root) } else { root.to_owned() }
+    }
+
+    /// The user's own settings of this kind. Gemini's variable moves its whole home, and so the skills that it shares.
+    pub fn of_user(&self, place: &Place, environment: &Environment) -> Option<PathBuf> {
+        match (environment.variable)("GEMINI_CLI_HOME").filter(|_| self.name == GEMINI.name) {
+            Some(home) => Some(environment.resolve(&Path::new(&home).join(place.user.strip_prefix("~/")?))),
+            None => place.of_user(environment),
+        }
+    }
+
     pub fn moment(&self, event: &str) -> Option<Moment> {
         self.events.iter().find(|(_, name)| *name == event).map(|(moment, _)| *moment)
     }
@@ -209,7 +223,7 @@ impl Agent {
 
 impl Place {
     /// `None` without a home folder.
-    pub fn of_user(&self, environment: &Environment) -> Option<PathBuf> {
+    fn of_user(&self, environment: &Environment) -> Option<PathBuf> {
         let moved = MOVED_BY_VARIABLES.iter().find_map(|(variable, usual, below)| {
             let rest = Path::new(self.user).strip_prefix(usual).ok()?;
             let folder = PathBuf::from((environment.variable)(variable)?);

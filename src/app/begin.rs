@@ -14,6 +14,7 @@ use crate::formats::{Base, DOCS, Format, Role};
 use crate::handoff::saving::{self, Writing};
 use crate::handoff::{Body, Content, ContentSection, Project, extract};
 use crate::syntax::Parser;
+use crate::workspace::slug::slug;
 use crate::workspace::{Error, File, Result, refuse_invalid};
 
 #[derive(Default, Deserialize)]
@@ -95,7 +96,7 @@ pub fn begin(project: &Project, request: &BeginRequest) -> Result<Saved> {
     }
     let writing = Writing { content, is_draft: true, ..Writing::default() };
     // In a topic, a slash is a word's; in a file's name it would be a folder's.
-    let slug = saving::slug(Some(&topic.replace(['/', '\\', '.'], " ")), None, None)?;
+    let slug = slug(Some(&topic.replace(['/', '\\', '.'], " ")), None, None)?;
     let resolve =
         || refuse_unsaved(separate_file(project, &format, &slug, project.now, request.force)?, &request.unsaved);
     Ok(Saved::of(project, saving::write(project, &writing, resolve)?))

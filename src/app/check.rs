@@ -194,7 +194,9 @@ impl Checker<'_> {
             }
         }
         if paths.is_empty() {
-            targets.extend(self.project.newest_briefing().map(|location| (location, Trigger::Walked)));
+            let outside =
+                self.project.newest_briefing().into_iter().chain(workspace.set_aside_tasks(&self.project.root));
+            targets.extend(outside.map(|location| (location, Trigger::Walked)));
         }
         targets.sort_by(|a, b| (&a.0.path, a.1 == Trigger::Walked).cmp(&(&b.0.path, b.1 == Trigger::Walked)));
         targets.dedup_by(|a, b| a.0.path == b.0.path);

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::request::warnings;
 use super::{CurrentRequest, CurrentStatus, current};
-use crate::handoff::{Listed, Project, saving};
+use crate::handoff::{Listed, Project, originals_of, saving, uses};
 use crate::workspace::{Error, Result, serialize};
 
 #[derive(Default, Deserialize)]
@@ -47,7 +47,11 @@ pub fn close(project: &Project, request: &CloseRequest) -> Result<Closed> {
     }
     if file.checkpoint.closing_comment().is_none() {
         let replaced = saving::close(project, &file)?;
-        project.note_save();
+        uses::note_save(project, replaced.file.as_ref().unwrap_or(&file));
+        // In the file too, so that no clone offers it.
+        for original in originals_of(project, &file) {
+            closed.warnings.extend(saving::close(project, &original).err().map(|error| error.to_string()));
+        }
         (closed.changed, closed.backup) = (true, replaced.backup);
         closed.warnings.extend(replaced.warnings.into_iter().chain(warnings(project, &[])));
         closed.current = current(project, &CurrentRequest::default()).ok().and_then(|next| next.path);

@@ -10,8 +10,9 @@ use super::request::warnings;
 use super::target::{refuse_unsaved, separate_file};
 use super::{Checked, Placed};
 use crate::checkpoint::Schema;
-use crate::handoff::{Project, saving, topic_of};
+use crate::handoff::{Project, SetAside, note_move, saving, topic_of};
 use crate::syntax::Parser;
+use crate::workspace::slug::slug;
 use crate::workspace::{Error, Result, refuse_invalid, serialize};
 
 #[derive(Default, Deserialize)]
@@ -39,6 +40,7 @@ pub struct Converted {
     pub format: String,
     #[serde(serialize_with = "serialize::optional_path")]
     pub backup: Option<PathBuf>,
+    pub set_aside: Option<SetAside>,
     pub diff: Option<String>,
     pub findings: Vec<Placed>,
     pub warnings: Vec<String>,
@@ -71,13 +73,15 @@ pub fn convert(project: &Project, request: &ConvertRequest) -> Result<Converted>
     let topic = topic_of(project, &source)
         .or_else(|| is_named_by_topic.then(|| source.name.slug.replace(['/', '\\', '.'], "-")));
     let stamp = writing.inherited.as_ref().map(|inherited| inherited.stamp.clone()).unwrap_or_default();
-    let slug = saving::slug(topic.as_deref(), writing.content.goal.as_deref(), stamp.branch.as_deref())?;
+    let slug = slug(topic.as_deref(), writing.content.goal.as_deref(), stamp.branch.as_deref())?;
     let resolve =
         || refuse_unsaved(separate_file(project, &format, &slug, stamp.time, request.force)?, &request.unsaved);
     let written = if request.diff {
         saving::preview(project, &writing, &resolve()?)?
     } else {
-        saving::write(project, &writing, resolve)?
+        let mut written = saving::write(project, &writing, resolve)?;
+        written.warnings.extend(note_move(project, &source, &written.file).err().map(|error| error.to_string()));
+        written
     };
 
     let (file, environment) = (&written.file, &workspace.environment);
@@ -90,6 +94,7 @@ pub fn convert(project: &Project, request: &ConvertRequest) -> Result<Converted>
         diff: request.diff.then(|| diff(&environment.display(file.path()), &old(), &file.checkpoint.text)),
         findings,
         backup: written.backup,
+        set_aside: written.set_aside,
         warnings: [Vec::from_iter(left_out), written.warnings, warnings(project, &[])].concat(),
     })
 }

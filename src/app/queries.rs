@@ -33,6 +33,11 @@ pub fn list(project: &Project, request: &ListRequest) -> Result<ListResult> {
     } else {
         project.list(request.all_projects)?
     };
+    // A file that cannot be read is among the problems already.
+    let current = project.choose(None).ok().filter(|choice| !choice.is_ambiguous).and_then(|choice| choice.file);
+    for entry in &mut checkpoints {
+        entry.current = current.as_ref().is_some_and(|file| file.path() == entry.path);
+    }
     checkpoints.retain(|entry| request.words.iter().all(|word| entry.mentions(word)));
     checkpoints.truncate(request.limit.unwrap_or(usize::MAX));
     Ok(ListResult { checkpoints, warnings: warnings(project, &problems) })
@@ -56,7 +61,8 @@ pub struct SearchResult {
 
 pub fn search(project: &Project, request: &SearchRequest) -> Result<SearchResult> {
     let (matches, problems) = project.search(&request.text, request.notes)?;
-    let notes_skipped = !request.notes && project.root.join(".checkpoint").is_file();
+    let notes_skipped = !request.notes
+        && (project.root.join(".checkpoint").is_file() || !project.workspace.set_aside_tasks(&project.root).is_empty());
     Ok(SearchResult { matches, notes_skipped, warnings: warnings(project, &problems) })
 }
 

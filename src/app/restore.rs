@@ -107,7 +107,9 @@ fn chosen(
             let name = crate::workspace::file_name(path);
             let is_built_on = history
                 .is_some_and(|history| history.members.iter().any(|member| member.previous.as_deref() == Some(name)));
-            return Ok((!is_built_on).then_some((Change { cause: Cause::Restored, bytes: None }, None)));
+            return Ok(
+                (!is_built_on).then_some((Change { cause: Cause::Restored, bytes: None, is_other_task: false }, None))
+            );
         }
         None => match versions.iter().find(|version| !is_current(version)) {
             Some(version) => version,
@@ -119,7 +121,14 @@ fn chosen(
             format!("the copy of version {} is damaged, so nothing was written; choose another", version.number);
         Error::file("restore", path, cause)
     })?;
-    Ok(Some((Change { cause: Cause::Restored, bytes: Some(bytes) }, Some(version.number))))
+    // To go back to another task's version is not to undo the task that is there now.
+    let topic = |bytes: &[u8]| {
+        let text = decode(bytes).ok()?.0;
+        let file = project.workspace.parse(&project.workspace.locate(path), text, &mut Parser::default())?;
+        file.checkpoint.written_stamp()?.0.topic
+    };
+    let is_other_task = to.is_some() && now.and_then(topic).is_some_and(|held| Some(held) != topic(&bytes));
+    Ok(Some((Change { cause: Cause::Restored, bytes: Some(bytes), is_other_task }, Some(version.number))))
 }
 
 /// A folder, such as that of a briefing or of a worktree that is gone, means the file that was last written in it.

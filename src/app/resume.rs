@@ -11,7 +11,8 @@ use super::{Checked, CurrentRequest, CurrentStatus, Placed, current};
 use crate::checkpoint::Schema;
 use crate::evidence::Baseline;
 use crate::handoff::{
-    Dialogue, Drift, Listed, Ports, Project, ServerReport, Summary, UnsavedSession, record_resumption,
+    Dialogue, Drift, Listed, Ports, Project, ServerReport, Summary, UnsavedSession, filed_under, record_resumption,
+    uses,
 };
 use crate::syntax::Parser;
 use crate::syntax::date::{DateTime, age};
@@ -80,6 +81,8 @@ pub struct Resumption {
     pub path: Option<PathBuf>,
     pub format: Option<String>,
     pub reason: Option<String>,
+    /// The name of the project that it is about, if that is not this one.
+    pub other_project: Option<String>,
     #[serde(serialize_with = "serialize::optional_time")]
     pub updated: Option<DateTime>,
     #[serde(flatten)]
@@ -191,6 +194,8 @@ fn heading(project: &Project, file: &File) -> Resumption {
     Resumption {
         path: Some(file.path().to_owned()),
         format: Some(file.format().id.clone()),
+        other_project: (file.location.is_detached() && !file.knows_project)
+            .then(|| filed_under(file.path()).to_owned()),
         updated,
         schema: Some(file.checkpoint.schema),
         is_stale: updated.zip(limit).is_some_and(|(updated, limit)| project.now - updated > limit),
@@ -265,7 +270,7 @@ fn decide(
         }
         Decision::Resume => {
             project.workspace.unmark_discarded(file.path());
-            project.note_use(file);
+            uses::note_resume(project, file);
             if (request.record || is_asked) && file.format().is_chain() && file.root == project.root {
                 result.recorded = record_resumption(project, file)?;
             }

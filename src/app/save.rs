@@ -10,7 +10,7 @@ use super::{Checked, Placed, SaveRequest};
 use crate::checkpoint::suspicious;
 use crate::formats::Role;
 use crate::handoff::saving::{self, Written};
-use crate::handoff::{Dialogue, Listed, Project, ServerReport, TicketComment};
+use crate::handoff::{Dialogue, Listed, Project, ServerReport, SetAside, TicketComment, task_name};
 use crate::workspace::{Error, Result, serialize};
 
 #[derive(Default, PartialEq, Eq)]
@@ -47,6 +47,9 @@ pub struct Saved {
     #[serde(serialize_with = "serialize::optional_path")]
     pub path: Option<PathBuf>,
     pub format: Option<String>,
+    pub topic: Option<String>,
+    /// The open task that this new one has followed.
+    pub set_aside: Option<SetAside>,
     /// The steps that are still open, as `resume` would number them.
     pub next: Vec<String>,
     /// What the checkpoint said, and no longer says.
@@ -75,6 +78,8 @@ impl Saved {
         Self {
             path: Some(file.path().to_owned()),
             format: Some(file.format().id.clone()),
+            topic: task_name(project, file),
+            set_aside: written.set_aside,
             next: project.summarise(file).next,
             removed: written.removed.iter().map(|text| suspicious::withheld(text)).collect(),
             backup: written.backup,

@@ -88,6 +88,9 @@ pub struct SaveRequest {
     /// The checkpoint that the caller is working with, in place of the one that `resume` would pick.
     #[serde(skip)]
     pub current: Option<PathBuf>,
+    /// A new goal for the task that the calling session has used last is a rewording.
+    #[serde(skip)]
+    pub may_reword_own_task: bool,
     /// Content as Markdown, which the front end has read.
     #[serde(skip)]
     pub markdown: Option<String>,
@@ -109,6 +112,7 @@ impl SaveRequest {
             filed_under: self.project.as_deref(),
             current: self.current.as_deref(),
             is_current_task: self.add,
+            may_reword_own_task: self.may_reword_own_task,
             force: self.force,
         }
     }

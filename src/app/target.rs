@@ -7,10 +7,11 @@ use std::sync::Arc;
 
 use crate::checkpoint::Schema;
 use crate::formats::{Format, Update};
-use crate::handoff::saving::{self, Start, Target, Writing, goal_words, storage_of};
-use crate::handoff::{Destination, Project, Tasks, goal_of, topic_of};
+use crate::handoff::saving::{self, Start, Target, Writing, storage_of};
+use crate::handoff::{Destination, Project, SetAside, Tasks, goal_of, task_name, topic_of, uses};
 use crate::syntax::Parser;
 use crate::syntax::date::DateTime;
+use crate::workspace::slug::{goal_words, slug};
 use crate::workspace::{Error, File, Result, refuse_invalid};
 
 /// What a caller says about where its save goes.
@@ -24,6 +25,8 @@ pub struct Wish<'a> {
     pub current: Option<&'a Path>,
     /// It is the current task, even if the goal is reworded.
     pub is_current_task: bool,
+    /// The same, but only for the task that the calling session has resumed or saved.
+    pub may_reword_own_task: bool,
     /// A `.checkpoint` in no known schema may be replaced.
     pub force: bool,
 }
@@ -49,41 +52,47 @@ impl Goal<'_> {
 
 pub fn resolve(project: &Project, wish: &Wish, writing: &Writing) -> Result<Target> {
     let format = wish.format.map(|id| project.workspace.config(&project.root)?.format(id)).transpose()?;
-    let topic = wish.topic.map(|topic| saving::slug(Some(topic), None, None)).transpose()?;
+    let topic = wish.topic.map(|topic| slug(Some(topic), None, None)).transpose()?;
     let goal = Goal { writing, by_format: RefCell::default() };
-    let task_in = |only: Option<&Format>| match wish.filed_under {
-        Some(_) => Ok(None),
-        None => task(project, wish, topic.as_deref(), &goal, only),
+    let has_goal = goal.words(&crate::formats::free_form()).is_some();
+    let tasks_in = |only: Option<&Format>| match wish.filed_under {
+        Some(_) => Ok(Tasks::none(project)),
+        // A file that cannot be read must not keep new work from being saved.
+        None => Tasks::of(project, only)
+            .or_else(|error| if has_goal && !wish.is_current_task { Ok(Tasks::none(project)) } else { Err(error) }),
     };
-    if let Some(file) = task_in(format.as_deref())? {
+    let mut tasks = tasks_in(format.as_deref())?;
+    if let Some(file) = task(project, &tasks, wish, topic.as_deref(), &goal, format.as_deref())? {
         return continued(project, file, topic);
     }
-    let Some(format) = format else {
-        let (format, hint) = format_for_new_task(project, wish, &goal)?;
-        let mut target = new_file(project, wish, format, topic, &goal, None)?;
-        target.warnings.extend(hint);
-        return Ok(target);
+    let (format, hint, earlier) = match format {
+        Some(format) => {
+            // The task may be in another format so far. What cannot be read there is no reason to fail.
+            tasks = tasks_in(None).unwrap_or(tasks);
+            let earlier = task(project, &tasks, wish, topic.as_deref(), &goal, None).ok().flatten();
+            (format, None, earlier.filter(|file| !file.format().is_data))
+        }
+        None => format_for_new_task(project, wish, &goal).map(|(format, hint)| (format, hint, None))?,
     };
-    // The task may be in another format so far. What cannot be read there is no reason to fail.
-    let earlier = task_in(None).ok().flatten().filter(|file| !file.format().is_data);
+    let follows = tasks.current().ok().flatten().filter(|_| earlier.is_none());
     let topic = topic.or_else(|| topic_of(project, earlier.as_ref()?));
-    new_file(project, wish, format, topic, &goal, earlier)
+    let mut target = new_file(project, &tasks, wish, format, topic, &goal, earlier)?;
+    target.warnings.extend(hint);
+    let follows = follows.filter(|file| file.path() != target.destination.path());
+    target.follows = follows.map(|file| SetAside { topic: task_name(project, &file), path: file.path().to_owned() });
+    Ok(target)
 }
 
 /// The newest file of the open task that a save belongs to; `None` if it begins a new one.
 fn task(
     project: &Project,
+    tasks: &Tasks,
     wish: &Wish,
     topic: Option<&str>,
     goal: &Goal,
     only: Option<&Format>,
 ) -> Result<Option<File>> {
     let has_goal = goal.words(&crate::formats::free_form()).is_some();
-    let tasks = match Tasks::of(project, only) {
-        // A file that cannot be read must not keep new work from being saved.
-        Err(_) if has_goal && !wish.is_current_task => return Ok(None),
-        tasks => tasks?,
-    };
     if let Some(named) = topic.map_or(Ok(None), |topic| tasks.of_topic(topic))? {
         return Ok(Some(named));
     }
@@ -93,12 +102,14 @@ fn task(
         Some(file) => Ok(Some(tasks.newest_of(file)?)),
         None => tasks.current(),
     };
-    // A task without a topic of its own may get one.
     let may_be_meant = |file: &File| {
-        let has_other_topic = topic.is_some() && topic_of(project, file).is_some();
         let is_draft_of_its_own = goal.writing.is_draft && goal.words(file.format()).is_none();
-        !has_other_topic
-            && (wish.is_current_task || (goal.fits(file) && !is_draft_of_its_own && file.format().storage.is_some()))
+        let fits = goal.fits(file) && !is_draft_of_its_own && file.format().storage.is_some();
+        match topic {
+            // A task without a topic of its own may get one.
+            Some(_) => topic_of(project, file).is_none() && fits,
+            None => fits || wish.is_current_task || (wish.may_reword_own_task && uses::is_own_task(project, file)),
+        }
     };
     match current {
         Ok(Some(file)) if may_be_meant(&file) => Ok(Some(file)),
@@ -108,8 +119,13 @@ fn task(
     }
 }
 
+fn is_named_by_topic(format: &Format) -> bool {
+    format.storage.as_ref().is_some_and(|storage| storage.name.contains("{topic}"))
+}
+
+/// A series records it although its names tell it too: that is what keeps a task open behind another.
 fn recorded_topic(format: &Format, topic: Option<String>) -> Option<String> {
-    topic.filter(|_| format.storage.as_ref().is_some_and(|storage| !storage.name.contains("{topic}")))
+    topic.filter(|_| format.is_series || !is_named_by_topic(format))
 }
 
 /// A task goes on in its own file. In a series, and with a briefing on another day, it gets the next one.
@@ -127,7 +143,15 @@ fn continued(project: &Project, file: File, topic: Option<String>) -> Result<Tar
         Destination::of(&file)
     };
     let start = if destination.path() == file.path() { Start::Itself(file) } else { Start::After(file) };
-    Ok(Target { destination, slug, topic: recorded_topic(&format, topic), format, start, warnings: Vec::new() })
+    Ok(Target {
+        destination,
+        slug,
+        topic: recorded_topic(&format, topic),
+        format,
+        start,
+        follows: None,
+        warnings: Vec::new(),
+    })
 }
 
 /// The configured one, else that of the newest checkpoint if it is native, else `session`.
@@ -161,6 +185,7 @@ fn format_for_new_task(project: &Project, wish: &Wish, goal: &Goal) -> Result<(A
 /// For a task that has no open file in `format`. One that stands under the name already may be opened again, or replaced.
 fn new_file(
     project: &Project,
+    tasks: &Tasks,
     wish: &Wish,
     format: Arc<Format>,
     topic: Option<String>,
@@ -171,7 +196,11 @@ fn new_file(
     let feature = content.fields.iter().find(|field| field.name == "feature").map(|field| field.value.clone());
     let subject = feature.or(content.goal).or_else(|| Some(earlier.as_ref()?.checkpoint.goal()?.0));
     let branch = project.repository().and_then(|repository| repository.head().ok()?.branch.clone());
-    let slug = saving::slug(topic.as_deref(), subject.as_deref(), branch.as_deref())?;
+    let mut slug = slug(topic.as_deref(), subject.as_deref(), branch.as_deref())?;
+    if topic.is_none() && earlier.is_none() && tasks.has_topic(&slug) {
+        // Two goals may begin with the same words.
+        slug = (2..).map(|number| format!("{slug}-{number}")).find(|slug| !tasks.has_topic(slug)).unwrap_or_default();
+    }
     let is_same_work = |path: &Path| {
         let Ok(Some(stored)) = workspace.open(&workspace.locate_as(path, Arc::clone(&format)), &mut Parser::default())
         else {
@@ -184,20 +213,41 @@ fn new_file(
         !format.is_series && !is_from_elsewhere && (topic.is_some() || goal.fits(&stored))
     };
     let folders = saving::folder_for(project, &format, wish.filed_under)?;
-    let destination = saving::named_file(project, &format, folders, (&slug, project.now), is_same_work)?;
+    let mut destination = saving::named_file(project, &format, folders, (&slug, project.now), is_same_work)?;
 
     let mut warnings = Vec::new();
-    let start =
-        match occupant(project, &destination, wish, &mut warnings)? {
-            Some(file) if file.checkpoint.closing_comment().is_none() || goal.fits(&file) => Start::Itself(file),
-            closed => {
-                warnings.extend(closed.map(|_| {
-                    "the checkpoint was closed, so this one starts blank; its text is in the backup".to_owned()
-                }));
-                earlier.map_or(Start::Blank, Start::After)
-            }
-        };
-    Ok(Target { destination, slug, topic: recorded_topic(&format, topic), format, start, warnings })
+    let mut own_topic =
+        topic.clone().or_else(|| (format.is_series || (format.is_personal && subject.is_some())).then(|| slug.clone()));
+    let is_this_task = |file: &File| match (&topic, topic_of(project, file)) {
+        _ if is_named_by_topic(&format) && file.checkpoint.closing_comment().is_none() => true,
+        (Some(given), Some(held)) if !is_named_by_topic(&format) => {
+            *given == held && (goal.fits(file) || file.checkpoint.closing_comment().is_none())
+        }
+        _ => goal.fits(file),
+    };
+    let start = match occupant(project, &destination, wish, &mut warnings)? {
+        Some(file) if is_this_task(&file) => {
+            own_topic = topic_of(project, &file).or(own_topic);
+            Start::Itself(file)
+        }
+        Some(file) if file.checkpoint.closing_comment().is_some() => {
+            warnings.push("the checkpoint was closed, so this one starts blank; its text is in the backup".to_owned());
+            earlier.map_or(Start::Blank, Start::After)
+        }
+        // Other work never replaces a file that a team shares.
+        Some(_) if !format.is_personal => {
+            let is_chosen = wish.format.is_some() || workspace.config(&project.root)?.default_format().is_some();
+            let Some(beside) = saving::file_beside(project, &destination, &format, &slug).filter(|_| is_chosen) else {
+                let session = workspace.config(&project.root)?.format("session")?;
+                return new_file(project, tasks, wish, session, topic, goal, earlier);
+            };
+            (destination, own_topic) = (beside, Some(slug.clone()));
+            earlier.map_or(Start::Blank, Start::After)
+        }
+        // The commit sets aside what `.checkpoint` holds.
+        _ => earlier.map_or(Start::Blank, Start::After),
+    };
+    Ok(Target { destination, slug, topic: recorded_topic(&format, own_topic), format, start, follows: None, warnings })
 }
 
 /// The checkpoint at `destination`, unless there is none or the save may replace what is there.
@@ -222,7 +272,9 @@ fn occupant(
     match file.checkpoint.schema {
         Schema::Current if !project.workspace.is_discarded(&file) => return Ok(Some(file)),
         Schema::Unknown if !wish.force => return Err(Error::WouldReplaceUnknown(path.to_owned())),
-        Schema::Old if wish.is_current_task => return Err(Error::OldSchema(path.to_owned())),
+        Schema::Old if wish.is_current_task || wish.may_reword_own_task => {
+            return Err(Error::OldSchema(path.to_owned()));
+        }
         Schema::Old => {
             refuse_invalid("replace", path, file.encoding)?;
             warnings.push("the file was in the old schema and was replaced; its text is in the backup".to_owned());
@@ -245,7 +297,8 @@ pub fn separate_file(
         return Err(Error::WouldReplace(destination.location.path));
     }
     let (format, slug) = (Arc::clone(format), slug.to_owned());
-    Ok(Target { destination, format, slug, topic: None, start: Start::Blank, warnings: Vec::new() })
+    let topic = (format.is_series || format.is_personal).then(|| slug.clone());
+    Ok(Target { destination, format, slug, topic, start: Start::Blank, follows: None, warnings: Vec::new() })
 }
 
 /// The editor would later write its own text over ours, or we over the user's.

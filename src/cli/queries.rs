@@ -22,7 +22,7 @@ pub fn list(project: &Project, arguments: &List) -> Result<Outcome> {
     } else if result.checkpoints.is_empty() {
         inform("No checkpoints found");
     } else {
-        print(&report::list_table(&result.checkpoints))?;
+        print(&report::list_table(&result.checkpoints, project.now))?;
     }
     Ok(Outcome::Done)
 }

@@ -40,9 +40,12 @@ pub fn run(project: &Project, arguments: &Resume) -> Result<Outcome> {
         inform("There is no .checkpoint to discard");
     } else if resumption.status == Status::Absent && resumption.reason.is_none() && terminal.can_ask() {
         // Scripts and agents run this at every start, and get no output. A person would take that for a fault.
-        inform(
-            "There is no open checkpoint here. `checkpoint-lsp list --worktrees` shows closed ones, and those of other worktrees.",
-        );
+        let has_closed = project.list(false).is_ok_and(|(listed, _)| listed.iter().any(|entry| entry.closed));
+        inform(if has_closed {
+            "All work here is closed. `checkpoint-lsp list` shows it."
+        } else {
+            "There is no open checkpoint here. `checkpoint-lsp list --worktrees` shows those of other worktrees."
+        });
     }
     if arguments.json {
         print_json(&report::json::of(&resumption))?;

@@ -29,6 +29,7 @@ fn read_markdown(project: &Project, path: &Path) -> Result<String> {
 fn request(project: &Project, arguments: &Save) -> Result<SaveRequest> {
     let content = &arguments.content;
     Ok(SaveRequest {
+        may_reword_own_task: false,
         topic: arguments.topic.clone(),
         format: arguments.format.clone(),
         agent: arguments.agent.clone(),

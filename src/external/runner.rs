@@ -55,6 +55,12 @@ impl Runner {
         }
     }
 
+    /// With less time than the usual.
+    pub fn within(self, limit: Duration) -> Self {
+        locked(&self.clock).left = limit;
+        self
+    }
+
     pub fn is_trusted(&self) -> bool {
         self.is_trusted
     }

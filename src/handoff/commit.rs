@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::Project;
+use super::setting_aside::{self, SetAside};
 use crate::formats::LATEST;
 use crate::syntax::Parser;
 use crate::workspace::{Cause, Error, File, Latest, Location, MAX_FILE_BYTES, Result, Stored, decoded};
@@ -36,12 +37,15 @@ pub struct Change {
     pub cause: Cause,
     /// `None` removes the file.
     pub bytes: Option<Vec<u8>>,
+    /// The file may hold another task than these bytes do.
+    pub is_other_task: bool,
 }
 
 pub struct Committed {
     /// As it reads now, unless it is gone or no checkpoint.
     pub file: Option<File>,
     pub backup: Option<PathBuf>,
+    pub set_aside: Option<SetAside>,
     pub warnings: Vec<String>,
 }
 
@@ -83,7 +87,10 @@ pub fn refuse_changed(file: &File, stored: &Stored) -> Result<()> {
 
 /// Gives `file` other text, in its own encoding.
 pub fn rewrite(project: &Project, file: &File, text: &str, cause: Cause) -> Result<Committed> {
-    let bytes = file.encoding.encode(text).map_err(|cause| Error::file("write", file.path(), cause))?;
+    let was_closed = file.checkpoint.closing_comment().is_some();
+    let text =
+        if was_closed { file.with_text(text.to_owned()).checkpoint.still_closed().text } else { text.to_owned() };
+    let bytes = file.encoding.encode(&text).map_err(|cause| Error::file("write", file.path(), cause))?;
     rewrite_bytes(project, file, cause, |_| bytes.clone())
 }
 
@@ -96,7 +103,7 @@ pub fn rewrite_bytes(
     let modified = fs::metadata(file.path()).and_then(|metadata| metadata.modified());
     let transform = |(), stored: &Stored| {
         refuse_changed(file, stored)?;
-        Ok((Change { cause, bytes: stored.bytes().map(&new) }, ()))
+        Ok((Change { cause, bytes: stored.bytes().map(&new), is_other_task: false }, ()))
     };
     let (committed, ()) = commit(project, || Ok((Destination::of(file), ())), transform)?;
     // Where the file's time is all that dates it, a repair must not make it look fresh.
@@ -114,13 +121,19 @@ fn carry_out(project: &Project, destination: &Destination, stored: &Stored, chan
     };
     let (file, is_new) = (change.bytes.as_deref().and_then(read), stored.bytes().is_none());
     let mut problems = Vec::new();
-    if is_new && destination.location.formats().any(|format| format.is_personal) {
+    if is_new && destination.location.is_session_file() {
         problems.extend(workspace.exclude_from_git(path).err());
     }
     let latest_copy = file.as_ref().filter(|_| !is_new).and_then(|file| workspace.latest_copy_of(file));
     let history =
         file.as_ref().filter(|file| is_new && file.format().is_chain()).and_then(|file| workspace.history_of(file));
 
+    // Its copy is on the disk before a task is replaced.
+    let held = stored.bytes().filter(|_| destination.location.is_session_file());
+    let set_aside = match held {
+        Some(held) if change.is_other_task => setting_aside::set_aside(project, &destination.location, held)?,
+        _ => None,
+    };
     let replaced = match &change.bytes {
         Some(bytes) => workspace.write(bound, path, stored, bytes, change.cause)?,
         None => workspace.remove(bound, path, stored)?,
@@ -130,6 +143,10 @@ fn carry_out(project: &Project, destination: &Destination, stored: &Stored, chan
     // The checkpoint is safe by now, so whatever else fails is a warning.
     let mut backup = replaced.backup;
     workspace.unmark_discarded(path);
+    if let Some(held) = held.filter(|_| set_aside.is_none() && change.cause != Cause::Restored) {
+        setting_aside::remove_copies(project, destination.folder(), held);
+    }
+    problems.extend(setting_aside::keep_spare_copy(project, &destination.location).err());
     problems.extend(note_write(project, path).err());
     let pointed = match (&change.bytes, latest_copy, history) {
         (None, ..) => point_latest_back(project, destination),
@@ -151,6 +168,7 @@ fn carry_out(project: &Project, destination: &Destination, stored: &Stored, chan
     Ok(Committed {
         file,
         backup,
+        set_aside,
         warnings: replaced.warning.into_iter().chain(problems.iter().map(Error::to_string)).collect(),
     })
 }

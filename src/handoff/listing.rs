@@ -53,6 +53,10 @@ pub struct Listed {
     pub status: Option<String>,
     pub agent: Option<String>,
     pub goal: Option<String>,
+    pub branch: Option<String>,
+    pub open_steps: usize,
+    /// Only in a list: `resume` would pick it.
+    pub current: bool,
     pub closed: bool,
     /// A later file of its series has taken its place.
     pub superseded: bool,
@@ -69,10 +73,14 @@ impl Listed {
     pub(super) fn of(file: &File) -> Self {
         let checkpoint = &file.checkpoint;
         let is_current = checkpoint.schema == Schema::Current;
+        let recorded = checkpoint.written_stamp().and_then(|(stamp, _)| stamp.topic);
         Self {
+            branch: file.branch_and_commit().0,
+            open_steps: if is_current { checkpoint.next_steps().len() } else { 0 },
+            current: false,
             path: file.path().to_owned(),
             name: full_name(&file.location, file.format()),
-            topic: checkpoint.value_of(FieldKind::Slug).unwrap_or_else(|| file.name.slug.clone()),
+            topic: recorded.or_else(|| checkpoint.value_of(FieldKind::Slug)).unwrap_or_else(|| file.name.slug.clone()),
             format: file.format().id.clone(),
             updated: file.updated(),
             status: if checkpoint.schema == Schema::Old {
@@ -211,7 +219,10 @@ impl Project<'_> {
             }
         }
         for entry in &mut all {
-            entry.worktree = worktrees.iter().filter(|worktree| entry.path.starts_with(worktree)).max().cloned();
+            let holds = |worktree: &&PathBuf| {
+                entry.path.starts_with(worktree) && !entry.path.starts_with(worktree.join(".git"))
+            };
+            entry.worktree = worktrees.iter().filter(holds).max().cloned();
         }
         all.sort_by_key(|entry| std::cmp::Reverse(entry.updated));
         Ok((all, problems))

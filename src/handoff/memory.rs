@@ -66,9 +66,11 @@ pub fn migrate_memory(project: &Project, memory: &Path, is_preview: bool) -> Res
     let Some((destination, text)) = as_checkpoint(project, memory)? else { return Ok(None) };
     if is_preview {
         let file = project.workspace.parse(&destination.location, text, &mut Parser::default());
-        return Ok(Some(Committed { file, backup: None, warnings: Vec::new() }));
+        return Ok(Some(Committed { file, backup: None, set_aside: None, warnings: Vec::new() }));
     }
     let resolve = || as_checkpoint(project, memory)?.ok_or_else(|| Error::Changed(destination.path().to_owned()));
-    let transform = |text: String, _: &_| Ok((Change { cause: Cause::Created, bytes: Some(text.into_bytes()) }, ()));
+    let transform = |text: String, _: &_| {
+        Ok((Change { cause: Cause::Created, bytes: Some(text.into_bytes()), is_other_task: false }, ()))
+    };
     Ok(Some(commit(project, resolve, transform)?.0))
 }

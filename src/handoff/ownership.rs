@@ -21,6 +21,7 @@ impl Project<'_> {
         // A `.checkpoint` or a history further down is another project's, such as an example.
         found.retain(|location| location.fixed_root().is_none_or(|fixed| fixed == self.root));
         self.add_shared_topics(&mut found);
+        found.extend(self.workspace.set_aside_tasks(&self.root));
         found.extend(self.own_briefings());
         found.extend(self.gstack_names().iter().flat_map(|name| self.workspace.gstack_checkpoints(name)));
         found.sort_by(|a, b| a.path.cmp(&b.path));
@@ -58,26 +59,14 @@ impl Project<'_> {
         keys.names.iter().flat_map(|name| self.workspace.briefings(Some(name))).collect()
     }
 
-    /// `owner-repo` by the origin, and the folder's own name, which gstack takes where there is no origin.
+    /// `owner-repo` by the origin. Only where there is none does gstack take the folder's own name.
     fn gstack_names(&self) -> Vec<String> {
         if !self.workspace.environment.gstack_home.as_ref().is_some_and(|home| home.is_dir()) {
             return Vec::new();
         }
-        let mut names = project_names(&self.root);
         let origin = self.repository().and_then(|repository| repository.origin()).unwrap_or_default();
-        if let [repository, owner, ..] = origin.rsplit('/').collect::<Vec<_>>().as_slice() {
-            names.push(
-                format!("{owner}-{repository}").replace(|c: char| !c.is_ascii_alphanumeric() && !"._-".contains(c), ""),
-            );
-            return names;
-        }
-        // With no origin to tell the owner, one word may stand for it, if that leaves no doubt.
-        let mut owned = self.workspace.gstack_projects();
-        owned.retain(|folder| folder.split_once('-').is_some_and(|(_, name)| names.iter().any(|own| own == name)));
-        if owned.len() == 1 {
-            names.extend(owned);
-        }
-        names
+        let [repository, owner, ..] = *origin.rsplit('/').collect::<Vec<_>>() else { return project_names(&self.root) };
+        vec![format!("{owner}-{repository}").replace(|c: char| !c.is_ascii_alphanumeric() && !"._-".contains(c), "")]
     }
 
     /// Reads a file, and settles whether it is about this project.
@@ -90,8 +79,10 @@ impl Project<'_> {
                     .config(&self.root)
                     .is_ok_and(|config| config.outer_docs.as_ref().is_some_and(|docs| file.path().starts_with(docs)))
             };
-            let is_shared = file.format().has_one_file_a_topic()
-                && (file.root == self.workspace.in_main_worktree(&self.root) || is_in_outer_docs());
+            let main = |root| self.workspace.in_main_worktree(root);
+            let is_shared = (file.format().has_one_file_a_topic()
+                && (file.root == main(&self.root) || is_in_outer_docs()))
+                || (location.is_set_aside() && main(&file.root) == main(&self.root));
             return Ok(Some(if is_shared { File { root: self.root.clone(), ..file } } else { file }));
         }
         let knows_project = self.is_own(&file);

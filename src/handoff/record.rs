@@ -32,7 +32,8 @@ pub fn record_resumption(project: &Project, file: &File) -> Result<Option<PathBu
             destination: saving::named_file(project, format, folders, (&slug, project.now), |_| false)?,
             format: Arc::clone(format),
             slug: slug.clone(),
-            topic: None,
+            topic: Some(slug.clone()),
+            follows: None,
             start: Start::After(file.with_text(text.clone())),
             warnings: Vec::new(),
         })

@@ -7,13 +7,12 @@ use chrono::Local;
 use serde::{Deserialize, Serialize};
 
 use super::Project;
+use super::uses::{self, TaskId, Use, session_key};
 use crate::evidence::{Source, WorkChanges, WorkState};
 use crate::syntax::date::DateTime;
-use crate::workspace::{File, SessionFolder, fingerprint, modified, serialize};
+use crate::workspace::{File, SessionFolder, modified, serialize};
 
 const RECORD_PREFIX: &str = "session-";
-const LAST_SAVE: &str = "last-save";
-const LAST_USE: &str = "last-use";
 const MAX_CHECKPOINTS: usize = 20;
 /// Each costs questions to git.
 const MAX_SESSIONS_COMPARED: usize = 10;
@@ -30,20 +29,15 @@ pub struct SessionRecord {
     /// Before its last compaction, or at its end.
     pub last: Option<WorkState>,
     pub is_ended: bool,
-    /// Those that it wrote or resumed, the latest last.
+    /// The task that was current when it began.
+    pub first_task: Option<TaskId>,
+    /// Those that it wrote with its own tools, the latest last.
     pub checkpoints: Vec<PathBuf>,
     /// Where a shell command might write a checkpoint.
     pub folders: Vec<PathBuf>,
     pub is_reminded: bool,
     /// It was compacted, and could not be told then.
     pub awaits_summary: bool,
-}
-
-/// A save or a resume through one of our commands, which cannot know whose session it serves.
-#[derive(Serialize, Deserialize)]
-struct Use {
-    path: PathBuf,
-    time: SystemTime,
 }
 
 #[derive(Serialize)]
@@ -59,7 +53,12 @@ pub struct UnsavedSession {
 }
 
 pub fn record_name(agent: &str, id: &str) -> String {
-    format!("{RECORD_PREFIX}{agent}-{}", fingerprint(id.as_bytes()))
+    format!("{RECORD_PREFIX}{agent}-{}", session_key(id))
+}
+
+/// The session's key in a record's name.
+fn key_in(name: &str) -> &str {
+    name.split('-').nth(2).unwrap_or_default()
 }
 
 impl SessionRecord {
@@ -68,22 +67,22 @@ impl SessionRecord {
         self.checkpoints.push(path.to_owned());
         self.checkpoints.drain(..self.checkpoints.len().saturating_sub(MAX_CHECKPOINTS));
     }
-
-    /// Takes the last save or resume as this session's, if it fell in its time and no other has taken it.
-    pub fn claim_last_use(&mut self, folder: &SessionFolder) -> bool {
-        let Some(last) = folder.read::<Use>(LAST_USE) else { return false };
-        let is_own = self.began.is_none_or(|began| began <= last.time);
-        if is_own {
-            self.add_checkpoint(&last.path);
-            folder.remove(LAST_USE);
-        }
-        is_own
-    }
 }
 
-/// The state from which on a session's work is unsaved.
-fn unsaved_from<'a>(start: &'a WorkState, last_save: Option<&'a WorkState>) -> &'a WorkState {
-    last_save.filter(|save| save.time > start.time).unwrap_or(start)
+fn records(folder: &SessionFolder) -> Vec<(String, SessionRecord)> {
+    let names = folder.names().filter(|name| name.starts_with(RECORD_PREFIX));
+    names.filter_map(|name| folder.read(&name).map(|record| (name, record))).collect()
+}
+
+/// Whether a session other than `own` has begun and not ended.
+pub fn has_other_session(folder: &SessionFolder, own: &str) -> bool {
+    records(folder).iter().any(|(name, record)| name != own && !record.is_ended)
+}
+
+/// The state from which on a session's work is unsaved: its start, or the last of the saves that `covers` accepts.
+fn unsaved_from<'a>(start: &'a WorkState, saves: &'a [Use], covers: impl Fn(&Use) -> bool) -> &'a WorkState {
+    let saved = saves.iter().filter(|save| covers(save)).filter_map(|save| save.saved.as_ref());
+    saved.chain([start]).max_by_key(|state| state.time).unwrap_or(start)
 }
 
 impl Project<'_> {
@@ -96,25 +95,11 @@ impl Project<'_> {
         self.repository()?.work_state(self.workspace, self.now.into())
     }
 
-    pub fn note_use(&self, file: &File) {
-        if let Some(folder) = self.session_folder() {
-            folder.write(LAST_USE, &Use { path: file.path().to_owned(), time: self.now.into() });
-        }
-    }
-
-    /// Also for work that is closed, of which nothing is left to save.
-    pub fn note_save(&self) {
-        let Some(folder) = self.session_folder() else { return };
-        match self.work_state() {
-            Some(state) => folder.write(LAST_SAVE, &state),
-            None => folder.remove(LAST_SAVE),
-        }
-    }
-
     /// What has changed since a running session began, or since the last save if that is later.
     pub fn unsaved_changes(&self, record: &SessionRecord) -> Option<WorkChanges> {
-        let last_save = self.session_folder()?.read(LAST_SAVE);
-        let then = unsaved_from(record.start.as_ref()?, last_save.as_ref());
+        // Its agent cannot tell whose work the files are, so it is not asked for what anyone has saved.
+        let saves = uses::saves(&self.session_folder()?);
+        let then = unsaved_from(record.start.as_ref()?, &saves, |_| true);
         self.repository()?.changes_between(self.workspace, then, &self.work_state()?).ok()
     }
 
@@ -127,22 +112,29 @@ impl Project<'_> {
     /// The sessions, other than `own`, that changed files after the last save; the latest first.
     pub fn unsaved_sessions(&self, checkpoint: Option<&File>, own: Option<&str>) -> Vec<UnsavedSession> {
         let (Some(folder), Some(repository)) = (self.session_folder(), self.repository()) else { return Vec::new() };
-        let mut sessions: Vec<(String, SessionRecord)> =
-            (folder.names().filter(|name| name.starts_with(RECORD_PREFIX)))
-                .filter_map(|name| folder.read(&name).map(|record| (name, record)))
-                .collect();
+        let mut sessions = records(&folder);
         sessions.sort_by_key(|(_, record)| std::cmp::Reverse(record.began));
-        let last_save: Option<WorkState> = folder.read(LAST_SAVE);
-        let written = checkpoint.and_then(|file| self.written_time(file));
+        let saves = uses::saves(&folder);
+        // A checkpoint that is newer than any save that we know of was written behind our back, and may cover it all.
+        let last_save = saves.iter().filter_map(|save| Some(save.saved.as_ref()?.time)).max();
+        let written = checkpoint.and_then(|file| self.written_time(file)).filter(|written| Some(*written) > last_save);
 
         let unsaved = |(name, record): &(String, SessionRecord)| {
-            let (then, active) = (unsaved_from(record.start.as_ref()?, last_save.as_ref()), folder.modified(name)?);
-            // A checkpoint that is newer still was written behind our back, and may cover it all.
+            let (key, active) = (key_in(name), folder.modified(name)?);
+            let task = uses::last_task_of(&folder, key).or_else(|| record.first_task.clone());
+            // A person speaks for the whole worktree. Another agent does so only for the task that it has taken over.
+            let covers = |save: &Use| {
+                let Some(by) = save.by.as_deref().filter(|by| *by != key) else { return true };
+                let began = sessions.iter().find(|(other, _)| key_in(other) == by).and_then(|(_, other)| other.began);
+                let is_same_task = task.as_ref().zip(save.task.as_ref()).map(|(task, saved)| task.is(saved));
+                began.is_none_or(|began| began > active) && is_same_task.unwrap_or(record.is_ended)
+            };
+            let then = unsaved_from(record.start.as_ref()?, &saves, covers);
             if own == Some(name) || active < then.time || written.is_some_and(|written| written > then.time) {
                 return None;
             }
-            let end = if record.is_ended {
-                record.last.clone()?
+            let end = if let Some(last) = record.last.as_ref().filter(|_| record.is_ended) {
+                last.clone()
             } else {
                 let starts = sessions.iter().rev().filter_map(|(_, other)| other.start.as_ref());
                 starts.into_iter().find(|start| start.time > active).cloned().or_else(|| self.work_state())?

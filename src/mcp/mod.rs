@@ -1,6 +1,7 @@
 //! `checkpoint-lsp mcp`: the operations of `app` as tools for an agent, on stdio.
 
 mod calls;
+mod roots;
 mod tools;
 
 use rmcp::model::{
@@ -10,7 +11,6 @@ use rmcp::model::{
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::json;
-use std::sync::Arc;
 
 use crate::syntax::date::DateTime;
 use crate::syntax::secrets;
@@ -22,7 +22,6 @@ const INSTRUCTIONS: &str = "Hands unfinished work from one session to the next. 
 struct Server {
     environment: Environment,
     clock: fn() -> DateTime,
-    last_used: Arc<calls::LastUsed>,
 }
 
 impl ServerHandler for Server {
@@ -43,14 +42,17 @@ impl ServerHandler for Server {
     async fn call_tool(
         &self,
         request: CallToolRequestParams,
-        _: RequestContext<RoleServer>,
+        context: RequestContext<RoleServer>,
     ) -> std::result::Result<CallToolResponse, ErrorData> {
         let Some(tool) = tools::TOOLS.iter().find(|tool| tool.name == request.name) else {
             return Err(ErrorData::invalid_params(format!("there is no tool `{}`", request.name), None));
         };
+        let roots = match roots::ask(&request, &context).await {
+            roots::Asked::Known(roots) => roots,
+            roots::Asked::MustAsk(question) => return Ok(CallToolResponse::InputRequired(question)),
+        };
         let (environment, now) = (self.environment.clone(), (self.clock)());
-        let last_used = Arc::clone(&self.last_used);
-        let call = move || tool.call(request.arguments.unwrap_or_default(), environment, &last_used, now);
+        let call = move || tool.call(request.arguments.unwrap_or_default(), environment, &roots, now);
         let answer = tokio::task::spawn_blocking(call).await;
         // Some agents show the model only the text, and others only the structure.
         let (mut result, structure) =
@@ -68,12 +70,14 @@ impl ServerHandler for Server {
 }
 
 /// Until the client closes stdin.
-pub fn serve(environment: Environment, clock: fn() -> DateTime) -> Result<()> {
+pub fn serve(mut environment: Environment, clock: fn() -> DateTime) -> Result<()> {
+    // One server serves one agent, also where that does not tell who it is.
+    environment.caller.process.get_or_insert_with(|| format!("server {} of {}", std::process::id(), clock()));
     let failed = |cause: &dyn std::fmt::Display| Error::Refused(format!("the MCP server has stopped: {cause}"));
     let runtime =
         tokio::runtime::Builder::new_current_thread().enable_time().build().map_err(|error| failed(&error))?;
     runtime.block_on(async {
-        match (Server { environment, clock, last_used: Arc::default() }).serve(rmcp::transport::stdio()).await {
+        match (Server { environment, clock }).serve(rmcp::transport::stdio()).await {
             Ok(running) => running.waiting().await.map(drop).map_err(|error| failed(&error)),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(failed(&error)),

@@ -6,14 +6,15 @@ use rmcp::model::{JsonObject, ToolAnnotations};
 use schemars::{JsonSchema, Schema, schema_for};
 use serde_json::{Value, json};
 
-use super::calls::{self, Answer, Call, LastUsed};
+use super::calls::{self, Answer, Call};
+use super::roots::Roots;
 use crate::app::{ListRequest, ResumeRequest, SaveRequest, SearchRequest};
 use crate::evidence::Evidence;
 use crate::external::Runner;
 use crate::handoff::Project;
 use crate::rules;
 use crate::syntax::date::DateTime;
-use crate::workspace::{Environment, Error, Result, Workspace};
+use crate::workspace::{Environment, Error, Result, Workspace, is_task_of};
 
 pub struct Tool {
     pub name: &'static str,
@@ -42,7 +43,7 @@ pub const TOOLS: &[Tool] = &[
     },
     Tool {
         name: "save",
-        description: "Save unfinished work for the next session, in the checkpoint that you resumed or saved last, or else the project's current one. `state` and `test` replace what it said. Steps, blockers, decisions, constraints, debt, files and plans are added, and stay until you end them with `done`, `drop` or `resolve`; so end each that no longer holds. A `note` is private, and no successor sees it. For other work, give a new `topic` and `goal`. Answers with the steps that are still open, what it took out, and the findings to repair.",
+        description: "Save unfinished work for the next session, in the checkpoint that you resumed or saved last, or else the project's current one. `state` and `test` replace what it said. Steps, blockers, decisions, constraints, debt, files and plans are added, and stay until you end them with `done`, `drop` or `resolve`; so end each that no longer holds. A `note` is private, and no successor sees it. For other work, give a new `topic` and `goal`; the task before it stays open. Answers with the steps that are still open, what it took out, and the findings to repair.",
         request: schema::<SaveRequest>,
         keys: &[
             "goal",
@@ -115,8 +116,7 @@ impl Tool {
         let request = (self.request)();
         let property = |key: &&str| Some(((*key).to_owned(), plain(request.pointer(&format!("/properties/{key}"))?)));
         let mut properties: JsonObject = self.keys.iter().filter_map(property).collect();
-        let about_path =
-            "The project's folder, or one checkpoint. By default, the folder that the server was started in.";
+        let about_path = "The project's folder, or one checkpoint. By default, the folder that you work in.";
         properties.insert("path".to_owned(), json!({ "type": "string", "description": about_path }));
         let schema = [("type", json!("object")), ("properties", properties.into()), ("required", json!(self.required))];
         let schema: JsonObject = schema.into_iter().map(|(key, value)| (key.to_owned(), value)).collect();
@@ -129,7 +129,7 @@ impl Tool {
         &self,
         mut arguments: JsonObject,
         mut environment: Environment,
-        last_used: &LastUsed,
+        roots: &Roots,
         now: DateTime,
     ) -> Result<Answer> {
         arguments.retain(|_, value| !value.is_null());
@@ -147,7 +147,9 @@ impl Tool {
         if let Some(key) = self.required.iter().find(|key| !arguments.contains_key(**key)) {
             return Err(Error::Refused(format!("the parameter `{key}` is missing")));
         }
-        if is_plugin_folder(&environment.current_folder) {
+        if let Some(root) = roots.instead_of(&environment.current_folder) {
+            environment.current_folder = root;
+        } else if is_plugin_folder(&environment.current_folder) {
             match (environment.variable)("CLAUDE_PROJECT_DIR") {
                 Some(folder) => environment.current_folder = folder.into(),
                 None if path.as_ref().is_some_and(|path| path.is_absolute()) => {}
@@ -161,15 +163,18 @@ impl Tool {
         let path = environment.resolve(&path.unwrap_or_default());
         let is_folder = path.metadata().map_err(|error| Error::io("use", &path, &error))?.is_dir();
         let file = (!is_folder).then(|| path.clone());
-        // A briefing lies outside the project that it is about.
-        if is_folder || !environment.is_in_handoffs(&path) {
+        // A briefing and a task that was set aside lie outside the worktree that they are about.
+        if is_folder || !(environment.is_in_handoffs(&path) || is_task_of(&path, &environment.current_folder)) {
             environment.current_folder = if is_folder { &path } else { path.parent().unwrap_or(&path) }.to_owned();
+        }
+        if self.writes {
+            roots.refuse_outside(&environment.current_folder)?;
         }
         let workspace = Workspace::new(environment, rules::rule_ids());
         let (folder, evidence) =
             (&workspace.environment.current_folder, Evidence::new(Runner::new(true)).without_trackers());
         workspace.set_folders(vec![workspace.root_for(folder)]);
-        (self.run)(&Call { project: &Project::at(&workspace, &evidence, folder, now), file, arguments, last_used })
+        (self.run)(&Call { project: &Project::at(&workspace, &evidence, folder, now), file, arguments })
     }
 }
 

@@ -3,8 +3,8 @@
 use chrono::Local;
 
 use crate::app::{ListedVersion, Saved};
-use crate::handoff::{DebtItem, Listed, Match};
-use crate::syntax::date::DateTime;
+use crate::handoff::{DebtItem, Listed, Match, SetAside};
+use crate::syntax::date::{DateTime, age};
 use crate::text::{printable, shorten};
 use crate::workspace::{Environment, file_name};
 
@@ -28,20 +28,25 @@ fn local(time: Option<DateTime>, pattern: &str) -> String {
     time.map(|time| time.with_timezone(&Local).format(pattern).to_string()).unwrap_or_default()
 }
 
-pub fn list_table(entries: &[Listed]) -> String {
+pub fn list_table(entries: &[Listed], now: DateTime) -> String {
     let short = |text: &Option<String>| shorten(text.as_deref().unwrap_or_default(), 16);
     let row = |entry: &Listed| {
         [
-            local(entry.updated, "%Y-%m-%d %H:%M"),
+            if entry.current { "*" } else { "" }.to_owned(),
+            entry.topic.clone(),
+            entry.branch.clone().unwrap_or_default(),
+            entry.updated.map(|updated| age(updated, now)).unwrap_or_default(),
+            if entry.closed || entry.superseded { "-".to_owned() } else { entry.open_steps.to_string() },
             entry.format.clone(),
             short(&entry.status),
             short(&entry.agent),
             entry.worktree.as_deref().map(file_name).unwrap_or_default().to_owned(),
-            entry.name.clone(),
+            if entry.name == entry.topic { String::new() } else { entry.name.clone() },
             entry.goal.clone().unwrap_or_default(),
         ]
     };
-    table(["UPDATED", "FORMAT", "STATUS", "AGENT", "WORKTREE", "NAME", "GOAL"], entries.iter().map(row))
+    let header = ["", "TOPIC", "BRANCH", "UPDATED", "STEPS", "FORMAT", "STATUS", "AGENT", "WORKTREE", "NAME", "GOAL"];
+    table(header, entries.iter().map(row))
 }
 
 pub fn debt_table(items: &[DebtItem]) -> String {
@@ -74,7 +79,7 @@ pub fn version_table(versions: &[ListedVersion]) -> String {
 
 /// What a save has taken out, and the steps that are still open.
 pub fn save_lines(saved: &Saved) -> String {
-    let mut lines = Vec::new();
+    let mut lines = Vec::from_iter(saved.set_aside.as_ref().map(set_aside_line));
     if !saved.removed.is_empty() {
         lines.push("Taken out:".to_owned());
         lines.extend(saved.removed.iter().map(|text| format!("  - {text}")));
@@ -84,4 +89,13 @@ pub fn save_lines(saved: &Saved) -> String {
         lines.extend(saved.next.iter().zip(1..).map(|(step, number)| format!("  {number}. {step}")));
     }
     lines.iter().map(|line| printable(line) + "\n").collect()
+}
+
+pub fn set_aside_line(task: &SetAside) -> String {
+    match &task.topic {
+        Some(topic) => {
+            format!("Set aside, and still open: {topic}. To go on with it, `resume {topic}`, or save with that topic.")
+        }
+        None => format!("Set aside, and still open: {}. To go on with it, `resume` that path.", task.path.display()),
+    }
 }

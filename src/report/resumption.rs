@@ -11,7 +11,7 @@ use crate::syntax::date::{DateTime, age};
 use crate::text::{count, line_spans, printable, printable_lines, shorten};
 use crate::workspace::Environment;
 
-const SHOWN_RIVALS: usize = 5;
+const SHOWN_RIVALS: usize = 3;
 const MAX_GOAL_CHARS: usize = 800;
 const SHOWN_ITEMS: usize = 10;
 const MAX_ITEM_CHARS: usize = 300;
@@ -57,6 +57,9 @@ pub fn resumption_text(resumption: &Resumption, view: &View) -> String {
         Status::Resume | Status::Discard | Status::Ignore => {
             let summary = &resumption.summary;
             let blocks = [
+                Vec::from_iter(
+                    resumption.other_project.as_ref().map(|name| format!("This is about another project: {name}.")),
+                ),
                 if view.has_summary { summary_lines(summary, view) } else { Vec::new() },
                 resumption.text.as_ref().map(|text| full_lines(text, summary)).unwrap_or_default(),
                 [
@@ -250,7 +253,10 @@ fn bookkeeping_lines(resumption: &Resumption, path: &str, view: &View) -> Vec<St
     lines.push(format!("Why this one: {}", resumption.reason.as_deref().unwrap_or_default()));
     for other in resumption.candidates.iter().take(SHOWN_RIVALS) {
         let written = other.updated.map(|updated| format!(", {}", age(updated, view.now))).unwrap_or_default();
-        lines.push(format!("Also found: {} ({}{written})", view.environment.display(&other.path), other.format));
+        let branch = other.branch.as_ref().map(|branch| format!(", on {branch}")).unwrap_or_default();
+        let path = view.environment.display(&other.path);
+        let topic = if path.contains(&other.topic) { String::new() } else { format!(": {}", other.topic) };
+        lines.push(format!("Also found: {path} ({}{written}{branch}){topic}", other.format));
     }
     if resumption.candidates.len() > SHOWN_RIVALS {
         lines.push(format!(

@@ -71,6 +71,7 @@ impl Project {
         let root = base.join("my shop [é]");
         fs::create_dir(&root).unwrap();
         let environment = Environment {
+            caller: Default::default(),
             variable: |_| None,
             current_folder: root.clone(),
             home: Some(base.join("home")),

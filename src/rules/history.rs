@@ -26,7 +26,7 @@ pub const STALE_LATEST: Rule = Rule {
 fn stale_latest(context: &Context, report: &mut Report) {
     let Some(history) = chain(context) else { return };
     // Nothing can point to a file that is not saved yet.
-    if !context.file.path().exists() {
+    if !context.file.path().exists() || !history.is_newest(context.file.location.file_name()) {
         return;
     }
     let latest = context.workspace.latest(history);

@@ -1,6 +1,7 @@
 //! Decoding, line ends, byte ranges and edits. Knows nothing of Markdown.
 
 mod buffer;
+mod checksum;
 mod difference;
 mod display;
 mod edit;
@@ -11,6 +12,7 @@ mod spelling;
 mod sync;
 
 pub use buffer::Buffer;
+pub use checksum::fingerprint;
 pub use difference::Difference;
 pub use display::{count, printable, printable_lines, shorten};
 pub use edit::{Edit, apply_edits, with_line_ending};

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use etcetera::base_strategy::{BaseStrategy, Xdg};
 
-use super::absolute;
+use super::{Caller, absolute};
 
 #[derive(Clone, Debug)]
 pub struct Environment {
@@ -21,6 +21,7 @@ pub struct Environment {
     pub global_ignore_file: fn() -> Option<PathBuf>,
     /// For the variables that only one agent's adapter needs.
     pub variable: fn(&str) -> Option<OsString>,
+    pub caller: Caller,
     /// What tells this terminal from others, if anything does.
     pub terminal: Option<String>,
     /// The same, as far as other tools that write briefings can tell.
@@ -44,6 +45,7 @@ impl Environment {
             state_home: xdg.as_ref().and_then(Xdg::state_dir).filter(|folder| folder.is_absolute()),
             global_ignore_file: ignore::gitignore::gitconfig_excludes_path,
             variable: |name| env::var_os(name).filter(|value| !value.is_empty()),
+            caller: Caller::from_process(),
             terminal: terminal_for_others.clone().or_else(|| first_set(&["TMUX_PANE", "WT_SESSION"])),
             terminal_for_others,
             current_folder: real,

@@ -1,5 +1,6 @@
 //! Everything on disk: roots, configuration, discovery, plans, paths, history and safe writes.
 
+mod caller;
 mod configuration;
 mod disk;
 mod disk_pass;
@@ -10,6 +11,7 @@ mod memo;
 mod path;
 mod references;
 pub mod serialize;
+pub mod slug;
 mod staging;
 mod store;
 mod writing;
@@ -19,6 +21,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock, RwLock};
 
+pub use caller::Caller;
 pub use configuration::config::{CONFIG_NAME, Config, unknown_rule};
 pub use configuration::config_keys::config_schema;
 pub use disk::{MAX_FILE_BYTES, decoded, modified, read_limited, refuse_invalid};
@@ -30,15 +33,16 @@ pub use finding::index::Index;
 pub use finding::latest::Latest;
 pub use finding::location::{File, Location};
 pub use finding::repository::{
-    git_sources, project_identity, project_name, project_names, repository_of, shallow_commits, submodules,
-    superproject,
+    git_sources, main_worktree, project_identity, project_name, project_names, repository_of, shallow_commits,
+    submodules, superproject,
 };
+pub use finding::task_folders::{SPARE_COPY, is_linked_worktree, is_task_of, make_task_folder, task_folder};
 pub use memo::Sources;
-pub use path::{absolute, file_name, from_folder, path_in_text, real_path, relative, uri_of};
+pub use path::{absolute, file_name, from_folder, path_in_text, path_of_uri, real_path, relative, uri_of};
 pub use references::adrs::Adr;
 pub use references::paths::{Resolution, Resolver};
 pub use references::plans::{Plan, PlanDetails};
-pub use store::{Cause, Record, SessionFolder, Store, Version, fingerprint};
+pub use store::{Cause, Record, SessionFolder, Store, Version};
 pub use writing::Stored;
 
 use memo::Memo;

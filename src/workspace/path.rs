@@ -94,6 +94,15 @@ pub fn uri_of(path: &str) -> String {
     }
 }
 
+/// `None` unless it names a file on this machine.
+pub fn path_of_uri(uri: &str) -> Option<PathBuf> {
+    let rest = uri.strip_prefix("file://")?;
+    let path =
+        percent_encoding::percent_decode_str(rest.strip_prefix("localhost").unwrap_or(rest)).decode_utf8().ok()?;
+    let path = if cfg!(windows) { path.trim_start_matches('/') } else { &path };
+    Some(PathBuf::from(path)).filter(|path| path.is_absolute())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -82,7 +82,7 @@ fn a_read_only_folder_leaves_the_file_as_it_was() {
 #[test]
 fn a_write_that_runs_out_of_room_leaves_the_file_as_it_was() {
     let sandbox = Sandbox::new().with(".checkpoint", session("Export"));
-    let script = format!("trap '' XFSZ; ulimit -f 1; exec '{BINARY}' save --goal {}", "a".repeat(5000));
+    let script = format!("trap '' XFSZ; ulimit -f 1; exec '{BINARY}' save --add --goal {}", "a".repeat(5000));
     finish(sandbox.program("sh").args(["-c", &script]), "").exits(2).says("cannot write");
     assert_eq!((sandbox.read(".checkpoint"), sandbox.names("")), (session("Export"), vec![".checkpoint".to_owned()]));
 }

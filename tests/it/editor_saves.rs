@@ -174,7 +174,7 @@ fn a_new_checkpoint_inherits_open_steps_and_debt_in_every_format() {
             assert_eq!(refusal(&mut client, "new", json!({ "topic": "CSV/XLS import" })), "exists");
         }
         let begun = client.execute("checkpoint.new", json!({ "topic": "CSV/XLS import", "force": is_single }));
-        assert_eq!(begun["backup"].is_string(), is_single, "{format}");
+        assert_eq!(begun["backup"].is_string() || begun["set_aside"].is_object(), is_single, "{format}");
         let resumed = sandbox.run(&format!("resume --json {}", begun["path"].as_str().unwrap())).json();
         assert_has(
             &resumed,

@@ -20,7 +20,7 @@ const FILES: [(&str, &str, &str); 8] = [
     ("gsd", ".planning/phases/03-export/.continue-here.md", GSD),
     ("humanlayer", "thoughts/shared/handoffs/general/2026-03-02_17-45-00_export.md", HUMANLAYER),
     ("softaworks", ".claude/handoffs/2026-03-02-174500-export.md", SOFTAWORKS),
-    ("gstack", "../home/.gstack/projects/acme-shop/checkpoints/20260302-174500-export.md", GSTACK),
+    ("gstack", "../home/.gstack/projects/shop/checkpoints/20260302-174500-export.md", GSTACK),
     ("handoff", "CONTINUITY.md", LABELLED),
     ("handoff", "docs/Handoff.md", HEADED),
     ("handoff", ".ai/checkpoints/notes.md", HEADED),

@@ -25,6 +25,7 @@ mod hostile;
 mod logging;
 mod mcp;
 mod model;
+mod model_of_tasks;
 mod neighbours;
 mod picks;
 mod project;
@@ -44,6 +45,7 @@ mod setup;
 mod specification;
 mod summary;
 mod surprises;
+mod tasks;
 mod trackers;
 mod updates;
 #[cfg(unix)]

@@ -12,14 +12,25 @@ pub struct Mcp {
     server: Child,
     answers: Lines<BufReader<ChildStdout>>,
     requests: u64,
+    roots: Vec<Value>,
 }
 
 impl Mcp {
-    pub fn start(mut command: Command) -> Self {
+    pub fn start(command: Command) -> Self {
+        Self::with_roots(command, &[])
+    }
+
+    pub fn with_roots(mut command: Command, roots: &[std::path::PathBuf]) -> Self {
+        let capabilities = if roots.is_empty() { json!({}) } else { json!({ "roots": {} }) };
+        let roots = roots.iter().map(|root| json!({ "uri": uri_of(root) })).collect();
         let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let mut session = Self { answers: BufReader::new(server.stdout.take().unwrap()).lines(), server, requests: 0 };
+        let mut session =
+            Self { answers: BufReader::new(server.stdout.take().unwrap()).lines(), server, requests: 0, roots };
         let client = json!({ "name": "test", "version": "1" });
-        session.ask("initialize", json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client }));
+        session.ask(
+            "initialize",
+            json!({ "protocolVersion": "2025-06-18", "capabilities": capabilities, "clientInfo": client }),
+        );
         session.send(json!({ "method": "notifications/initialized" }));
         session
     }
@@ -32,7 +43,13 @@ impl Mcp {
     fn ask(&mut self, method: &str, params: Value) -> Value {
         self.requests += 1;
         self.send(json!({ "id": self.requests, "method": method, "params": params }));
-        serde_json::from_str::<Value>(&self.answers.next().unwrap().unwrap()).unwrap()["result"].take()
+        loop {
+            let mut message: Value = serde_json::from_str(&self.answers.next().unwrap().unwrap()).unwrap();
+            if message["method"] != "roots/list" {
+                return message["result"].take();
+            }
+            self.send(json!({ "id": message["id"], "result": { "roots": self.roots } }));
+        }
     }
 
     pub fn call(&mut self, name: &str, arguments: Value) -> Value {

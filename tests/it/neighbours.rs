@@ -16,7 +16,7 @@ fn a_session_checkpoint_has_only_its_four_sections() {
             )
             .exits(0);
     }
-    sandbox.run("save --goal 'Export it'");
+    sandbox.run("save --add --goal 'Export it'");
     let text = sandbox.read(".checkpoint");
     let headings: Vec<&str> = text.lines().filter(|line| line.starts_with("##")).collect();
     let mut nested = headings[1..headings.len() - 3].to_vec();

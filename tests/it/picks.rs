@@ -44,7 +44,7 @@ fn a_series_is_not_buried_by_a_draft_nor_revived_after_its_end() {
     sandbox.run("resume").says("Goal: Export on 2026-03-01");
     sandbox.run("save billing --goal Billing --status COMPLETED");
     sandbox.run("resume").says("Goal: Export on 2026-03-01");
-    sandbox.run("save export-done --goal 'All done' --status COMPLETED");
+    sandbox.run("save export --goal 'All done' --status COMPLETED");
     sandbox.run("resume").says("Goal: All done").says("it is finished");
 }
 

@@ -75,10 +75,7 @@ fn a_word_does_not_pass_over_a_later_file_of_the_same_minute() {
     let sandbox = Sandbox::new()
         .with(".ai/checkpoints/2026-03-01_09-00_auth.md", &text)
         .with(".ai/checkpoints/2026-03-01_09-00_auth-2.md", &text);
-    assert_eq!(
-        each(&sandbox.run("resume auth --json").exits(1).json()["candidates"], "name"),
-        ["2026-03-01_09-00_auth-2", "2026-03-01_09-00_auth"]
-    );
+    sandbox.run("resume auth").exits(0).says("2026-03-01_09-00_auth-2.md (");
 }
 
 #[test]

@@ -205,7 +205,7 @@ fn the_session_file_is_replaced_only_when_that_is_safe() {
     assert!(!sandbox.read(".checkpoint").contains("Private"));
     sandbox.run("resume --discard");
     sandbox.run("resume");
-    sandbox.run("save --goal Kept");
+    sandbox.run("save --add --goal Kept");
     assert!(sandbox.read(".checkpoint").contains("Second"));
     assert_eq!(
         sandbox.with(".checkpoint", OLD).run("save --goal New").exits(0).says("old schema").stdout.lines().count(),
@@ -218,7 +218,7 @@ fn only_the_last_twenty_backups_are_kept() {
     let sandbox = Sandbox::new();
     let backups: Vec<_> = (0..23)
         .map(|number| {
-            sandbox.run(&format!("save --json --goal 'Goal {number}'")).json()["backup"]
+            sandbox.run(&format!("save --json --add --goal 'Goal {number}'")).json()["backup"]
                 .as_str()
                 .map(std::path::PathBuf::from)
         })
@@ -309,12 +309,12 @@ fn a_killed_save_leaves_the_old_file_or_the_new() {
         .with(".checkpoint", session(&format!("Old {body}end")))
         .with("new.md", format!("## Goal\n\nNew {body}end\n"));
     let started = std::time::Instant::now();
-    sandbox.run("save --from new.md").exits(0);
+    sandbox.run("save --add --from new.md").exits(0);
     let whole = started.elapsed();
     for step in 0..24 {
         sandbox.write(".checkpoint", session(&format!("Old {body}end")));
         let mut save =
-            sandbox.command("save --from new.md").stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+            sandbox.command("save --add --from new.md").stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
         std::thread::sleep(whole * step / 20);
         save.kill().unwrap();
         save.wait().unwrap();

@@ -182,13 +182,13 @@ fn stop_asks_once_and_blocks_only_on_the_sessions_own_files() {
 #[test]
 fn records_are_bounded_and_expire_and_a_broken_state_folder_fails_nothing() {
     let sandbox = Sandbox::new();
-    (0..70).for_each(|number| _ = Session(&sandbox, &number.to_string()).send("PostToolUse", json!({})));
+    (0..210).for_each(|number| _ = Session(&sandbox, &number.to_string()).send("PostToolUse", json!({})));
     let only_one_in = |folder: &str| format!("{folder}/{}", sandbox.names(folder)[0]);
     let folder = only_one_in(&(only_one_in("../state/checkpoint-lsp/projects") + "/sessions"));
-    assert_eq!(sandbox.names(&folder).len(), 60);
+    assert_eq!(sandbox.names(&folder).len(), 200);
     finish(sandbox.program("sh").args(["-c", &format!("touch -t 200001010000 {folder}/*")]), "").exits(0);
     Session::begin(&sandbox, "new");
-    assert_eq!(sandbox.names(&folder).len(), 2);
+    assert_eq!(sandbox.names(&folder).iter().filter(|name| name.starts_with("session-")).count(), 1);
 
     let sandbox = Sandbox::repository().with("../state", "a file");
     Session::begin(&sandbox, "a").write("HANDOFF.md", FLAWED).says("[tbd]");

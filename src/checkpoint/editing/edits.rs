@@ -310,16 +310,16 @@ impl Checkpoint {
             };
             return self.edited(&edits);
         }
-        [("saved", Some(rfc3339(stamp.time)))].into_iter().chain(stamp.values()).fold(
-            self,
-            |checkpoint, (key, value)| {
-                let outdated = || {
-                    checkpoint
-                        .field_by_key(key)
-                        .map(|field| Edit::delete(whole_lines(&checkpoint.text, field.name.until(field.span.end))))
-                };
-                checkpoint.edited(value.map(|value| checkpoint.set_field(key, &value)).or_else(outdated).as_slice())
-            },
-        )
+        // Outside a series, `topic` is a field of the format's own.
+        let is_series = self.format.is_series;
+        let values = stamp.values().into_iter().filter(|(key, _)| is_series || *key != "topic");
+        [("saved", Some(rfc3339(stamp.time)))].into_iter().chain(values).fold(self, |checkpoint, (key, value)| {
+            let outdated = || {
+                checkpoint
+                    .field_by_key(key)
+                    .map(|field| Edit::delete(whole_lines(&checkpoint.text, field.name.until(field.span.end))))
+            };
+            checkpoint.edited(value.map(|value| checkpoint.set_field(key, &value)).or_else(outdated).as_slice())
+        })
     }
 }

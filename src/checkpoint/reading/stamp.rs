@@ -32,19 +32,24 @@ pub struct Stamp {
     pub repository: Option<String>,
     pub origin: Option<String>,
     pub worktree: Option<String>,
-    /// Only in a file whose name does not tell it.
+    /// The name of its task, as a slug.
     pub topic: Option<String>,
 }
 
 impl Stamp {
     /// Each key besides the time, with its value if it has one.
-    pub(in crate::checkpoint) fn values(&self) -> [(&'static str, Option<String>); 3] {
+    pub(in crate::checkpoint) fn values(&self) -> [(&'static str, Option<String>); 4] {
         let uncommitted = match self.uncommitted {
             UncommittedCount::NotCounted => None,
             UncommittedCount::Unknown => Some("unknown".to_owned()),
             UncommittedCount::Files(files) => Some(files.to_string()),
         };
-        [("branch", self.branch.clone()), ("commit", self.commit.clone()), ("uncommitted", uncommitted)]
+        [
+            ("branch", self.branch.clone()),
+            ("commit", self.commit.clone()),
+            ("uncommitted", uncommitted),
+            ("topic", self.topic.clone()),
+        ]
     }
 
     pub fn comment(&self) -> String {
@@ -52,8 +57,8 @@ impl Stamp {
         for (key, value) in self.values() {
             comment.extend(value.map(|value| format!(" {key}={}", value.replace("-->", "--%3E"))));
         }
-        let Self { topic, repository, origin, worktree, .. } = self;
-        for (key, place) in [("topic", topic), ("repository", repository), ("origin", origin), ("worktree", worktree)] {
+        let Self { repository, origin, worktree, .. } = self;
+        for (key, place) in [("repository", repository), ("origin", origin), ("worktree", worktree)] {
             comment.extend(place.as_ref().map(|place| format!(" {key}={}", utf8_percent_encode(place, NOT_IN_A_WORD))));
         }
         comment + " -->"
@@ -104,7 +109,7 @@ impl Checkpoint {
             && let Some(saved) = self.field_by_key("saved")
         {
             let stamp = Stamp::read(&saved.value, |key| self.field_by_key(key).map(|field| self.shown_value(field)))?;
-            return Some((stamp, saved.span));
+            return Some((Stamp { topic: stamp.topic.filter(|_| self.format.is_series), ..stamp }, saved.span));
         }
         let (_, words) = self.stamp_comment()?;
         let time = words.split_whitespace().next()?;

@@ -24,8 +24,9 @@ fn guarded(markdown: &str, value: &str, role: Role, format: &Format) -> String {
     let can_be_resolved = matches!(role, Role::Next | Role::Blocked | Role::Debt | Role::Constraints | Role::Plans);
     // Among steps a reader looks for no labels, and it shows no step or blocker as a warning.
     let has_labels = !matches!(role, Role::Next | Role::Debt);
+    let is_private = role == Role::Notes && format.is_native;
     let is_warning = !matches!(role, Role::Next | Role::Blocked | Role::Constraints)
-        && !(role == Role::Notes && format.is_native)
+        && !is_private
         && value.lines().chain([identity(value).as_str()]).any(is_warning);
     let mut is_code = false;
     let mut lines = Vec::new();

@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use super::choice::{Choice, MAX_CANDIDATES};
+use super::offer::Origin;
 use crate::formats::{self, Format, LATEST};
 use crate::handoff::Project;
 use crate::handoff::listing::full_name;
 use crate::syntax::Parser;
-use crate::workspace::{Error, File, Location, Result, absolute, file_name};
+use crate::workspace::{Error, File, Location, Result, absolute, file_name, project_identity, slug};
 
 impl Project<'_> {
     pub fn choose_by_name(&self, name: &str, only: Option<&Format>) -> Result<Choice> {
@@ -20,11 +21,49 @@ impl Project<'_> {
         if is_file_name || (is_path && (path.symlink_metadata().is_ok() || name.contains(".."))) {
             return Ok(Choice::one(self.by_path(&path, only)?, "it was named"));
         }
-        let choice = self.by_word(name, only);
+        if let Some(file) = self.by_topic(name, only).filter(|_| !is_path) {
+            return Ok(Choice::one(file, format!("`{name}` is its topic")));
+        }
+        let mut choice = self.by_word(name, only);
+        if choice.file.is_none() && !choice.is_ambiguous {
+            choice = self.in_other_worktree(name, only).unwrap_or(choice);
+        }
         if is_path && choice.file.is_none() && !choice.is_ambiguous {
             return Err(Error::file("resume", &path, "no such file or folder"));
         }
         Ok(choice)
+    }
+
+    /// The one open task of that name.
+    fn by_topic(&self, word: &str, only: Option<&Format>) -> Option<File> {
+        let topic = slug::of_topic(word);
+        let mut offers = self.all_offers(only).ok()?.offers;
+        offers.retain(|offer| offer.is_own && offer.task.name.as_ref() == Some(&topic));
+        if offers.iter().any(|offer| offer.origin < Origin::OtherWorktree) {
+            offers.retain(|offer| offer.origin < Origin::OtherWorktree);
+        }
+        let [offer] = offers.as_slice() else { return None };
+        self.project_of(offer).open(&offer.location, &mut Parser::default()).ok()?
+    }
+
+    fn in_other_worktree(&self, word: &str, only: Option<&Format>) -> Option<Choice> {
+        let mut listed = self.list_worktrees(false).ok()?.0;
+        listed.retain(|entry| {
+            let is_named = [&entry.topic, &entry.name].iter().any(|name| slug::of_topic(name) == slug::of_topic(word));
+            let is_in_named = entry.worktree.as_deref().is_some_and(|worktree| file_name(worktree) == word);
+            (is_named || is_in_named) && only.is_none_or(|only| only.id == entry.format)
+        });
+        if listed.iter().any(|entry| !entry.superseded) {
+            listed.retain(|entry| !entry.superseded);
+        }
+        match listed.as_slice() {
+            [] => None,
+            [entry] => Some(Choice::one(
+                self.by_path(&entry.path, only).ok()?,
+                format!("`{word}` names it in another worktree"),
+            )),
+            _ => Some(Choice::several(listed, format!("`{word}` matches several checkpoints of other worktrees"))),
+        }
     }
 
     fn by_path(&self, path: &Path, only: Option<&Format>) -> Result<File> {
@@ -37,7 +76,10 @@ impl Project<'_> {
         let real = dunce::canonicalize(&path).map_err(|error| Error::io("resume", &path, &error))?;
         let is_kept_elsewhere = || self.reachable_checkpoints().iter().any(|location| location.path == real);
         let is_briefing = workspace.environment.is_in_handoffs(&path) && workspace.environment.is_in_handoffs(&real);
-        if workspace.confine(&self.root, &real).is_err() && !is_briefing && !is_kept_elsewhere() {
+        let is_in_a_worktree =
+            || self.repository().is_some() && project_identity(&real) == project_identity(&self.root);
+        if workspace.confine(&self.root, &real).is_err() && !is_briefing && !is_in_a_worktree() && !is_kept_elsewhere()
+        {
             return Err(Error::file("resume", &path, "it lies outside this workspace and $HANDOFFS"));
         }
         // `.checkpoint` may be a link to a file of any name; a context file may not leave its folder.

@@ -8,5 +8,5 @@ mod picks;
 mod relay;
 mod tasks;
 
-pub use offer::{goal_of, topic_of};
+pub use offer::{goal_of, task_name, topic_of};
 pub use tasks::Tasks;

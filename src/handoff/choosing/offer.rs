@@ -6,12 +6,15 @@ use std::sync::Arc;
 use crate::checkpoint::{Checkpoint, Schema, placeholders};
 use crate::evidence::Clues;
 use crate::formats::{FieldKind, Format, Role};
+use crate::handoff::moves::moved_to;
 use crate::handoff::ownership::named_folders;
-use crate::handoff::saving::{Progress, of_topic};
+use crate::handoff::saving::Progress;
+use crate::handoff::uses::TaskId;
 use crate::handoff::{Listed, Project};
 use crate::lexicon::Concept;
 use crate::syntax::name_key;
-use crate::workspace::{File, Location, project_identity, real_path, repository_of};
+use crate::workspace::slug::{self, of_topic};
+use crate::workspace::{File, Location, project_identity, real_path, repository_of, task_folder};
 
 /// Why a checkpoint is no live work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,7 +74,10 @@ pub struct Offer {
     pub is_pointed_to: bool,
     /// False for another project's briefing.
     pub is_own: bool,
-    pub topic: Option<String>,
+    /// The calling session has resumed or saved it last.
+    pub is_sessions_own: bool,
+    pub task: TaskId,
+    pub moved_to: Option<TaskId>,
     /// The first paragraph of its goal, as written.
     pub goal: Option<String>,
 }
@@ -81,10 +87,16 @@ pub fn topic_of(project: &Project, file: &File) -> Option<String> {
     let recorded = file.checkpoint.written_stamp().and_then(|(stamp, _)| stamp.topic);
     let is_named_by_topic = file.format().storage.as_ref().is_some_and(|storage| storage.name.contains("{topic}"));
     let named = match project.workspace.history_of(file) {
-        Some(history) => Some(history.topic(file.location.file_name(), file.format())),
+        Some(history) => Some(history.topic(file.location.file_name())),
         None => is_named_by_topic.then(|| file.name.slug.clone()),
     };
     recorded.or(named).map(|topic| of_topic(&topic)).filter(|topic| !topic.is_empty())
+}
+
+/// Its topic, or else the first words of its goal: a file with a fixed name holds one task after another.
+pub fn task_name(project: &Project, file: &File) -> Option<String> {
+    let by_goal = || slug::slug(None, Some(&goal_of(&file.checkpoint)?), None).ok();
+    topic_of(project, file).or_else(by_goal)
 }
 
 /// `None` for a draft's placeholder.
@@ -110,7 +122,9 @@ fn is_finished(checkpoint: &Checkpoint) -> bool {
     let steps = checkpoint.entries(Role::Next);
     let has_ticked_all =
         !steps.is_empty() && steps.iter().all(|step| step.is_resolved) && checkpoint.next_steps().is_empty();
-    has_ticked_all || (!checkpoint.format.status_is_of_the_document && Progress::of(&status) == Progress::Finished)
+    // That status is the one that `close` wrote.
+    let status_counts = !checkpoint.format.status_is_of_the_document && !checkpoint.is_written_in_since_closing();
+    has_ticked_all || (status_counts && Progress::of(&status) == Progress::Finished)
 }
 
 impl Project<'_> {
@@ -149,7 +163,9 @@ impl Project<'_> {
             },
             is_pointed_to: false,
             is_own: file.knows_project,
-            topic: topic_of(self, &file),
+            is_sessions_own: false,
+            task: TaskId::of(self, &file),
+            moved_to: moved_to(&file),
             goal: goal_of(&file.checkpoint),
             clues,
             location: file.location,
@@ -158,16 +174,18 @@ impl Project<'_> {
 
     pub(super) fn origin(&self, file: &File) -> Origin {
         let Some(repository) = self.repository() else { return Origin::Unsaid };
-        // There is one in each worktree, whatever its branch.
-        if file.format().is_personal {
-            return Origin::Unsaid;
-        }
         let branches =
             file.branch_and_commit().0.and_then(|then| Some((then, repository.head().ok()?.branch.clone()?)));
         let is_other = |worktree: PathBuf| real_path(&worktree).ok() != real_path(repository.root()).ok();
+        let is_on_another_shelf = || {
+            let folder = file.folder();
+            file.location.is_set_aside()
+                && folder.parent() != Some(&file.root)
+                && task_folder(&file.root).as_deref() != Some(folder)
+        };
         match branches {
             Some((then, now)) if then == now => Origin::ThisBranch,
-            _ if self.worktree_of(file).is_some_and(is_other) => Origin::OtherWorktree,
+            _ if self.worktree_of(file).is_some_and(is_other) || is_on_another_shelf() => Origin::OtherWorktree,
             Some(_) => Origin::OtherBranch,
             None => Origin::Unsaid,
         }

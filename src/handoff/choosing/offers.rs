@@ -1,5 +1,6 @@
 //! Gathers what could be resumed here.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::PathBuf;
 
@@ -9,8 +10,9 @@ use crate::checkpoint::debt::Keywords;
 use crate::evidence::{Clues, Source};
 use crate::formats::{Format, LATEST};
 use crate::handoff::Project;
+use crate::handoff::uses::{TaskId, own_task};
 use crate::syntax::Parser;
-use crate::workspace::{Error, File, History, Location, Member, Result, repository_of, superproject};
+use crate::workspace::{Error, File, History, Location, Member, Result, file_name, repository_of, superproject};
 
 /// How far a series is searched for live work behind its newest file.
 const MAX_STEPS_BACK: usize = 10;
@@ -86,11 +88,50 @@ impl Project<'_> {
         {
             all.offers.retain(|offer| offer.location.path != file.path());
             let updated = self.evidence.date(&file, self.now).time;
-            let mut offer = Offer { is_pointed_to: true, origin: Origin::Unsaid, ..self.offer(file) };
+            let mut offer = Offer { is_pointed_to: true, ..self.offer(file) };
+            // The terminal may have changed branches since.
+            if !offer.is_own || offer.origin == Origin::OtherWorktree {
+                offer.origin = Origin::Unsaid;
+            }
             offer.listed = offer.listed.dated(updated, self.now);
             all.offers.push(offer);
         }
+        if let Some(own) = own_task(self).filter(|own| only.is_none_or(|only| only.id == own.format)) {
+            self.mark_own(&mut all.offers, own);
+        }
+        let moved: Vec<PathBuf> = all
+            .offers
+            .iter()
+            .filter(|offer| has_moved(offer, &all.offers))
+            .map(|offer| offer.location.path.clone())
+            .collect();
+        all.offers.retain(|offer| !moved.contains(&offer.location.path));
         Ok(all)
+    }
+
+    /// A session may have resumed by name what would not be offered to another.
+    fn mark_own(&self, offers: &mut Vec<Offer>, mut own: TaskId) {
+        if !offers.iter().any(|offer| offer.task.is(&own))
+            && let Ok(Some(file)) = self.open(&self.workspace.locate(&own.path), &mut Parser::default())
+            && file.checkpoint.schema == Schema::Current
+            && file.checkpoint.closing_comment().is_none()
+            && TaskId::of(self, &file) == own
+            && !file.location.is_detached()
+            && self.workspace.history_of(&file).is_some_and(|history| !history.is_continued(file.location.file_name()))
+        {
+            offers.push(self.offer(file));
+        }
+        if let Some(to) = offers
+            .iter()
+            .filter(|offer| offer.task.is(&own) && has_moved(offer, offers))
+            .find_map(|offer| offer.moved_to.clone())
+        {
+            own = to;
+        }
+        let is_in_place = offers.iter().any(|offer| offer.task == own);
+        for offer in offers.iter_mut().filter(|offer| offer.dormant != Some(Dormant::Discarded)) {
+            offer.is_sessions_own = if is_in_place { offer.task == own } else { offer.task.is(&own) };
+        }
     }
 
     pub(super) fn offers(&self, mut locations: Vec<Location>, only: Option<&Format>) -> Result<Offers> {
@@ -108,13 +149,10 @@ impl Project<'_> {
                 tracing::debug!("{} is not offered: it has no goal, steps or progress", file.path().display());
             }
             let is_own = file.knows_project || !file.location.is_detached();
-            (is_wanted(file.format())
-                && says_something
-                && !is_blank_session
-                && is_own
-                && file.checkpoint.closing_comment().is_none())
-            .then(|| self.offer(file))
+            (is_wanted(file.format()) && says_something && !is_blank_session && is_own).then(|| self.offer(file))
         });
+        let mut offers = without_earlier_briefings(offers);
+        offers.retain(|offer| !offer.listed.closed);
 
         let mut result = Offers::default();
         for problem in problems {
@@ -165,7 +203,8 @@ impl Project<'_> {
         Ok(locations)
     }
 
-    /// Its newest file, on this branch if it has any there; and the live work that this one would otherwise bury.
+    /// Its newest file, on this branch if it has any there; the live work that this one would otherwise bury; and the
+    /// newest file of each other task.
     fn offered_by(&self, history: &History) -> Result<Vec<PathBuf>> {
         let records_branches = history.members.iter().any(|member| member.branch.is_some());
         let branch = if records_branches {
@@ -177,8 +216,17 @@ impl Project<'_> {
         // A file that records no branch may be on this one.
         let counts = |member: &&Member| !has_own || member.branch.is_none() || member.branch == branch;
         let mut offered = Vec::from_iter(history.newest().map(|newest| history.folder.join(&newest.name)));
+        let last_files = history.members.iter().filter(|member| !history.is_superseded(&member.name));
+        offered.extend(last_files.map(|member| history.folder.join(&member.name)));
         let mut finished_topics: Vec<Keywords> = Vec::new();
-        for member in history.members.iter().rev().filter(counts).take(MAX_STEPS_BACK) {
+        for member in history
+            .members
+            .iter()
+            .rev()
+            .filter(counts)
+            .filter(|member| !history.is_continued(&member.name))
+            .take(MAX_STEPS_BACK)
+        {
             let path = history.folder.join(&member.name);
             // An error ends it all: falling back on an older file would be resuming the wrong one.
             let file = match self.open(&self.workspace.locate(&path), &mut Parser::default()) {
@@ -203,4 +251,25 @@ impl Project<'_> {
         }
         Ok(offered)
     }
+}
+
+/// Only while its copy is there, so that undoing or deleting the copy brings the original back.
+fn has_moved(offer: &Offer, all: &[Offer]) -> bool {
+    let Some(to) = &offer.moved_to else { return false };
+    all.iter().any(|copy| copy.task.is(to) && !copy.moved_to.as_ref().is_some_and(|back| back.is(&offer.task)))
+}
+
+/// A task gets a briefing for each day on which it is saved, and the names begin with the date.
+fn without_earlier_briefings(mut offers: Vec<Offer>) -> Vec<Offer> {
+    offers.sort_by_cached_key(|offer| {
+        Reverse((offer.location.path.parent().map(|folder| file_name(folder).to_owned()), offer.clues.modified))
+    });
+    let mut seen = HashSet::new();
+    offers.retain(|offer| {
+        let is_briefing = offer.format.is_kept_in_handoffs() && offer.location.is_detached();
+        !is_briefing
+            || offer.task.name.is_none()
+            || seen.insert((offer.task.name.clone(), offer.origin == Origin::OtherWorktree))
+    });
+    offers
 }

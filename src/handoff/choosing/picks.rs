@@ -1,4 +1,4 @@
-//! With no name given: live work first, then this worktree or branch, the nearest folder, and the newest.
+//! With no name given: the session's own task first, then live work, this worktree or branch, the nearest folder, and the newest.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
@@ -24,6 +24,7 @@ const LEFT_BEHIND_AFTER: TimeDelta = TimeDelta::days(30);
 /// All that counts before an offer's age, in that order. Less is better.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Rank {
+    is_not_sessions_own: bool,
     is_dormant: bool,
     origin: Origin,
     is_outranked: bool,
@@ -38,7 +39,8 @@ pub(super) fn ranked(offers: Vec<Offer>) -> Vec<(Rank, Offer)> {
     let live: Vec<&Offer> =
         offers.iter().filter(|offer| offer.dormant.is_none() && offer.origin != Origin::Superproject).collect();
     let has_this_branch = live.iter().any(|offer| offer.origin == Origin::ThisBranch);
-    let has_pointer = live.iter().any(|offer| offer.is_pointed_to);
+    let has_pointer =
+        live.iter().any(|offer| offer.is_pointed_to && (offer.origin != Origin::OtherBranch || !has_this_branch));
     let has_own_briefing = live.iter().any(|offer| offer.format.is_kept_in_handoffs() && offer.distance.is_none());
     let nearby =
         || live.iter().filter(|offer| offer.origin <= Origin::Unsaid && offer.distance != Some(Distance::Beside));
@@ -68,6 +70,7 @@ pub(super) fn ranked(offers: Vec<Offer>) -> Vec<(Rank, Offer)> {
     });
 
     let rank = |offer: &Offer| Rank {
+        is_not_sessions_own: !offer.is_sessions_own,
         is_dormant: offer.dormant.is_some(),
         origin: match offer.origin {
             Origin::ThisBranch => Origin::Unsaid,
@@ -99,6 +102,14 @@ impl Project<'_> {
     pub fn choose(&self, only: Option<&Format>) -> Result<Choice> {
         let Offers { offers, deprecated, problems } = self.all_offers(only)?;
         let ranked = ranked(offers);
+        // What another worktree has set aside is named, but picked only by its topic or its branch.
+        let may_win = |offer: &Offer| {
+            offer.is_sessions_own || !offer.location.is_set_aside() || offer.origin != Origin::OtherWorktree
+        };
+        let (mut ranked, others): (Vec<_>, Vec<_>) = ranked.into_iter().partition(|(_, offer)| may_win(offer));
+        if !ranked.is_empty() {
+            ranked.extend(others);
+        }
         let Some(((rank, winner), rivals)) = ranked.split_first() else {
             if let Some(file) = deprecated {
                 return Ok(Choice::one(file, "it is the only checkpoint"));
@@ -116,7 +127,9 @@ impl Project<'_> {
         }
 
         let mut reason = self.claim(winner, file.as_ref().is_some_and(|file| file.knows_project));
-        if let Some((rival_rank, rival)) = rivals.iter().max_by_key(|(_, rival)| recency(rival)) {
+        if let Some((rival_rank, rival)) = rivals.iter().max_by_key(|(_, rival)| recency(rival))
+            && !winner.is_sessions_own
+        {
             reason += &advantage((rank, winner), (rival_rank, rival));
         }
         if let Some(dormant) = winner.dormant
@@ -155,8 +168,13 @@ impl Project<'_> {
             );
         }
         match offer.origin {
+            _ if offer.is_sessions_own => "this session saved or resumed it last".to_owned(),
             _ if offer.is_pointed_to => "the briefing that this terminal wrote last".to_owned(),
             Origin::Superproject => format!("the {} checkpoint of the repository around this submodule", format.id),
+            Origin::ThisBranch if offer.location.is_set_aside() => {
+                format!("a task of the branch {}", branch().unwrap_or_default())
+            }
+            _ if offer.location.is_set_aside() => "a task that was set aside".to_owned(),
             Origin::OtherWorktree => "this project's newest briefing, written in another worktree".to_owned(),
             _ if offer.distance == Some(Distance::Beside) => format!("a {} checkpoint of another folder", format.id),
             _ if format.is_personal && offer.location.path.parent() == Some(&self.root) => {

@@ -1,12 +1,14 @@
 //! One checkpoint as the content of another format's.
 
+use super::Writing;
 use super::status::{self, Progress};
-use super::{Writing, slug};
 use crate::checkpoint::says_none;
 use crate::formats::{FieldKind, Format, Role, is_generic_word};
+use crate::handoff::content::ContentField;
 use crate::handoff::{Body, Project, extract};
 use crate::syntax::name_key;
 use crate::workspace::File;
+use crate::workspace::slug;
 
 /// Also gives a warning if private notes were left out.
 pub fn copy_of(
@@ -77,7 +79,10 @@ pub fn copy_of(
             (field.name, field.yaml) = ("earlier status".to_owned(), None);
         }
     }
-    content.fields.retain(|field| !field.value.is_empty());
+    // The copy's own stamp or name tells its topic.
+    let topic = checkpoint.written_stamp().and_then(|(stamp, _)| stamp.topic);
+    let is_topic = |field: &ContentField| field.name == "topic" && Some(&field.value) == topic.as_ref();
+    content.fields.retain(|field| !field.value.is_empty() && !is_topic(field));
 
     let can_say_finished = Progress::Finished.word_in(format).is_some() && !format.status_is_of_the_document;
     let writing = Writing {

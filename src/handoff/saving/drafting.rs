@@ -84,10 +84,11 @@ pub fn draft(project: &Project, target: &Target, writing: &Writing, stamp: &Stam
     if format.section_for(Role::Servers).is_some() && writing.inherited.is_none() {
         checkpoint = project.with_running_servers(checkpoint, &mut warnings);
     }
+    checkpoint = checkpoint.stamped(stamp);
     if writing.is_closed {
         checkpoint = checkpoint.closed(project.now);
     }
-    Ok(Draft { text: checkpoint.stamped(stamp).text, removed: amended.removed, warnings })
+    Ok(Draft { text: checkpoint.text, removed: amended.removed, warnings })
 }
 
 /// All that `file` says, as the text of the next file of its task. A secret is not spread to that one.
@@ -105,6 +106,7 @@ fn carried_over(project: &Project, file: &File, target: &Target, stamp: &Stamp) 
         slug: target.slug.clone(),
         topic: None,
         start: Start::Blank,
+        follows: None,
         warnings: Vec::new(),
     };
     Ok(Checkpoint::read(draft(project, &blank, &copy, stamp)?.text, &target.format).reopened())

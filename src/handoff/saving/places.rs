@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use chrono::{TimeDelta, TimeZone};
 
-use super::slug::{self, refuse_path};
 use crate::checkpoint::FileName;
 use crate::formats::{self, Base, DOCS, Format, Storage, Update, fill_in};
 use crate::handoff::{Destination, Project};
 use crate::syntax::date::DateTime;
+use crate::workspace::slug::{self, refuse_path};
 use crate::workspace::{Error, Result, project_name};
 
 pub fn storage_of(format: &Format) -> Result<&Storage> {
@@ -82,6 +82,19 @@ pub fn named_file(
         number += 1;
     };
     Ok(Destination { location: project.workspace.locate_as(&path, Arc::clone(format)), bound })
+}
+
+/// `HANDOFF-topic.md` beside `HANDOFF.md`, if a file of such a name is read in that format.
+pub fn file_beside(project: &Project, single: &Destination, format: &Arc<Format>, slug: &str) -> Option<Destination> {
+    let stem = single.location.file_name().strip_suffix(".md")?;
+    let names = (1..)
+        .map(|number| if number == 1 { format!("{stem}-{slug}.md") } else { format!("{stem}-{slug}-{number}.md") });
+    let path = names.map(|name| single.folder().join(name)).find(|path| path.symlink_metadata().is_err())?;
+    let is_read = project.workspace.locate(&path).formats().any(|read| read.id == format.id);
+    is_read.then(|| Destination {
+        location: project.workspace.locate_as(&path, Arc::clone(format)),
+        bound: single.bound.clone(),
+    })
 }
 
 /// In the format's usual folder.

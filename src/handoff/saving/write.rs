@@ -7,7 +7,7 @@ use super::{Start, Target, Writing, Written, header};
 use crate::checkpoint::Stamp;
 use crate::formats::FieldKind;
 use crate::handoff::commit::{Change, Committed, commit, note_write, refuse_changed, rewrite};
-use crate::handoff::{Destination, Project, filed_under};
+use crate::handoff::{Destination, Project, filed_under, note_move, setting_aside, uses};
 use crate::syntax::Parser;
 use crate::text::Encoding;
 use crate::workspace::{Cause, Error, File, Location, MAX_FILE_BYTES, Result, Stored, decoded};
@@ -26,7 +26,7 @@ fn change(location: &Location, text: &str, encoding: Encoding, cause: Cause) -> 
             "it would be over the limit of 4 MiB, and could not be read back",
         ));
     }
-    Ok(Change { cause, bytes: Some(bytes) })
+    Ok(Change { cause, bytes: Some(bytes), is_other_task: false })
 }
 
 fn stamp_for(project: &Project, target: &Target, stamping: &Stamping) -> Stamp {
@@ -45,7 +45,7 @@ pub fn preview(project: &Project, writing: &Writing, target: &Target) -> Result<
     let stamping = writing.inherited.clone().unwrap_or_else(|| project.stamping());
     let draft = draft(project, target, writing, &stamp_for(project, target, &stamping))?;
     let file = parsed(project, &target.destination.location, draft.text)?;
-    Ok(Written { file, removed: draft.removed, backup: None, warnings: draft.warnings })
+    Ok(Written { file, removed: draft.removed, backup: None, set_aside: None, warnings: draft.warnings })
 }
 
 pub fn write(project: &Project, writing: &Writing, resolve: impl Fn() -> Result<Target>) -> Result<Written> {
@@ -58,13 +58,12 @@ pub fn write(project: &Project, writing: &Writing, resolve: impl Fn() -> Result<
             Start::Blank | Start::After(_) => (Encoding::default(), stored.bytes().is_some_and(|old| !old.is_empty())),
         };
         let draft = draft(project, &target, writing, &stamp_for(project, &target, &stamping))?;
-        Ok((
-            change(&target.destination.location, &draft.text, encoding, Cause::Saved)?,
-            (draft, target.destination, replaces_all),
-        ))
+        let change = change(&target.destination.location, &draft.text, encoding, Cause::Saved)?;
+        Ok((Change { is_other_task: replaces_all, ..change }, (draft, target, replaces_all)))
     };
     let resolve = || resolve().map(|target| (target.destination.clone(), target));
-    let (committed, (draft, destination, replaces_all)) = commit(project, resolve, transform)?;
+    let (committed, (draft, target, replaces_all)) = commit(project, resolve, transform)?;
+    let (destination, replaces_all) = (target.destination, replaces_all && committed.set_aside.is_none());
 
     // A new file has a backup only if `LATEST.md` had text of its own.
     let is_of_latest = destination.location.formats().any(|format| format.is_chain());
@@ -72,10 +71,14 @@ pub fn write(project: &Project, writing: &Writing, resolve: impl Fn() -> Result<
     written.backup.take_if(|_| draft.removed.is_empty() && !replaces_all && !is_of_latest);
     written.warnings.splice(..0, draft.warnings);
     if writing.inherited.is_none() {
-        project.note_save();
-        project.note_use(&written.file);
+        uses::note_save(project, &written.file);
     }
-    Ok(Written { removed: draft.removed, ..written })
+    if let Start::After(original) = &target.start
+        && original.format().id != target.format.id
+    {
+        written.warnings.extend(note_move(project, original, &written.file).err().map(|error| error.to_string()));
+    }
+    Ok(Written { removed: draft.removed, set_aside: written.set_aside.or(target.follows), ..written })
 }
 
 fn recorded(
@@ -84,10 +87,12 @@ fn recorded(
     destination: &Destination,
     stamping: &Stamping,
 ) -> Result<Written> {
-    let Committed { file, backup, mut warnings } = committed;
+    let Committed { file, backup, set_aside, mut warnings } = committed;
     let file = file.ok_or_else(|| Error::file("read", destination.path(), "it is no checkpoint"))?;
     warnings.extend(project.record_uncommitted(stamping, &file));
-    Ok(Written { file, removed: Vec::new(), backup, warnings })
+    // Again, now that what was uncommitted is recorded.
+    _ = setting_aside::keep_spare_copy(project, &file.location);
+    Ok(Written { file, removed: Vec::new(), backup, set_aside, warnings })
 }
 
 /// Stamps a checkpoint that is open in an editor, and writes it with any unsaved text.
@@ -106,21 +111,22 @@ pub fn restamp(project: &Project, file: &File) -> Result<Written> {
         Ok((change(&file.location, &text, encoding, Cause::Stamped)?, ()))
     };
     let (committed, ()) = commit(project, || Ok((destination.clone(), ())), transform)?;
-    project.note_save();
-    Ok(Written { backup: None, ..recorded(project, committed, &destination, &stamping)? })
+    let written = recorded(project, committed, &destination, &stamping)?;
+    uses::note_save(project, &written.file);
+    Ok(Written { backup: None, ..written })
 }
 
 /// Other readers go by the status, so that is set too where the file has one.
 pub fn close(project: &Project, file: &File) -> Result<Committed> {
     file.refuse_data("close")?;
-    let mut checkpoint = file.checkpoint.closed(project.now);
+    let mut checkpoint = file.checkpoint.edited(&[]);
     if let (Some(field), Some(word)) =
         (checkpoint.field_of(FieldKind::Status(&[])), Progress::Finished.word_in(file.format()))
         && field.value.split(' ').count() <= 2
     {
         checkpoint = checkpoint.edited(&[checkpoint.replace_value(field, word)]);
     }
-    rewrite(project, file, &checkpoint.text, Cause::Closed)
+    rewrite(project, file, &checkpoint.closed(project.now).text, Cause::Closed)
 }
 
 /// Keeps the text that a checkpoint has now as a version, so that `restore` can bring it back.
@@ -135,7 +141,7 @@ pub fn keep_text(project: &Project, file: &File) -> Result<()> {
 }
 
 /// Does for a file that an agent has just written all that a save would, but leaves the file alone.
-pub fn adopt(project: &Project, file: &File) -> Result<()> {
+pub fn adopt(project: &Project, file: &File, is_by_caller: bool) -> Result<()> {
     keep_text(project, file)?;
     note_write(project, file.path())?;
     // An edit to history does not make it current, and another project's state is not known here.
@@ -145,6 +151,12 @@ pub fn adopt(project: &Project, file: &File) -> Result<()> {
     let own = Project { root: file.root.clone(), ..project.clone() };
     let stamping = own.stamping();
     project.workspace.keep_stamp(file, &own.placed(stamping.stamp.clone(), file.location.is_detached()))?;
-    own.note_save();
-    own.record_uncommitted(&stamping, file).map_or(Ok(()), |problem| Err(Error::Refused(problem)))
+    if is_by_caller {
+        uses::note_save(&own, file);
+    } else {
+        uses::note_save_by_another(&own, file);
+    }
+    let problem = own.record_uncommitted(&stamping, file);
+    setting_aside::keep_spare_copy(project, &file.location)?;
+    problem.map_or(Ok(()), |problem| Err(Error::Refused(problem)))
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::stamping::Stamping;
 use crate::formats::Format;
-use crate::handoff::{Amendment, Content, Destination};
+use crate::handoff::{Amendment, Content, Destination, SetAside};
 use crate::workspace::File;
 
 #[derive(Default)]
@@ -47,9 +47,11 @@ pub struct Target {
     pub format: Arc<Format>,
     /// The topic as the file's name spells it, or would.
     pub slug: String,
-    /// The topic that the stamp records, where the file's name does not.
+    /// The topic that the stamp records.
     pub topic: Option<String>,
     pub start: Start,
+    /// The task that was current until this new one began.
+    pub follows: Option<SetAside>,
     pub warnings: Vec<String>,
 }
 
@@ -59,5 +61,6 @@ pub struct Written {
     pub removed: Vec<String>,
     /// Only if something was taken out of the file.
     pub backup: Option<PathBuf>,
+    pub set_aside: Option<SetAside>,
     pub warnings: Vec<String>,
 }

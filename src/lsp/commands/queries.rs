@@ -16,7 +16,7 @@ impl Command<'_> {
         result.warnings.extend(unknown_keys);
         self.show(
             "checkpoints.txt",
-            &report::list_table(&result.checkpoints),
+            &report::list_table(&result.checkpoints, self.project.now),
             "No checkpoints found",
             &result.warnings,
         )?;

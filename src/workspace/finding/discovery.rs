@@ -123,11 +123,6 @@ impl Workspace {
         children(folder).map(|path| self.locate(&path)).filter(Location::may_be_checkpoint).collect()
     }
 
-    pub fn gstack_projects(&self) -> Vec<String> {
-        let folders = self.environment.gstack_home.iter().flat_map(|home| disk::list(&home.join("projects")));
-        folders.map(|(name, _)| name).collect()
-    }
-
     /// What gstack keeps in the folder of this name.
     pub fn gstack_checkpoints(&self, project: &str) -> Vec<Location> {
         let folder = self.environment.gstack_home.iter().map(|home| home.join("projects"));

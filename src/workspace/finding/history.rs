@@ -12,7 +12,7 @@ use crate::formats::LATEST;
 use crate::formats::{self, Format};
 use crate::syntax::Parser;
 use crate::text::{decode, line_spans};
-use crate::workspace::{File, Workspace, disk};
+use crate::workspace::{File, Workspace, disk, slug};
 
 /// Fields stand at the top, so this much of each file tells its place.
 const HEAD_BYTES: u64 = 4096;
@@ -24,6 +24,8 @@ pub struct Member {
     pub time: Option<NaiveDateTime>,
     pub previous: Option<String>,
     pub branch: Option<String>,
+    /// As its stamp records it.
+    pub topic: Option<String>,
 }
 
 impl Member {
@@ -31,7 +33,14 @@ impl Member {
         let named = FileName::parse(name, &checkpoint.format).time;
         let time =
             named.filter(|named| named.time.is_some()).or(checkpoint.written_time()).or(named).map(|time| time.naive());
-        Self { name: name.to_owned(), time, previous: checkpoint.previous(), branch: checkpoint.branch_and_commit().0 }
+        let topic = checkpoint.written_stamp().and_then(|(stamp, _)| stamp.topic).map(|topic| slug::of_topic(&topic));
+        Self {
+            name: name.to_owned(),
+            time,
+            previous: checkpoint.previous(),
+            branch: checkpoint.branch_and_commit().0,
+            topic,
+        }
     }
 }
 
@@ -43,10 +52,13 @@ pub struct History {
     /// The oldest first.
     pub members: Vec<Member>,
     positions: HashMap<String, usize>,
+    /// For each topic that a file records, the position of the last that does.
+    last_of_topic: HashMap<String, usize>,
+    format: Arc<Format>,
 }
 
 impl History {
-    fn new(folder: PathBuf, bound: PathBuf, mut members: Vec<Member>) -> Self {
+    fn new(folder: PathBuf, bound: PathBuf, format: Arc<Format>, mut members: Vec<Member>) -> Self {
         // `a-2.md` follows `a.md`, and `a-10.md` follows `a-9.md`.
         let natural = |member: &Member| {
             let stem = member.name.rsplit_once('.').map_or(member.name.as_str(), |(stem, _)| stem);
@@ -64,7 +76,8 @@ impl History {
         let mut ranked: Vec<_> = ranks.into_iter().zip(members).collect();
         ranked.sort_by_key(|(rank, _)| *rank);
         let members: Vec<Member> = ranked.into_iter().map(|(_, member)| member).collect();
-        Self { folder, bound, positions: positions(&members), members }
+        let topics = members.iter().enumerate().filter_map(|(index, member)| Some((member.topic.clone()?, index)));
+        Self { folder, bound, positions: positions(&members), last_of_topic: topics.collect(), format, members }
     }
 
     pub fn member(&self, name: &str) -> Option<&Member> {
@@ -84,21 +97,39 @@ impl History {
         self.newest().is_some_and(|newest| newest.name == name)
     }
 
-    /// The slug of a file's name, without the `-2` that only tells it from another file of the same minute.
-    pub fn topic(&self, name: &str, format: &Format) -> String {
-        let FileName { stem, slug, .. } = FileName::parse(name, format);
+    /// The recorded one; else the slug of the name, without the `-2` that only tells two files of one minute apart.
+    pub fn topic(&self, name: &str) -> String {
+        if let Some(recorded) = self.member(name).and_then(|member| member.topic.clone()) {
+            return recorded;
+        }
+        let FileName { stem, slug, .. } = FileName::parse(name, &self.format);
         let number = slug.rsplit_once('-').filter(|(_, number)| number.parse::<u16>().is_ok());
         let has_first = |number| {
             stem.strip_suffix(&format!("-{number}")).is_some_and(|first| self.member(&format!("{first}.md")).is_some())
         };
         match number {
-            Some((topic, number)) if has_first(number) => topic.to_owned(),
-            _ => slug,
+            Some((topic, number)) if has_first(number) => slug::of_topic(topic),
+            _ => slug::of_topic(&slug),
         }
     }
 
+    /// Whether a later file records that it is of the same task.
+    pub fn is_continued(&self, name: &str) -> bool {
+        !self.last_of_topic.is_empty() && self.last_of_topic.get(&self.topic(name)).copied() > self.position(name)
+    }
+
+    /// Other tools name each file after its day's work, so between two of their files the later one always wins.
     pub fn is_superseded(&self, name: &str) -> bool {
-        self.member(name).is_some() && self.newest().is_some_and(|newest| newest.name != name)
+        let Some(position) = self.position(name) else { return false };
+        let Some([own, next, ..]) = self.members.get(position..) else { return false };
+        let is_followed_by_hand = || {
+            let topic = self.topic(name);
+            self.members
+                .iter()
+                .skip(position + 1)
+                .any(|later| later.topic.is_none() && self.topic(&later.name) == topic)
+        };
+        (own.topic.is_none() && next.topic.is_none()) || self.is_continued(name) || is_followed_by_hand()
     }
 
     /// The file that `previous` names, or else the one before in time.
@@ -146,7 +177,9 @@ fn head(path: &Path) -> Option<String> {
     let closing =
         if text.trim_start().starts_with("---") { line_spans(&text).filter(is_delimiter).nth(1) } else { None };
     let end = closing.or_else(|| line_spans(&text).nth(HEAD_LINES)).map_or(text.len(), |line| line.end);
-    text.truncate(end);
+    // A stamp may follow the front matter.
+    let stamp = line_spans(&text).find(|line| line.of(&text).starts_with("<!-- checkpoint-lsp: saved"));
+    text.truncate(end.max(stamp.map_or(0, |line| line.end)));
     Some(text)
 }
 
@@ -182,7 +215,7 @@ impl Workspace {
                 )?;
                 Some(Member::of(&name, &top))
             });
-            History::new(folder.to_owned(), bound.to_owned(), members.collect())
+            History::new(folder.to_owned(), bound.to_owned(), Arc::clone(format), members.collect())
         })
     }
 
@@ -194,11 +227,13 @@ impl Workspace {
         }
         let stored = self.history(file.location.bound(), file.folder(), file.format());
         let own = Member::of(name, &file.checkpoint);
-        if stored.member(name).is_some_and(|member| (member.time, &member.previous) == (own.time, &own.previous)) {
+        if stored.member(name).is_some_and(|member| {
+            (member.time, &member.previous, &member.topic) == (own.time, &own.previous, &own.topic)
+        }) {
             return Some(stored);
         }
         let members = stored.members.iter().filter(|member| member.name != name).cloned().chain([own]).collect();
-        Some(Arc::new(History::new(stored.folder.clone(), stored.bound.clone(), members)))
+        Some(Arc::new(History::new(stored.folder.clone(), stored.bound.clone(), Arc::clone(&stored.format), members)))
     }
 
     /// Whether a later file of its series has taken its place.
@@ -228,8 +263,10 @@ mod tests {
             time: chrono::NaiveDate::default().and_hms_opt(hour, 0, 0),
             previous: Some(format!("{previous}.md")),
             branch: None,
+            topic: None,
         };
-        let history = History::new(PathBuf::new(), PathBuf::new(), files.iter().map(member).collect());
+        let history =
+            History::new(PathBuf::new(), PathBuf::new(), formats::free_form(), files.iter().map(member).collect());
         history.members.iter().map(|member| member.name.trim_end_matches(".md")).collect::<Vec<_>>().join(" ")
     }
 

@@ -18,6 +18,11 @@ enum Root {
     At(PathBuf),
     /// The file lies outside its project, whose name is that of a folder above it.
     Detached,
+    /// A task that the `.checkpoint` at `root` held before.
+    SetAside {
+        root: PathBuf,
+        bound: PathBuf,
+    },
 }
 
 /// A path, and what can be told about it without reading it.
@@ -82,7 +87,7 @@ impl Location {
 
     /// Where its stamp is kept, if an agent wrote it.
     pub(in crate::workspace) fn kept_stamp_path(&self) -> Option<&Path> {
-        let store = self.store.as_ref().as_ref()?;
+        let store = self.store()?;
         Some(self.kept_stamp_path.get_or_init(|| store.path(Record::Stamp(&self.path))))
     }
 
@@ -108,18 +113,35 @@ impl Location {
         matches!(self.roots.first(), Some(Root::Detached))
     }
 
+    pub fn is_set_aside(&self) -> bool {
+        matches!(self.roots.first(), Some(Root::SetAside { .. }))
+    }
+
+    /// The `.checkpoint` itself, which holds one task after another.
+    pub fn is_session_file(&self) -> bool {
+        self.file_name() == ".checkpoint" && self.formats().any(|format| format.is_personal)
+    }
+
+    pub fn store(&self) -> Option<&Store> {
+        self.store.as_ref().as_ref()
+    }
+
     /// The root that its likeliest format fixes, if it fixes one.
     pub fn fixed_root(&self) -> Option<&Path> {
         match (self.roots.first()?, self.candidates.first()?) {
             (Root::At(root), candidate) if candidate.format.is_native && !candidate.format.is_kept_in_handoffs() => {
                 Some(root)
             }
+            (Root::SetAside { root, .. }, _) => Some(root),
             _ => None,
         }
     }
 
     /// The folder that it must not lead out of.
     pub fn bound(&self) -> &Path {
+        if let Some(Root::SetAside { bound, .. }) = self.roots.first() {
+            return bound;
+        }
         let project = self.folder_info.project.as_path();
         self.fixed_root().filter(|root| project.starts_with(root)).unwrap_or(project)
     }
@@ -193,10 +215,15 @@ impl Workspace {
     /// `path` must be absolute.
     pub fn locate(&self, path: &Path) -> Location {
         let folder = path.parent().unwrap_or(path);
-        let folder_info = self.folder_info(folder);
         let name = file_name(path);
+        let owner = if name.ends_with(".md") { self.owner_of_tasks(folder) } else { None };
+        let folder_info = self.folder_info(owner.as_ref().map_or(folder, |(_, root)| root));
         let mut found: Vec<(Candidate, Root)> = Vec::new();
-        if let Some((format, base)) = folder_info.config.format_at(path)
+        if let Some((bound, root)) = owner {
+            let session = formats::built_in().iter().find(|format| format.is_personal).cloned();
+            let candidate = session.map(|format| Candidate { format, is_certain: true, needs: None });
+            found.extend(candidate.zip(Some(Root::SetAside { root, bound })));
+        } else if let Some((format, base)) = folder_info.config.format_at(path)
             && !formats::is_skipped_name(name)
         {
             let root = if format.is_personal { folder } else { base };
@@ -330,6 +357,7 @@ impl Workspace {
             Checkpoint::recognise(text, location.file_name(), location.is_detached(), &location.candidates, parse)?;
         let (root, knows_project) = match location.roots.get(index)? {
             Root::At(root) => (root.clone(), !checkpoint.format.is_lenient || !self.environment.is_in_handoffs(root)),
+            Root::SetAside { root, .. } => (root.clone(), true),
             Root::Detached => self.open_project(&location.path),
         };
         Some(File {

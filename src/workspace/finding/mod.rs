@@ -9,5 +9,6 @@ pub mod location;
 pub mod passed_over;
 pub mod repository;
 pub mod roots;
+pub mod task_folders;
 pub mod walk;
 pub mod watch_list;

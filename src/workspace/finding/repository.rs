@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::workspace::memo::Sources;
-use crate::workspace::{Workspace, absolute, disk};
+use crate::workspace::{Store, Workspace, absolute, disk};
 
 /// The root of the git worktree that holds `folder`.
 pub fn repository_of(folder: &Path) -> Option<PathBuf> {
@@ -13,7 +13,7 @@ pub fn repository_of(folder: &Path) -> Option<PathBuf> {
 }
 
 /// The one line of a file such as `.git` or `commondir`.
-fn pointer(path: &Path) -> Option<String> {
+pub(super) fn pointer(path: &Path) -> Option<String> {
     disk::read_text(path).ok().map(|(text, _)| text.trim().to_owned())
 }
 
@@ -56,7 +56,7 @@ pub fn git_sources(root: &Path, path: &Path) -> Sources {
     sources
 }
 
-pub(in crate::workspace) fn main_worktree(repository: &Path) -> PathBuf {
+pub fn main_worktree(repository: &Path) -> PathBuf {
     let common = common_git_folder(repository);
     match common.parent() {
         Some(main) if common.ends_with(".git") => main.to_owned(),
@@ -95,10 +95,12 @@ pub fn superproject(repository: &Path) -> Option<PathBuf> {
 
 /// What tells a project's briefings from those of others.
 pub struct ProjectKeys {
-    /// As `project_names` gives them.
+    /// As `project_names` gives them, and then those that its folder had before.
     pub names: Vec<String>,
     /// As `project_identity` gives it.
     pub identity: PathBuf,
+    /// Folders that are gone, in which the project or one of its worktrees lay.
+    pub left_places: Vec<PathBuf>,
 }
 
 impl Workspace {
@@ -108,7 +110,14 @@ impl Workspace {
             if let Some(repository) = root.ancestors().find(|ancestor| sources.note(&ancestor.join(".git"))) {
                 sources.note(&common_git_folder(repository).join("worktrees"));
             }
-            ProjectKeys { names: project_names(root), identity: project_identity(root) }
+            let (mut names, store) = (project_names(root), self.store(root).ok());
+            for former in store.iter().flat_map(Store::former_places).map(folder_name) {
+                if !names.contains(&former) {
+                    names.push(former);
+                }
+            }
+            let places = store.iter().flat_map(Store::all_places).filter(|place| !sources.note_presence(place));
+            ProjectKeys { names, identity: project_identity(root), left_places: places.map(Path::to_owned).collect() }
         })
     }
 }

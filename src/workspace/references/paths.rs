@@ -10,7 +10,7 @@ use wildmatch::WildMatch;
 use crate::checkpoint::{PathMention, is_absolute};
 use crate::text::nearest;
 use crate::workspace::path::{joined, normalised};
-use crate::workspace::{File, Index, Workspace, absolute, disk, disk_pass, relative};
+use crate::workspace::{File, Index, Workspace, absolute, disk, disk_pass, relative, repository_of};
 
 const AGENTS_OWN_FOLDERS: &[&str] = &[
     ".claude/projects/",
@@ -60,7 +60,22 @@ impl<'a> Resolver<'a> {
 
     /// Where `path` would be from the root.
     pub fn expected(&self, path: &str) -> PathBuf {
-        absolute(&self.file.root, &self.workspace.environment.expand_home(Path::new(path)))
+        absolute(&self.file.root, &self.after_moves(path))
+    }
+
+    /// A path into a folder that the project has left means the same path here.
+    fn after_moves(&self, path: &str) -> PathBuf {
+        let full = self.workspace.environment.expand_home(Path::new(path));
+        if !full.is_absolute() || !self.file.knows_project || full.starts_with(&self.file.root) {
+            return full;
+        }
+        let keys = self.workspace.project_keys(&self.file.root);
+        let written_in = self.file.stamp().and_then(|stamp| stamp.worktree).map(PathBuf::from);
+        let left = keys.left_places.iter().chain(written_in.iter().filter(|place| !place.exists()));
+        match left.filter(|place| full.starts_with(place)).max().and_then(|place| full.strip_prefix(place).ok()) {
+            Some(within) => absolute(&repository_of(&self.file.root).unwrap_or_else(|| self.file.root.clone()), within),
+            None => full,
+        }
     }
 
     pub fn resolve(&self, mention: &PathMention) -> Resolution {
@@ -111,7 +126,7 @@ impl<'a> Resolver<'a> {
             return Resolution::Unknown;
         }
         if is_absolute(path) {
-            let full = self.workspace.environment.expand_home(Path::new(path));
+            let full = self.after_moves(path);
             return match self.on_disk(full.clone(), may_be_glob) {
                 Resolution::Missing if !self.is_on_this_machine(path, &full) => Resolution::Unknown,
                 found => found,

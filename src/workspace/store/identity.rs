@@ -1,6 +1,6 @@
 //! Which store a folder has, and what a file is called in it. Neither changes when the project is renamed or moved.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, DirBuilder};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -9,6 +9,7 @@ use std::sync::{Arc, OnceLock};
 use serde::{Deserialize, Serialize};
 
 use super::shelves::{PROJECTS, prune};
+use crate::text::fingerprint;
 use crate::workspace::finding::repository::{common_git_folder, own_git_folder};
 use crate::workspace::{Error, Result, Workspace, absolute, disk, file_name, real_path, repository_of, staging};
 
@@ -16,17 +17,14 @@ use crate::workspace::{Error, Result, Workspace, absolute, disk, file_name, real
 const NAME_FILE: &str = "checkpoint-lsp-store";
 const PLACES_FILE: &str = "places.json";
 
-/// FNV-1a. Names made from it must stay the same across releases, which the standard hasher does not promise.
-pub fn fingerprint(bytes: &[u8]) -> String {
-    let step = |hash: u64, byte: &u8| (hash ^ u64::from(*byte)).wrapping_mul(0x0100_0000_01b3);
-    format!("{:016x}", bytes.iter().fold(0xcbf2_9ce4_8422_2325, step))
-}
-
 /// Where a worktree lay when we first saw it, and where it lies now.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 struct Place {
     first: PathBuf,
     now: PathBuf,
+    /// Each place that it has left.
+    #[serde(default)]
+    former: BTreeSet<PathBuf>,
 }
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -137,8 +135,10 @@ impl Store {
         let own = real(&own_git_folder(&worktree));
         let is_linked = git_folder.as_ref().is_some_and(|common| *common != own);
         let key = if is_linked { file_name(&own) } else { "" };
-        let new = Place { first: worktree.clone(), now: PathBuf::new() };
-        places.worktrees.entry(key.to_owned()).or_insert(new).now.clone_from(&worktree);
+        let new = Place { first: worktree.clone(), now: worktree.clone(), former: BTreeSet::new() };
+        let place = places.worktrees.entry(key.to_owned()).or_insert(new);
+        place.former.insert(std::mem::replace(&mut place.now, worktree.clone()));
+        place.former.remove(&worktree);
         places.git_folder = git_folder;
         Self { home, folder, worktree, places, has_released_state: OnceLock::new() }
     }
@@ -158,6 +158,16 @@ impl Store {
     /// Where each worktree lay when it was last used.
     pub fn worktrees(&self) -> impl Iterator<Item = &Path> {
         self.places.worktrees.values().map(|place| place.now.as_path())
+    }
+
+    /// Where the main worktree has lain before.
+    pub fn former_places(&self) -> impl Iterator<Item = &Path> {
+        self.places.worktrees.get("").into_iter().flat_map(|place| &place.former).map(PathBuf::as_path)
+    }
+
+    /// Every folder in which one of the project's worktrees has lain.
+    pub fn all_places(&self) -> impl Iterator<Item = &Path> {
+        self.places.worktrees.values().flat_map(|place| place.former.iter().chain([&place.now])).map(PathBuf::as_path)
     }
 
     /// The path that a file would have if its worktree had never moved.

@@ -7,7 +7,7 @@ mod sessions;
 mod shelves;
 mod versions;
 
-pub use identity::{Store, fingerprint};
+pub use identity::Store;
 pub use records::Record;
 pub use sessions::SessionFolder;
 pub use versions::{Cause, Version};

@@ -3,10 +3,11 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::identity::{Store, create_private, fingerprint, write_atomically};
+use super::identity::{Store, create_private, write_atomically};
 use super::released;
 use super::shelves::*;
 use crate::checkpoint::{Checkpoint, Stamp};
+use crate::text::fingerprint;
 use crate::workspace::{Error, File, Result, Workspace, staging};
 
 #[derive(Clone, Copy)]
@@ -15,6 +16,8 @@ pub enum Record<'a> {
     Stamp(&'a Path),
     /// That the next save of this file is to start blank.
     Discarded(&'a Path),
+    /// That the task in this file has gone on in another format.
+    Moved(&'a Path),
     /// The file that was last written from this worktree.
     LastWrite(&'a Path),
     /// What was uncommitted in the worktree at one save.
@@ -41,6 +44,7 @@ impl Store {
         match record {
             Record::Stamp(file) => of_file(STAMPS, file),
             Record::Discarded(file) => of_file(DISCARDED, file),
+            Record::Moved(file) => of_file(MOVED, file),
             Record::LastWrite(worktree) => of_file(LAST_WRITES, worktree),
             Record::Uncommitted { checkpoint, stamp } => {
                 let (time, commit) = (stamp.time.timestamp(), stamp.commit.as_deref().unwrap_or_default());

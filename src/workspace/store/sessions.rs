@@ -47,6 +47,15 @@ impl SessionFolder {
         }
     }
 
+    /// Under a lock, for a record that several processes change at once.
+    pub fn update<T: Default + Serialize + DeserializeOwned>(&self, name: &str, change: impl FnOnce(&mut T)) {
+        let lock = self.store.prepare().ok().and_then(|()| self.store.lock_file(&self.folder).ok());
+        let _lock = lock.filter(|file| file.lock().is_ok());
+        let mut record = self.read(name).unwrap_or_default();
+        change(&mut record);
+        self.write(name, &record);
+    }
+
     pub fn remove(&self, name: &str) {
         self.store.remove(Record::Session(name));
     }

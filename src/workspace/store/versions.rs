@@ -3,12 +3,13 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::identity::{Store, create_private, fingerprint};
+use super::identity::{Store, create_private};
 use super::records::Record;
 use super::released;
 use super::shelves::{VERSIONS, prune};
 use crate::syntax::date::DateTime;
 use crate::text::decode;
+use crate::text::fingerprint;
 use crate::workspace::staging::{Mode, staged};
 use crate::workspace::{Error, Result, Workspace, absolute, disk, modified, real_path, repository_of};
 

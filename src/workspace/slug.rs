@@ -1,7 +1,8 @@
-//! The part of a file's name that tells its topic.
+//! A topic, as a file's name or a stamp spells it.
 
 use crate::syntax::secrets;
-use crate::workspace::{Error, Result, fingerprint};
+use crate::text::fingerprint;
+use crate::workspace::{Error, Result};
 
 const MAX_SLUG_BYTES: usize = 80;
 const DEFAULT_SLUG_WORDS: usize = 6;

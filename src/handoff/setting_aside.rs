@@ -1,0 +1,89 @@
+//! What keeps a task when its `.checkpoint` is given to another, or goes with its worktree.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use super::{Project, task_name};
+use crate::checkpoint::Schema;
+use crate::syntax::Parser;
+use crate::workspace::{
+    Cause, Error, File, Location, Record, Result, SPARE_COPY, is_linked_worktree, make_task_folder, serialize, slug,
+    task_folder,
+};
+
+/// An open task that another has followed.
+#[derive(Clone, Serialize)]
+pub struct SetAside {
+    /// What `resume` and `save` know it by, if it has a name.
+    pub topic: Option<String>,
+    #[serde(serialize_with = "serialize::path")]
+    pub path: PathBuf,
+}
+
+/// Copies the task that `held` holds to a file of its own, unless it is closed or discarded.
+pub(super) fn set_aside(project: &Project, held: &Location, bytes: &[u8]) -> Result<Option<SetAside>> {
+    let Ok(Some(file)) = project.open(held, &mut Parser::default()) else { return Ok(None) };
+    let is_open = file.checkpoint.closing_comment().is_none() && !project.workspace.is_discarded(&file);
+    if file.checkpoint.schema != Schema::Current || !is_open {
+        return Ok(None);
+    }
+    let (folder, topic) = (make_task_folder(&file.root)?, task_name(project, &file));
+    let stem = topic.clone().unwrap_or_else(|| "task".to_owned());
+    let names = (1..).map(|number| if number == 1 { format!("{stem}.md") } else { format!("{stem}-{number}.md") });
+    let is_free = |path: &PathBuf| path.symlink_metadata().is_err() || fs::read(path).is_ok_and(|copy| copy == bytes);
+    let path = names.filter(|name| name != SPARE_COPY).map(|name| folder.join(name)).find(is_free).unwrap_or(folder);
+    copy(project, &file, bytes, &path)?;
+    Ok(Some(SetAside { topic: Some(topic.unwrap_or_else(|| slug::of_topic(&stem))), path }))
+}
+
+/// With all that is recorded about it, so that its drift is measured as before.
+fn copy(project: &Project, file: &File, bytes: &[u8], path: &Path) -> Result<()> {
+    let (workspace, folder) = (project.workspace, path.parent().unwrap_or(path));
+    let stored = workspace.stored(folder, path)?;
+    if stored.bytes() != Some(bytes) {
+        workspace.write(folder, path, &stored, bytes, Cause::Saved)?;
+    }
+    if let Ok(original) = fs::metadata(file.path()) {
+        let written = fs::File::options().write(true).open(path);
+        _ = written.and_then(|written| written.set_modified(original.modified()?));
+        _ = fs::set_permissions(path, original.permissions());
+    }
+    // The task is safe without these.
+    let (Ok(store), Some(stamp)) = (workspace.store(&file.root), file.stamp()) else { return Ok(()) };
+    let uncommitted = |checkpoint| Record::Uncommitted { checkpoint, stamp: &stamp };
+    for (from, to) in [(Record::Stamp(file.path()), Record::Stamp(path)), (uncommitted(file.path()), uncommitted(path))]
+    {
+        _ = store.read(from).map(|record| store.write(to, &record));
+    }
+    Ok(())
+}
+
+/// Once `.checkpoint` goes on with a task that `restore` gave back to it, the copy of that is out of date.
+pub(super) fn remove_copies(project: &Project, root: &Path, bytes: &[u8]) {
+    let tasks = task_folder(root).into_iter().flat_map(|folder| project.workspace.checkpoints_in(&folder));
+    for task in tasks.filter(|task| task.file_name() != SPARE_COPY) {
+        if fs::read(&task.path).is_ok_and(|copy| copy == bytes) {
+            _ = fs::remove_file(&task.path);
+        }
+    }
+}
+
+/// `git worktree remove` deletes an ignored file without a word.
+pub(super) fn keep_spare_copy(project: &Project, held: &Location) -> Result<()> {
+    let Some(root) = held.path.parent().filter(|root| held.is_session_file() && is_linked_worktree(root)) else {
+        return Ok(());
+    };
+    let file = project.open(held, &mut Parser::default()).ok().flatten();
+    match file.filter(|file| file.checkpoint.schema == Schema::Current && file.checkpoint.closing_comment().is_none()) {
+        Some(file) => {
+            let bytes = fs::read(file.path()).map_err(|error| Error::io("read", file.path(), &error))?;
+            copy(project, &file, &bytes, &make_task_folder(root)?.join(SPARE_COPY))
+        }
+        None => {
+            _ = task_folder(root).map(|folder| fs::remove_file(folder.join(SPARE_COPY)));
+            Ok(())
+        }
+    }
+}

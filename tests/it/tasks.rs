@@ -1,0 +1,292 @@
+//! Several tasks at once: on branches, in worktrees, and with an agent each.
+
+use serde_json::{Value, json};
+
+use crate::mcp::Mcp;
+use crate::sandbox::*;
+
+const TEAMS: &str =
+    "# Handoff\n\nStatus: In progress\n\n## Goal\n\nExport invoices\n\n## Next steps\n\n- Add retries\n";
+
+fn resumed(sandbox: &Sandbox, folder: &str, name: &str) -> Value {
+    sandbox.run_in(folder, &format!("resume --json {name}")).json()
+}
+
+fn hook(sandbox: &Sandbox, flags: &str, session: &str, name: &str, mut event: Value) -> Output {
+    (event["hook_event_name"], event["session_id"], event["cwd"]) = (json!(name), json!(session), json!(sandbox.root));
+    sandbox.pipe(event.to_string(), &format!("hook {flags}")).exits(0)
+}
+
+#[test]
+fn each_branch_resumes_its_own_task_in_every_format() {
+    for format in WRITTEN_FORMATS {
+        let sandbox = Sandbox::repository();
+        sandbox
+            .run(&format!("save retry --format {format} --goal Retry --next R --decision Queue --test Passed"))
+            .exits(0);
+        sandbox.git("switch -qc pause");
+        sandbox
+            .run(&format!("save pause --format {format} --goal Pause --next P"))
+            .says("Set aside, and still open: retry. To go on with it, `resume retry`");
+        assert_has(&resumed(&sandbox, "", ""), json!({ "goal": "Pause", "next": ["P"], "decisions": [], "tests": [] }));
+        sandbox.git("switch -q main");
+        sandbox.run("save --next S").exits(0);
+        assert_has(&resumed(&sandbox, "", ""), json!({ "goal": "Retry", "next": ["R", "S"], "decisions": ["Queue"] }));
+        sandbox.run("resume").says("Also found: ").says("on pause");
+        let listed = sandbox.run("list --json").json()["checkpoints"].take();
+        let current = listed.as_array().unwrap().iter().find(|entry| entry["current"] == true).unwrap();
+        assert_has(current, json!({ "topic": "retry", "branch": "main", "open_steps": 2 }));
+        sandbox.run("close").exits(0);
+        assert_has(&resumed(&sandbox, "", ""), json!({ "goal": "Pause", "candidates": [] }));
+    }
+}
+
+#[test]
+fn a_task_that_is_set_aside_is_a_checkpoint_like_any_and_beyond_gits_reach() {
+    let sandbox = Sandbox::repository().with("src/new.rs", "");
+    sandbox.run("save --goal 'Retry the export' --next 'Pick a limit, TBD' --note Private");
+    let before = sandbox.read(".checkpoint");
+    let saved = sandbox.run("save --json --goal 'Retry the export once more' --next P").json();
+    let path = saved["set_aside"]["path"].as_str().unwrap();
+    assert_eq!((sandbox.read(path), &saved["backup"]), (before, &Value::Null));
+    sandbox.run("resume retry-the-export").says("no commits, and no files").never_says("Private");
+    sandbox.run("check").says("retry-the-export.md").says("[tbd]");
+    sandbox.run("search limit").says("retry-the-export.md");
+    sandbox.run("search Private").never_says("retry-the-export.md");
+    sandbox.git("add -A");
+    assert_eq!(sandbox.git("diff --cached --name-only").trim(), "src/new.rs");
+    sandbox.git("clean -qfdx");
+    assert_eq!(resumed(&sandbox, "", "")["goal"], "Retry the export");
+}
+
+#[test]
+fn goals_that_begin_alike_are_two_tasks_also_without_git() {
+    for format in ["session", "timestamped", "briefing"] {
+        let sandbox = Sandbox::new();
+        for ending in ["tests", "docs"] {
+            sandbox
+                .run(&format!("save --format {format} --goal 'Move all of the old export {ending}' --next {ending}"));
+        }
+        assert_eq!(resumed(&sandbox, "", "move-all-of-the-old-export")["next"], json!(["tests"]), "{format}");
+        assert_eq!(resumed(&sandbox, "", "move-all-of-the-old-export-2")["next"], json!(["docs"]), "{format}");
+    }
+}
+
+#[test]
+fn restore_undoes_a_new_task_and_loses_neither() {
+    let sandbox = Sandbox::repository();
+    let topics = || each(&sandbox.run("list --json").json()["checkpoints"], "topic");
+    sandbox.run("save a --goal A --next 1");
+    sandbox.run("save b --goal B --next 2");
+    sandbox.run("restore").exits(0);
+    assert_eq!(topics(), ["a"]);
+    sandbox.run("restore").exits(0);
+    assert_eq!(topics(), ["b", "a"]);
+    sandbox.run("restore --to 1").exits(0);
+    sandbox.run("save a --next 3");
+    assert_eq!(topics(), ["a", "b"]);
+}
+
+#[test]
+fn other_work_never_replaces_a_teams_file() {
+    for arguments in [json!({ "topic": "pause", "add": false }), json!({}), json!({ "format": "handoff" })] {
+        let sandbox = Sandbox::repository().with("HANDOFF.md", TEAMS);
+        sandbox.commit();
+        let mut arguments = arguments;
+        (arguments["goal"], arguments["next"]) = (json!("Pause"), json!(["P"]));
+        let mut agent = Mcp::start(sandbox.command("mcp"));
+        assert_eq!(agent.call("save", arguments)["structuredContent"]["next"], json!(["P"]));
+        // Now that it has saved the task, another goal is a rewording.
+        assert_eq!(agent.call("save", json!({ "goal": "Pause it" }))["structuredContent"]["next"], json!(["P"]));
+        assert_eq!(sandbox.read("HANDOFF.md"), TEAMS);
+    }
+}
+
+#[test]
+fn a_task_survives_its_worktree_and_is_reached_from_the_others() {
+    let sandbox = Sandbox::repository();
+    sandbox.run("save a --goal A --next 1");
+    sandbox.run("save b --goal B --next 2");
+    sandbox.git("worktree add -q ../w -b feature");
+    assert_eq!(sandbox.run_in("../w", "resume").stdout, "");
+    sandbox.run_in("../w", "save feature --goal Feature --next F").exits(0);
+    let listed = sandbox.run("list --worktrees --json").json()["checkpoints"].take();
+    assert_eq!(listed.as_array().unwrap().len(), 3);
+    for entry in listed.as_array().unwrap() {
+        for (folder, key) in [("", "path"), ("", "topic"), ("../w", "path"), ("../w", "topic")] {
+            assert_eq!(resumed(&sandbox, folder, entry[key].as_str().unwrap())["goal"], entry["goal"], "{entry}");
+        }
+    }
+    sandbox.git("worktree remove ../w");
+    assert_eq!(resumed(&sandbox, "", "")["goal"], "B");
+    sandbox.git("worktree add -q ../w feature");
+    sandbox.run_in("../w", "save --next G").exits(0);
+    sandbox.run_in("../w", "save other --goal Other --next O").exits(0);
+    assert_eq!(resumed(&sandbox, "../w", "feature")["next"], json!(["F", "G"]));
+}
+
+#[test]
+fn a_briefing_follows_its_project_through_two_renames() {
+    let sandbox = Sandbox::repository();
+    sandbox.run("save export --format briefing --goal Export --next Go --file src/a.rs").exits(0);
+    let mut folder = sandbox.root.clone();
+    for (name, step) in [("store", "On"), ("mall", "Further")] {
+        let moved = sandbox.root.with_file_name(name);
+        std::fs::rename(&folder, &moved).unwrap();
+        folder = moved;
+        let run = |arguments: &str| finish(sandbox.command(arguments).current_dir(&folder), "");
+        run(&format!("save --next {step}")).exits(0);
+        let resumed = run("resume --json").json();
+        assert_has(&resumed, json!({ "findings": [], "candidates": [], "other_project": null }));
+        assert_eq!(resumed["next"].as_array().unwrap().last().unwrap(), step);
+        run("resume").never_says("gone");
+    }
+}
+
+#[test]
+fn another_projects_work_is_told_apart() {
+    let gstack = "---\nbranch: main\n---\n\n## Summary\n\nTheirs\n\n## Remaining Work\n\n1. Go\n";
+    let sandbox = Sandbox::repository()
+        .with("../home/.gstack/projects/other-shop/checkpoints/20260302-174500-a.md", gstack)
+        .with("../billing/.keep", "");
+    assert_eq!(sandbox.run("resume").stdout, "");
+    sandbox.git("remote add origin https://example.com/acme/shop.git");
+    sandbox.write("../home/.gstack/projects/shop/checkpoints/20260302-174500-a.md", gstack);
+    assert_eq!(sandbox.run("resume").stdout, "");
+    sandbox.run_in("../billing", "save tax --format briefing --goal Tax --next Go").exits(0);
+    assert!(sandbox.run("resume tax").stdout.starts_with("This is about another project: billing.\n"));
+}
+
+#[test]
+fn convert_moves_the_task_and_close_ends_it_in_every_clone() {
+    let sandbox = Sandbox::repository().with("HANDOFF.md", TEAMS);
+    sandbox.commit();
+    sandbox.run("convert HANDOFF.md --to session").exits(0);
+    assert_has(&resumed(&sandbox, "", ""), json!({ "format": "session", "candidates": [] }));
+    sandbox.run("restore").exits(0);
+    assert_eq!(resumed(&sandbox, "", "")["format"], "handoff");
+    sandbox.run("convert HANDOFF.md --to timestamped").exits(0);
+    assert_eq!(sandbox.read("HANDOFF.md"), TEAMS);
+    sandbox.run("close").exits(0);
+    sandbox.commit();
+    sandbox.git("clone -q . ../clone");
+    assert_eq!((sandbox.run("resume").stdout, sandbox.run_in("../clone", "resume").stdout), Default::default());
+}
+
+#[test]
+fn a_closed_mark_covers_the_text_that_was_closed() {
+    let sandbox = Sandbox::repository().with("HANDOFF.md", TEAMS);
+    sandbox.run("close").exits(0);
+    let closed = sandbox.read("HANDOFF.md");
+    sandbox.write("HANDOFF.md", closed.replace('\n', "\r\n").replace("- Add", "* Add"));
+    assert_eq!(sandbox.run("resume").stdout, "");
+    sandbox.write("HANDOFF.md", closed.replace("Add retries", "Import the ledger"));
+    sandbox.run("resume").says("Import the ledger").never_says("it is finished");
+    sandbox.run("close").exits(0);
+    assert_eq!((sandbox.run("resume").stdout.len(), sandbox.read("HANDOFF.md").matches(": closed").count()), (0, 1));
+}
+
+#[test]
+fn two_sessions_keep_their_tasks_and_a_save_does_not_hide_anothers_crash() {
+    let sandbox = Sandbox::repository();
+    let shell = |session: &str, arguments: &str| {
+        let output = sandbox.run(arguments).stdout;
+        let input = json!({ "command": format!("checkpoint-lsp {arguments}") });
+        hook(
+            &sandbox,
+            "",
+            session,
+            "PostToolUse",
+            json!({ "tool_name": "Bash", "tool_input": input, "tool_response": output }),
+        );
+    };
+    for session in ["a", "b"] {
+        hook(&sandbox, "", session, "SessionStart", json!({ "source": "startup" }));
+    }
+    shell("a", "save --goal Retry --next R");
+    shell("b", "save --goal Pause --next P");
+    hook(&sandbox, "", "a", "SessionStart", json!({ "source": "compact" }))
+        .says("Goal: Retry")
+        .never_says("Goal: Pause");
+    hook(&sandbox, "", "b", "SessionStart", json!({ "source": "compact" })).says("Goal: Pause");
+
+    sandbox.write("src/unsaved.rs", "");
+    hook(
+        &sandbox,
+        "",
+        "b",
+        "PostToolUse",
+        json!({ "tool_name": "Write", "tool_input": { "file_path": "src/unsaved.rs" } }),
+    );
+    shell("a", "save retry --next S");
+    hook(&sandbox, "", "c", "SessionStart", json!({ "source": "startup" }))
+        .says("src/unsaved.rs")
+        .says("Also open: pause");
+    shell("c", "save pause --next Q");
+    assert_eq!(resumed(&sandbox, "", "")["unsaved_sessions"], json!([]));
+}
+
+#[test]
+fn a_cleared_session_does_not_inherit_the_task_of_its_process() {
+    let sandbox = Sandbox::repository();
+    let start = |session: &str| {
+        let event = json!({ "hook_event_name": "SessionStart", "session_id": session, "cwd": sandbox.root });
+        finish(sandbox.command("hook").env("CLAUDE_PID", "7"), event.to_string()).exits(0);
+    };
+    let mut server = sandbox.command("mcp");
+    server.env("CLAUDE_PID", "7").env("CLAUDE_CODE_SESSION_ID", "first");
+    let mut agent = Mcp::start(server);
+    start("first");
+    agent.call("save", json!({ "goal": "Retry", "next": ["R"] }));
+    start("second");
+    let saved = agent.call("save", json!({ "goal": "Pause", "next": ["P"] }))["structuredContent"].take();
+    assert_eq!((&saved["next"], &saved["set_aside"]["topic"]), (&json!(["P"]), &json!("retry")));
+}
+
+#[test]
+fn mcp_follows_the_clients_roots_and_saves_nothing_outside_them() {
+    let sandbox = Sandbox::repository();
+    sandbox.run("save --goal Main --next M");
+    let before = sandbox.read(".checkpoint");
+    sandbox.git("worktree add -q .claude/worktrees/w -b w");
+    let mut agent = Mcp::with_roots(sandbox.command("mcp"), &[sandbox.path(".claude/worktrees/w")]);
+    agent.call("save", json!({ "goal": "Feature", "add": true }));
+    assert!(sandbox.read(".claude/worktrees/w/.checkpoint").contains("Feature"));
+    assert_eq!(agent.call("save", json!({ "next": ["X"], "path": sandbox.root }))["isError"], true);
+    assert_eq!(sandbox.read(".checkpoint"), before);
+}
+
+#[test]
+fn the_first_installation_to_hear_of_an_event_answers_it() {
+    let sandbox = Sandbox::repository().with("HANDOFF.md", TEAMS);
+    sandbox.run("setup codex").exits(0);
+    let start = |flags, session| hook(&sandbox, flags, session, "SessionStart", json!({ "source": "startup" })).stdout;
+    // The project's hooks are there, but not approved.
+    assert_ne!(start("--agent codex --user", "a"), "");
+    assert_ne!(start("--agent codex", "b"), "");
+    assert_eq!(start("--agent codex --user", "b"), "");
+}
+
+#[test]
+fn setup_writes_where_each_agent_reads_and_leaves_what_is_the_users() {
+    let sandbox = Sandbox::repository();
+    sandbox.git("worktree add -q ../w -b w");
+    sandbox.run_in("../w", "setup codex").exits(0);
+    let hooks: Value = serde_json::from_str(&sandbox.read(".codex/hooks.json")).unwrap();
+    assert_eq!(hooks["hooks"]["SessionEnd"][0]["hooks"][0]["timeout"], 3);
+    assert_eq!(sandbox.run_in("../w", "doctor --json").json()["agents"][1]["hooks"], true);
+
+    finish(sandbox.command("setup gemini --user").env("GEMINI_CLI_HOME", sandbox.path("../state/g")), "").exits(0);
+    assert_eq!(sandbox.names("../state/g"), [".agents", ".gemini"]);
+
+    let skill = ".claude/skills/checkpoint/SKILL.md";
+    sandbox.run("setup claude").exits(0);
+    sandbox.commit();
+    sandbox.run("setup claude --remove").exits(0).says("is tracked by git");
+    assert_eq!(sandbox.git("ls-files --deleted"), "");
+    assert!(!sandbox.read(".claude/settings.json").contains("checkpoint-lsp"));
+    let edited = sandbox.read(skill) + "Run the tests first.\n";
+    sandbox.write(skill, &edited);
+    sandbox.run("setup claude").says("has been edited");
+    assert_eq!(sandbox.read(skill), edited);
+}
