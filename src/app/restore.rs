@@ -11,7 +11,7 @@ use super::request::warnings;
 use super::{CurrentRequest, current};
 use crate::checkpoint::{Checkpoint, Schema};
 use crate::formats;
-use crate::handoff::{Change, Destination, Project, commit};
+use crate::handoff::{Change, Destination, Project, SetAside, commit, setting_aside};
 use crate::syntax::Parser;
 use crate::syntax::date::DateTime;
 use crate::text::decode;
@@ -53,6 +53,8 @@ pub struct Restored {
     pub restored: Option<u64>,
     /// The last write had made the file, so it is gone again.
     pub deleted: bool,
+    /// The other task that the file held.
+    pub set_aside: Option<SetAside>,
     #[serde(serialize_with = "serialize::optional_path")]
     pub backup: Option<PathBuf>,
     pub warnings: Vec<String>,
@@ -79,6 +81,7 @@ pub fn restore(project: &Project, request: &RestoreRequest) -> Result<Restored> 
         };
         let (committed, number) = commit(project, || Ok((destination.clone(), ())), transform)?;
         (result.restored, result.deleted) = (number, number.is_none());
+        result.set_aside = committed.set_aside;
         (result.backup, result.warnings) = (committed.backup, committed.warnings);
     }
     result.warnings.extend(warnings(project, &[]));
@@ -127,7 +130,9 @@ fn chosen(
         let file = project.workspace.parse(&project.workspace.locate(path), text, &mut Parser::default())?;
         file.checkpoint.written_stamp()?.0.topic
     };
-    let is_other_task = to.is_some() && now.and_then(topic).is_some_and(|held| Some(held) != topic(&bytes));
+    let undoes_its_beginning =
+        to.is_none() && !setting_aside::copies(project, path.parent().unwrap_or(path), &bytes).is_empty();
+    let is_other_task = !undoes_its_beginning && now.and_then(topic).is_some_and(|held| Some(held) != topic(&bytes));
     Ok(Some((Change { cause: Cause::Restored, bytes: Some(bytes), is_other_task }, Some(version.number))))
 }
 

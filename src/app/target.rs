@@ -8,7 +8,7 @@ use std::sync::Arc;
 use crate::checkpoint::Schema;
 use crate::formats::{Format, Update};
 use crate::handoff::saving::{self, Start, Target, Writing, storage_of};
-use crate::handoff::{Destination, Project, SetAside, Tasks, goal_of, task_name, topic_of, uses};
+use crate::handoff::{Destination, Project, SetAside, Tasks, goal_of, originals_of, task_name, topic_of, uses};
 use crate::syntax::Parser;
 use crate::syntax::date::DateTime;
 use crate::workspace::slug::{goal_words, slug};
@@ -47,6 +47,13 @@ impl Goal<'_> {
     fn fits(&self, file: &File) -> bool {
         let Some(given) = self.words(file.format()) else { return true };
         goal_of(&file.checkpoint).map_or(!file.format().is_free_form, |own| goal_words(&own) == given)
+    }
+
+    /// Whether a save with a topic means `file`, which has none yet. Merely to give no goal does not say so.
+    fn gives_topic_to(&self, file: &File, wish: &Wish) -> bool {
+        let is_meant =
+            wish.is_current_task || self.words(file.format()).is_some() || goal_of(&file.checkpoint).is_none();
+        is_meant && self.fits(file)
     }
 }
 
@@ -96,6 +103,18 @@ fn task(
     if let Some(named) = topic.map_or(Ok(None), |topic| tasks.of_topic(topic))? {
         return Ok(Some(named));
     }
+    // The task that is current now may be another session's.
+    if topic.is_none()
+        && !has_goal
+        && wish.current.is_none()
+        && !goal.writing.is_draft
+        && only.is_none()
+        && uses::has_closed_own_task(project, |name| tasks.has_topic(name))
+    {
+        return Err(Error::Refused(
+            "this session's task is closed; give a goal for new work, or the topic of an open task".into(),
+        ));
+    }
     let given = wish.current.map(|path| project.open(&project.workspace.locate_target(path), &mut Parser::default()));
     let given = given.transpose()?.flatten().filter(|file| only.is_none_or(|only| only.id == file.format().id));
     let current = match given {
@@ -106,8 +125,7 @@ fn task(
         let is_draft_of_its_own = goal.writing.is_draft && goal.words(file.format()).is_none();
         let fits = goal.fits(file) && !is_draft_of_its_own && file.format().storage.is_some();
         match topic {
-            // A task without a topic of its own may get one.
-            Some(_) => topic_of(project, file).is_none() && fits,
+            Some(_) => fits && topic_of(project, file).is_none() && goal.gives_topic_to(file, wish),
             None => fits || wish.is_current_task || (wish.may_reword_own_task && uses::is_own_task(project, file)),
         }
     };
@@ -223,9 +241,18 @@ fn new_file(
         (Some(given), Some(held)) if !is_named_by_topic(&format) => {
             *given == held && (goal.fits(file) || file.checkpoint.closing_comment().is_none())
         }
+        (Some(_), None) => goal.gives_topic_to(file, wish),
         _ => goal.fits(file),
     };
     let start = match occupant(project, &destination, wish, &mut warnings)? {
+        // The task comes back from another format, where it has gone on since.
+        Some(file)
+            if earlier.as_ref().is_some_and(|earlier| {
+                originals_of(project, earlier).iter().any(|original| original.path() == file.path())
+            }) =>
+        {
+            earlier.map_or(Start::Blank, Start::After)
+        }
         Some(file) if is_this_task(&file) => {
             own_topic = topic_of(project, &file).or(own_topic);
             Start::Itself(file)
@@ -297,7 +324,7 @@ pub fn separate_file(
         return Err(Error::WouldReplace(destination.location.path));
     }
     let (format, slug) = (Arc::clone(format), slug.to_owned());
-    let topic = (format.is_series || format.is_personal).then(|| slug.clone());
+    let topic = recorded_topic(&format, Some(slug.clone()));
     Ok(Target { destination, format, slug, topic, start: Start::Blank, follows: None, warnings: Vec::new() })
 }
 

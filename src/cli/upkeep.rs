@@ -52,6 +52,7 @@ pub fn convert(project: &Project, arguments: &Convert) -> Result<Outcome> {
         let findings = report::finding_lines(&environment.display(&converted.path), &converted.findings);
         print(&format!("{}\n{findings}", printable(&converted.path.display().to_string())))?;
     }
+    converted.set_aside.iter().for_each(|task| inform(&report::set_aside_line(task)));
     inform_of_backup(converted.backup.as_deref());
     warn(&converted.warnings);
     Ok(Outcome::attention_if(converted.findings.iter().any(|finding| finding.level == Level::Error)))
@@ -72,6 +73,7 @@ pub fn restore(project: &Project, arguments: &Restore) -> Result<Outcome> {
         (Some(path), None) => inform(&format!("{path} has no earlier text to restore")),
     }
     if !arguments.json {
+        result.set_aside.iter().for_each(|task| inform(&report::set_aside_line(task)));
         inform_of_backup(result.backup.as_deref());
     }
     warn(&result.warnings);

@@ -143,8 +143,9 @@ fn carry_out(project: &Project, destination: &Destination, stored: &Stored, chan
     // The checkpoint is safe by now, so whatever else fails is a warning.
     let mut backup = replaced.backup;
     workspace.unmark_discarded(path);
-    if let Some(held) = held.filter(|_| set_aside.is_none() && change.cause != Cause::Restored) {
-        setting_aside::remove_copies(project, destination.folder(), held);
+    // Once `.checkpoint` goes on with a task that `restore` gave back to it, the copy of that is out of date.
+    if let Some(held) = held.filter(|_| !change.is_other_task && change.cause != Cause::Restored) {
+        setting_aside::copies(project, destination.folder(), held).iter().for_each(|copy| _ = fs::remove_file(copy));
     }
     problems.extend(setting_aside::keep_spare_copy(project, &destination.location).err());
     problems.extend(note_write(project, path).err());

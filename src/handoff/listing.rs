@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::Project;
+use super::moves::has_copy;
 use crate::evidence::Clues;
 
 use crate::checkpoint::Schema;
@@ -58,7 +59,7 @@ pub struct Listed {
     /// Only in a list: `resume` would pick it.
     pub current: bool,
     pub closed: bool,
-    /// A later file of its series has taken its place.
+    /// A later file of its series, or a copy in another format, has taken its place.
     pub superseded: bool,
     /// Older than its format allows, or else than 30 days.
     pub stale: bool,
@@ -142,7 +143,8 @@ pub struct Match {
 impl Project<'_> {
     /// Dated by its own text, without asking git.
     pub fn entry_of(&self, file: &File) -> Listed {
-        Listed { superseded: self.workspace.has_successor(file), ..Listed::of(file) }.dated(file.updated(), self.now)
+        Listed { superseded: self.workspace.has_successor(file) || has_copy(file), ..Listed::of(file) }
+            .dated(file.updated(), self.now)
     }
 
     /// The newest first. Within a series its own order holds, whatever the clocks said.

@@ -16,7 +16,7 @@ mod record;
 pub mod saving;
 mod servers;
 mod sessions;
-mod setting_aside;
+pub mod setting_aside;
 mod summary;
 mod ticket_comment;
 mod ticket_list;

@@ -25,6 +25,10 @@ pub(super) fn moved_to(file: &File) -> Option<TaskId> {
     (moved.text == fingerprint(file.checkpoint.text.as_bytes())).then_some(moved.to)
 }
 
+pub(super) fn has_copy(file: &File) -> bool {
+    moved_to(file).is_some_and(|copy| copy.path.exists())
+}
+
 /// The open files from which the task in `file` has moved there, directly or not.
 pub fn originals_of(project: &Project, file: &File) -> Vec<File> {
     let open_move = |file: File| Some((moved_to(&file).filter(|_| file.checkpoint.closing_comment().is_none())?, file));

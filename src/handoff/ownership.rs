@@ -19,7 +19,9 @@ impl Project<'_> {
     pub(super) fn checkpoints(&self) -> Vec<Location> {
         let mut found = self.workspace.checkpoints_within(&self.root);
         // A `.checkpoint` or a history further down is another project's, such as an example.
-        found.retain(|location| location.fixed_root().is_none_or(|fixed| fixed == self.root));
+        found.retain(|location| {
+            location.fixed_root().is_none_or(|fixed| fixed == self.root) && !location.is_set_aside()
+        });
         self.add_shared_topics(&mut found);
         found.extend(self.workspace.set_aside_tasks(&self.root));
         found.extend(self.own_briefings());

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
+use super::moves::has_copy;
 use super::{Project, task_name};
 use crate::checkpoint::Schema;
 use crate::syntax::Parser;
 use crate::workspace::{
-    Cause, Error, File, Location, Record, Result, SPARE_COPY, is_linked_worktree, make_task_folder, serialize, slug,
+    Cause, Error, File, Location, Record, Result, SPARE_COPY, is_linked_worktree, make_task_folder, serialize,
     task_folder,
 };
 
@@ -35,15 +36,16 @@ pub(super) fn set_aside(project: &Project, held: &Location, bytes: &[u8]) -> Res
     let is_free = |path: &PathBuf| path.symlink_metadata().is_err() || fs::read(path).is_ok_and(|copy| copy == bytes);
     let path = names.filter(|name| name != SPARE_COPY).map(|name| folder.join(name)).find(is_free).unwrap_or(folder);
     copy(project, &file, bytes, &path)?;
-    Ok(Some(SetAside { topic: Some(topic.unwrap_or_else(|| slug::of_topic(&stem))), path }))
+    // An original whose task has moved is kept for its Notes, and is no task.
+    Ok(Some(SetAside { topic, path }).filter(|_| !has_copy(&file)))
 }
 
 /// With all that is recorded about it, so that its drift is measured as before.
 fn copy(project: &Project, file: &File, bytes: &[u8], path: &Path) -> Result<()> {
-    let (workspace, folder) = (project.workspace, path.parent().unwrap_or(path));
-    let stored = workspace.stored(folder, path)?;
+    let (workspace, location) = (project.workspace, project.workspace.locate(path));
+    let stored = workspace.stored(location.bound(), path)?;
     if stored.bytes() != Some(bytes) {
-        workspace.write(folder, path, &stored, bytes, Cause::Saved)?;
+        workspace.write(location.bound(), path, &stored, bytes, Cause::Saved)?;
     }
     if let Ok(original) = fs::metadata(file.path()) {
         let written = fs::File::options().write(true).open(path);
@@ -53,21 +55,21 @@ fn copy(project: &Project, file: &File, bytes: &[u8], path: &Path) -> Result<()>
     // The task is safe without these.
     let (Ok(store), Some(stamp)) = (workspace.store(&file.root), file.stamp()) else { return Ok(()) };
     let uncommitted = |checkpoint| Record::Uncommitted { checkpoint, stamp: &stamp };
-    for (from, to) in [(Record::Stamp(file.path()), Record::Stamp(path)), (uncommitted(file.path()), uncommitted(path))]
-    {
+    for (from, to) in [
+        (Record::Stamp(file.path()), Record::Stamp(path)),
+        (Record::Moved(file.path()), Record::Moved(path)),
+        (uncommitted(file.path()), uncommitted(path)),
+    ] {
         _ = store.read(from).map(|record| store.write(to, &record));
     }
     Ok(())
 }
 
-/// Once `.checkpoint` goes on with a task that `restore` gave back to it, the copy of that is out of date.
-pub(super) fn remove_copies(project: &Project, root: &Path, bytes: &[u8]) {
+/// The tasks set aside at `root` that have these very bytes.
+pub fn copies(project: &Project, root: &Path, bytes: &[u8]) -> Vec<PathBuf> {
     let tasks = task_folder(root).into_iter().flat_map(|folder| project.workspace.checkpoints_in(&folder));
-    for task in tasks.filter(|task| task.file_name() != SPARE_COPY) {
-        if fs::read(&task.path).is_ok_and(|copy| copy == bytes) {
-            _ = fs::remove_file(&task.path);
-        }
-    }
+    let paths = tasks.filter(|task| task.file_name() != SPARE_COPY).map(|task| task.path);
+    paths.filter(|path| fs::read(path).is_ok_and(|copy| copy == bytes)).collect()
 }
 
 /// `git worktree remove` deletes an ignored file without a word.

@@ -8,8 +8,9 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Project, task_name};
+use super::{Project, task_name, topic_of};
 use crate::evidence::WorkState;
+use crate::syntax::Parser;
 use crate::text::fingerprint;
 use crate::workspace::{File, SessionFolder, repository_of, slug};
 
@@ -143,6 +144,20 @@ pub(super) fn own_task(project: &Project) -> Option<TaskId> {
 
 pub fn is_own_task(project: &Project, file: &File) -> bool {
     own_task(project).is_some_and(|own| own.is(&TaskId::of(project, file)))
+}
+
+/// Whether the calling session's last task has been closed. Another may have taken its `.checkpoint` since.
+pub fn has_closed_own_task(project: &Project, is_open: impl Fn(&str) -> bool) -> bool {
+    let Some(own) = own_task(project) else { return false };
+    let Ok(Some(file)) = project.open(&project.workspace.locate(&own.path), &mut Parser::default()) else {
+        return false;
+    };
+    if own.is(&TaskId::of(project, &file)) {
+        return file.checkpoint.closing_comment().is_some();
+    }
+    file.location.is_session_file()
+        && topic_of(project, &file).is_some()
+        && own.name.is_some_and(|name| !is_open(&name))
 }
 
 fn note(project: &Project, file: &File, is_by_caller: bool, saved: impl FnOnce() -> Option<WorkState>) {

@@ -15,7 +15,7 @@ mod text;
 
 pub use ci::{defused, github, sarif};
 pub use drift::{drift_label, drift_line};
-pub use lists::{debt_table, list_table, match_lines, save_lines, version_table};
+pub use lists::{debt_table, list_table, match_lines, save_lines, set_aside_line, version_table};
 pub use markdown::{markdown_text, page_markdown};
 pub use remedies::{COMMAND_LINE, Remedies};
 pub use resume_page::resume_page;

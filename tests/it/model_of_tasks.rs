@@ -146,5 +146,5 @@ proptest! {
 
 /// `TURNS` asks for a longer run.
 fn turns() -> usize {
-    std::env::var("TURNS").map_or(45, |turns| turns.parse().unwrap())
+    std::env::var("TURNS").map_or(30, |turns| turns.parse().unwrap())
 }

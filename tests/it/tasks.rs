@@ -290,3 +290,53 @@ fn setup_writes_where_each_agent_reads_and_leaves_what_is_the_users() {
     sandbox.run("setup claude").says("has been edited");
     assert_eq!(sandbox.read(skill), edited);
 }
+
+#[test]
+fn a_session_that_has_closed_its_task_does_not_save_into_anothers() {
+    let sandbox = Sandbox::repository();
+    let run = |session, arguments| finish(sandbox.command(arguments).env("CODEX_THREAD_ID", session), "");
+    run("a", "save --goal Retry --next R");
+    run("b", "save --goal Pause --next P");
+    run("a", "close").says("retry.md");
+    run("a", "save --next Stray").exits(2).says("task is closed");
+    run("a", "resume").says("Goal: Pause");
+    run("a", "save --next Q").exits(0);
+}
+
+#[test]
+fn a_task_that_moves_there_and_back_stays_one_task() {
+    for format in WRITTEN_FORMATS.into_iter().filter(|format| *format != "session") {
+        let sandbox = Sandbox::repository();
+        sandbox.run("save export --goal 'Ship CSV' --next a --next b --note Private");
+        sandbox.run(&format!("convert .checkpoint --to {format}")).exits(0);
+        sandbox.run("save export --done a --next c").exits(0);
+        sandbox.run("save export --format session --next d").exits(0).never_says("Set aside");
+        assert_has(&resumed(&sandbox, "", ""), json!({ "next": ["b", "c", "d"], "candidates": [] }));
+        sandbox.run("search --notes Private").exits(0);
+        sandbox.run(&format!("save export --format {format} --next e")).exits(0);
+        sandbox.run("save other --format session --goal Other --next x").exits(0);
+        assert_has(&resumed(&sandbox, "", "export"), json!({ "format": format, "next": ["b", "c", "d", "e"] }));
+        sandbox.run("close export").exits(0);
+        assert_has(&resumed(&sandbox, "", ""), json!({ "goal": "Other", "candidates": [] }));
+    }
+}
+
+#[test]
+fn restore_sets_aside_a_task_that_it_does_not_undo() {
+    let sandbox = Sandbox::repository();
+    sandbox.run("save a --goal A --next 1");
+    sandbox.run("save b --goal B --next 2");
+    sandbox.run("save a --next 3");
+    sandbox.run("restore .checkpoint").says("Set aside, and still open: b");
+    assert_eq!(resumed(&sandbox, "", "b")["next"], json!(["2"]));
+}
+
+#[test]
+fn a_topic_alone_does_not_take_over_a_teams_file() {
+    let sandbox = Sandbox::repository().with("HANDOFF.md", TEAMS);
+    sandbox.run("save my-bug --next Mine --state Broken");
+    assert_eq!(
+        (resumed(&sandbox, "", "my-bug")["next"].take(), sandbox.read("HANDOFF.md")),
+        (json!(["Mine"]), TEAMS.to_owned())
+    );
+}

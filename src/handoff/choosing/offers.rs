@@ -99,10 +99,14 @@ impl Project<'_> {
         if let Some(own) = own_task(self).filter(|own| only.is_none_or(|only| only.id == own.format)) {
             self.mark_own(&mut all.offers, own);
         }
+        // The copy is in another format than the original.
+        let has_moves = all.offers.iter().any(|offer| offer.moved_to.is_some());
+        let in_any_format = only.filter(|_| has_moves).and_then(|_| self.offers(self.checkpoints(), None).ok());
+        let copies = in_any_format.as_ref().map_or(&all.offers, |any| &any.offers);
         let moved: Vec<PathBuf> = all
             .offers
             .iter()
-            .filter(|offer| has_moved(offer, &all.offers))
+            .filter(|offer| has_moved(offer, copies))
             .map(|offer| offer.location.path.clone())
             .collect();
         all.offers.retain(|offer| !moved.contains(&offer.location.path));
@@ -256,7 +260,7 @@ impl Project<'_> {
 /// Only while its copy is there, so that undoing or deleting the copy brings the original back.
 fn has_moved(offer: &Offer, all: &[Offer]) -> bool {
     let Some(to) = &offer.moved_to else { return false };
-    all.iter().any(|copy| copy.task.is(to) && !copy.moved_to.as_ref().is_some_and(|back| back.is(&offer.task)))
+    all.iter().any(|copy| copy.task.is(to) && copy.moved_to.as_ref() != Some(&offer.task))
 }
 
 /// A task gets a briefing for each day on which it is saved, and the names begin with the date.

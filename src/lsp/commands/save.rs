@@ -8,6 +8,7 @@ use super::{Arguments, Command};
 use crate::app::{self, BeginRequest, Decision, SaveOutcome, SaveRequest, Saved, Typed};
 use crate::formats::Level;
 use crate::handoff::Dialogue;
+use crate::handoff::SetAside;
 use crate::report;
 use crate::text::{Edit, count, locked, shorten};
 use crate::workspace::{Error, Result, absolute, refuse_invalid};
@@ -85,6 +86,7 @@ impl Command<'_> {
                 self.report(&format!("Saved {shown}{with}: {open}{removed}"), saved.backup.as_deref(), &[]);
             }
         }
+        self.tell_of_set_aside(saved.set_aside.as_ref());
         self.editor.warn(&saved.warnings);
         self.editor.warn(&saved.servers.lines);
         if saved.outcome == SaveOutcome::Written {
@@ -120,8 +122,15 @@ impl Command<'_> {
         self.state.refresh();
         if let Some(path) = &saved.path {
             self.show_new_file("Began", path, saved.backup.as_deref(), &saved.warnings);
+            self.tell_of_set_aside(saved.set_aside.as_ref());
         }
         Ok(report::json::of(&saved))
+    }
+
+    pub(super) fn tell_of_set_aside(&self, task: Option<&SetAside>) {
+        if let Some(task) = task.filter(|_| self.shows) {
+            self.editor.tell(&report::set_aside_line(task));
+        }
     }
 
     pub(super) fn show_new_file(&self, verb: &str, path: &Path, backup: Option<&Path>, warnings: &[String]) {

@@ -71,7 +71,8 @@ impl Command<'_> {
         match &converted.diff {
             Some(diff) => self.show("conversion.diff", diff, "Nothing would change", &converted.warnings)?,
             None => {
-                self.show_new_file("Converted to", &converted.path, converted.backup.as_deref(), &converted.warnings)
+                self.show_new_file("Converted to", &converted.path, converted.backup.as_deref(), &converted.warnings);
+                self.tell_of_set_aside(converted.set_aside.as_ref());
             }
         }
         Ok(report::json::of(&converted))

@@ -52,7 +52,7 @@ pub struct History {
     /// The oldest first.
     pub members: Vec<Member>,
     positions: HashMap<String, usize>,
-    /// For each topic that a file records, the position of the last that does.
+    /// The position of each topic's last file. Empty where no file records a topic.
     last_of_topic: HashMap<String, usize>,
     format: Arc<Format>,
 }
@@ -76,8 +76,12 @@ impl History {
         let mut ranked: Vec<_> = ranks.into_iter().zip(members).collect();
         ranked.sort_by_key(|(rank, _)| *rank);
         let members: Vec<Member> = ranked.into_iter().map(|(_, member)| member).collect();
-        let topics = members.iter().enumerate().filter_map(|(index, member)| Some((member.topic.clone()?, index)));
-        Self { folder, bound, positions: positions(&members), last_of_topic: topics.collect(), format, members }
+        let mut history =
+            Self { folder, bound, positions: positions(&members), last_of_topic: HashMap::new(), format, members };
+        if history.members.iter().any(|member| member.topic.is_some()) {
+            history.last_of_topic = history.members.iter().map(|member| history.topic(&member.name)).zip(0..).collect();
+        }
+        history
     }
 
     pub fn member(&self, name: &str) -> Option<&Member> {
@@ -113,7 +117,7 @@ impl History {
         }
     }
 
-    /// Whether a later file records that it is of the same task.
+    /// Whether a later file is of the same task.
     pub fn is_continued(&self, name: &str) -> bool {
         !self.last_of_topic.is_empty() && self.last_of_topic.get(&self.topic(name)).copied() > self.position(name)
     }
@@ -122,14 +126,7 @@ impl History {
     pub fn is_superseded(&self, name: &str) -> bool {
         let Some(position) = self.position(name) else { return false };
         let Some([own, next, ..]) = self.members.get(position..) else { return false };
-        let is_followed_by_hand = || {
-            let topic = self.topic(name);
-            self.members
-                .iter()
-                .skip(position + 1)
-                .any(|later| later.topic.is_none() && self.topic(&later.name) == topic)
-        };
-        (own.topic.is_none() && next.topic.is_none()) || self.is_continued(name) || is_followed_by_hand()
+        (own.topic.is_none() && next.topic.is_none()) || self.is_continued(name)
     }
 
     /// The file that `previous` names, or else the one before in time.
