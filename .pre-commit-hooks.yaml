@@ -5,6 +5,7 @@
   language: rust
   types: [text]
   require_serial: true
+  verbose: true
 
 - id: checkpoint-lsp-system
   name: checkpoint-lsp
@@ -13,3 +14,4 @@
   language: system
   types: [text]
   require_serial: true
+  verbose: true

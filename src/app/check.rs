@@ -12,10 +12,12 @@ use super::diff::diff;
 use super::request::warnings;
 use super::{Checked, Current, CurrentRequest, CurrentStatus, Totals, current};
 use crate::formats::{self, Format};
+use crate::handoff::names_any;
 use crate::handoff::{Committed, Project, rewrite_bytes};
 use crate::rules::{self, FixAction, Linter, Safety, Trigger};
 use crate::syntax::Parser;
 use crate::text::{from_windows_1252, printable};
+use crate::workspace::Resolver;
 use crate::workspace::{Cause, Error, File, Location, Result, decoded, file_name, real_path};
 
 /// Each file may have questions of its own for git.
@@ -40,7 +42,7 @@ pub struct CheckRequest {
     pub is_preview: bool,
     /// Pass over named files that are excluded or no checkpoint.
     pub skip_unknown: bool,
-    /// Only files that git has seen change since this commit, branch or tag.
+    /// Only files that git has seen change since this commit, branch or tag, and those that name one.
     pub since: Option<String>,
     /// Ask the issue tracker about the tickets that are named.
     pub tracker: bool,
@@ -103,7 +105,7 @@ pub fn check(project: &Project, request: &CheckRequest, on_file: &(dyn Fn(usize)
             let mut targets = checker.targets(paths, &mut result.problems);
             if let Some(revision) = &request.since {
                 let changed = changed_since(project, first, revision)?;
-                targets.retain(|(location, _)| real_path(&location.path).is_ok_and(|real| changed.contains(&real)));
+                targets.retain(|(location, _)| is_affected(project, location, &changed));
             }
             checker.files(&targets, on_file)
         }
@@ -130,6 +132,16 @@ pub fn check(project: &Project, request: &CheckRequest, on_file: &(dyn Fn(usize)
     result.warnings.extend(warnings(project, &[]));
     result.warnings.dedup();
     Ok(result)
+}
+
+/// It has changed itself, or it still counts and names a file that has.
+fn is_affected(project: &Project, location: &Location, changed: &HashSet<PathBuf>) -> bool {
+    if real_path(&location.path).is_ok_and(|real| changed.contains(&real)) {
+        return true;
+    }
+    let Ok(Some(file)) = project.open(location, &mut Parser::default()) else { return false };
+    let is_live = file.checkpoint.closing_comment().is_none() && !project.workspace.has_successor(&file);
+    is_live && names_any(&file, &Resolver::new(project.workspace, &file), changed)
 }
 
 /// Committed or not. Of another branch, what counts is where this one left it.

@@ -153,14 +153,9 @@ impl Repository {
         };
         let fork = self.git.merge_base(&commit, "HEAD")?.unwrap_or(commit);
         let committed = self.changes_since(Some(&fork))?;
-        Ok(Some(
-            committed
-                .iter()
-                .map(|change| &change.path)
-                .chain(self.status()?.iter().map(|change| &change.path))
-                .cloned()
-                .collect(),
-        ))
+        let committed = committed.iter().flat_map(|change| change.from.iter().chain([&change.path]));
+        let uncommitted = self.status()?.iter().flat_map(|change| change.from.iter().chain([&change.path]));
+        Ok(Some(committed.chain(uncommitted).cloned().collect()))
     }
 
     /// How `HEAD` differs from a commit, or from nothing.

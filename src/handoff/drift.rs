@@ -10,13 +10,13 @@ use serde::Serialize;
 use super::Project;
 use crate::checkpoint::debt::Keywords;
 use crate::checkpoint::{PathMention, is_absolute, suspicious};
-use crate::evidence::{Baseline, CommitsSince, FilesSince, Relation, Source, Subject};
+use crate::evidence::{Baseline, CommitsSince, FilesSince, Relation, Source, Standing, Subject};
 use crate::external::Answer;
 use crate::external::git::Commit;
 use crate::rules::is_excused;
 use crate::syntax::secrets;
 use crate::text::{both, count, printable, shorten};
-use crate::workspace::{File, Resolution, Resolver, modified, repository_of};
+use crate::workspace::{File, Resolution, Resolver, modified, real_path, repository_of};
 
 const MAX_MENTIONS: usize = 5000;
 const MAX_LOGGED: usize = 50;
@@ -46,6 +46,8 @@ pub struct Drift {
     pub renamed: Vec<Rename>,
     pub lost: Vec<String>,
     pub uncommitted: Vec<String>,
+    #[serde(flatten)]
+    pub standing: Standing,
     /// Those of the lost files whose work is in the newest stash.
     #[serde(skip)]
     pub stashed: Vec<String>,
@@ -127,6 +129,9 @@ impl Project<'_> {
             (drift.relation, drift.commits, drift.dropped_commits, drift.files) = (None, None, None, None);
         }
         (drift.saved_branch, drift.branch) = self.branch_change(file, &baseline).unzip();
+        if let Some(repository) = self.evidence.repository(&file.root).filter(|_| file.knows_project) {
+            drift.standing = repository.standing(self.workspace);
+        }
         (baseline, drift)
     }
 
@@ -173,6 +178,18 @@ fn named_files(file: &File, resolver: &Resolver) -> Named {
         }
     }
     named
+}
+
+/// Whether a checkpoint names one of `paths`, which are real paths and may be gone.
+pub fn names_any(file: &File, resolver: &Resolver, paths: &HashSet<PathBuf>) -> bool {
+    let Named { found, absent } = named_files(file, resolver);
+    let is_listed = |path: &Path| real_path(path).is_ok_and(|real| paths.contains(&real));
+    // A folder that is gone went with its files, and a shortened path is known by its end.
+    let was_removed = |absent: &Absent| {
+        let expected = real_path(&absent.expected).unwrap_or_else(|_| absent.expected.clone());
+        paths.iter().any(|path| path.starts_with(&expected) || path.ends_with(&absent.written))
+    };
+    found.iter().any(|path| is_listed(path)) || absent.iter().any(was_removed)
 }
 
 /// The files that a checkpoint names and that exist.

@@ -27,7 +27,7 @@ pub use choosing::{Tasks, goal_of, task_name, topic_of};
 pub use commit::{Change, Committed, Destination, commit, rewrite, rewrite_bytes};
 pub use content::{Body, Content, ContentSection, extract};
 pub use dialogue::Dialogue;
-pub use drift::{Drift, LoggedCommit};
+pub use drift::{Drift, LoggedCommit, names_any};
 pub use ledger::{DebtItem, open_since};
 pub use listing::{Listed, Match};
 pub use memory::migrate_memory;

@@ -116,7 +116,7 @@ impl Project<'_> {
                 .get(suspicious.partition_point(|other| other.end <= span.start))
                 .is_some_and(|other| other.overlaps(span))
         };
-        let irreversible = checkpoint.unrelated_irreversible_steps();
+        let irreversible = checkpoint.steps_to_mark();
         let marked = |text: &str, span: Span| {
             if is_suspicious(span) || irreversible.iter().any(|step| span.contains(step.start)) {
                 format!("{SUSPICIOUS} {text}")

@@ -1,6 +1,6 @@
 //! What has changed since a checkpoint, in words. No front end words this itself, so none can give a false all-clear.
 
-use crate::evidence::Relation;
+use crate::evidence::{Relation, Standing};
 use crate::handoff::Drift;
 use crate::text::{count, printable};
 
@@ -65,6 +65,28 @@ pub fn drift_line(drift: &Drift) -> String {
         phrases.push(format!("other content in {}", count(files, "file")));
     }
     if phrases.is_empty() { "nothing".to_owned() } else { printable(&phrases.join(", ")) }
+}
+
+/// What must be dealt with before any step. Nothing for a repository that is at rest and up to date.
+pub fn standing_line(drift: &Drift) -> Option<String> {
+    let Standing { operation, conflicts, upstream } = &drift.standing;
+    let some = |paths: &[String]| match paths.split_at_checked(3) {
+        Some((first, more @ [_, ..])) => format!("{} and {} more", first.join(", "), more.len()),
+        _ => paths.join(", "),
+    };
+    let mut phrases = Vec::from_iter(operation.map(|operation| format!("a {operation} is in progress")));
+    if !conflicts.is_empty() {
+        phrases.push(format!("there are unresolved conflicts in {}", some(conflicts)));
+    }
+    if let Some(upstream) = upstream.as_ref().filter(|upstream| upstream.behind > 0) {
+        let newer = if upstream.newer_checkpoint {
+            format!(", which has a newer {}", some(&upstream.checkpoints))
+        } else {
+            String::new()
+        };
+        phrases.push(format!("this branch is {} behind its upstream{newer}", count(upstream.behind, "commit")));
+    }
+    (!phrases.is_empty()).then(|| printable(&format!("In the repository, {}.", phrases.join("; "))))
 }
 
 /// What there is to say besides the commits and the files.

@@ -14,12 +14,12 @@ mod sessions;
 mod text;
 
 pub use ci::{defused, github, sarif};
-pub use drift::{drift_label, drift_line};
+pub use drift::{drift_label, drift_line, standing_line};
 pub use lists::{debt_table, list_table, match_lines, save_lines, set_aside_line, version_table};
 pub use markdown::{markdown_text, page_markdown};
 pub use remedies::{COMMAND_LINE, Remedies};
 pub use resume_page::resume_page;
-pub use resumption::{View, decision_text, resumption_text};
+pub use resumption::{View, decision_text, fitted_text, resumption_text};
 pub use rule_docs::{rule_list, rule_page, rules_manual};
 pub use sessions::unsaved_sentence;
 pub use text::{concise, finding_lines, snippets, totals_line};

@@ -176,7 +176,11 @@ impl Builder<'_> {
         self.page.add(
             "Changed since",
             SectionKind::Paragraphs,
-            remarks.iter().map(|remark| plain(sentence(remark))).collect(),
+            super::standing_line(drift)
+                .into_iter()
+                .chain(remarks.iter().map(|remark| sentence(remark)))
+                .map(plain)
+                .collect(),
         );
         let mut rows: Vec<Line> = (drift.log.iter())
             .map(|logged| {

@@ -64,6 +64,7 @@ pub fn resumption_text(resumption: &Resumption, view: &View) -> String {
                 resumption.text.as_ref().map(|text| full_lines(text, summary)).unwrap_or_default(),
                 [
                     unsaved,
+                    Vec::from_iter(super::standing_line(&resumption.drift)),
                     drift_lines(&resumption.drift, view.remedies.see_all_changes),
                     problem_lines(resumption, view),
                 ]
@@ -87,6 +88,34 @@ pub fn resumption_text(resumption: &Resumption, view: &View) -> String {
         }
     }
     lines.iter().map(|line| printable_lines(&line.replace(['\n', '\r'], " ")) + "\n").collect()
+}
+
+/// The same in `room` characters, each line behind `prefix`. The steps and the drift are kept first, and then the newer items.
+pub fn fitted_text(mut resumption: Resumption, mut view: View, room: usize, prefix: &str) -> String {
+    let mut left_out = 0;
+    loop {
+        for items in other_lists(&mut resumption.summary) {
+            left_out += items.drain(..items.len().saturating_sub(view.shown_items)).count();
+        }
+        let mut text: String =
+            resumption_text(&resumption, &view).lines().map(|line| format!("{prefix}{line}\n")).collect();
+        if left_out > 0 {
+            text += &format!("Its older items are left out, {left_out} in all ({}).", view.remedies.see_whole_file);
+        }
+        if text.encode_utf16().count() <= room || view.shown_items <= 1 {
+            return text.trim_end().to_owned();
+        }
+        let lists = other_lists(&mut resumption.summary).into_iter();
+        match lists.filter(|items| !items.is_empty()).max_by_key(|items| items.iter().map(String::len).sum::<usize>()) {
+            Some(longest) => left_out += longest.drain(..1).count(),
+            None => view.shown_items -= 1,
+        }
+    }
+}
+
+fn other_lists(summary: &mut Summary) -> [&mut Vec<String>; 7] {
+    let Summary { state, constraints, blocked, decisions, debt, tests, done_in_plan, .. } = summary;
+    [state, constraints, blocked, decisions, debt, tests, done_in_plan]
 }
 
 /// A long item is cut, and says by how much.

@@ -43,6 +43,7 @@ mod sessions;
 #[cfg(unix)]
 mod setup;
 mod specification;
+mod standing;
 mod summary;
 mod surprises;
 mod tasks;

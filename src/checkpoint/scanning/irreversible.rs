@@ -29,9 +29,21 @@ fn is_irreversible(step: &str) -> bool {
 }
 
 impl Checkpoint {
+    /// Sure enough for a finding.
     pub fn unrelated_irreversible_steps(&self) -> Vec<Span> {
+        self.unrelated_steps(is_irreversible)
+    }
+
+    /// Those, and any that begins with a destroying verb. A mark in a summary costs less than a finding.
+    pub fn steps_to_mark(&self) -> Vec<Span> {
+        self.unrelated_steps(|step| {
+            is_irreversible(step) || Concept::DestructiveVerb.strip_from(&name_key(step)).is_some()
+        })
+    }
+
+    fn unrelated_steps(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<Span> {
         let mut steps = self.next_steps();
-        steps.retain(|step| is_irreversible(&step.text));
+        steps.retain(|step| is_wanted(&step.text));
         if steps.is_empty() {
             return Vec::new();
         }

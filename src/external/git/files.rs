@@ -18,6 +18,7 @@ pub struct FileChange {
     pub kind: ChangeKind,
     /// The old path of a renamed file.
     pub from: Option<String>,
+    pub is_conflicted: bool,
 }
 
 impl Git {
@@ -47,7 +48,8 @@ impl Git {
                 _ if state.contains(['A', '?']) => ChangeKind::Added,
                 _ => ChangeKind::Modified,
             };
-            changes.push(FileChange { path: path.to_owned(), kind, from });
+            let is_conflicted = state.contains('U') || ["AA ", "DD "].contains(&state);
+            changes.push(FileChange { path: path.to_owned(), kind, from, is_conflicted });
         }
         Ok(changes)
     }

@@ -6,6 +6,7 @@ mod commits;
 mod files;
 mod objects;
 mod search;
+mod upstream;
 
 pub use changes::{Commit, TreeChange};
 pub use command::Git;

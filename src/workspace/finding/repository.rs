@@ -18,7 +18,7 @@ pub(super) fn pointer(path: &Path) -> Option<String> {
 }
 
 /// The folder with this worktree's `HEAD` and index.
-pub(in crate::workspace) fn own_git_folder(repository: &Path) -> PathBuf {
+pub fn own_git_folder(repository: &Path) -> PathBuf {
     let dot_git = repository.join(".git");
     match pointer(&dot_git).as_deref().and_then(|text| text.strip_prefix("gitdir:")) {
         Some(folder) => absolute(repository, Path::new(folder.trim())),
