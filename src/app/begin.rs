@@ -6,8 +6,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::new_file::separate_file;
 use super::save_typed::refuse_old_session;
-use super::target::{default_format, refuse_unsaved, separate_file};
+use super::target::{default_format, refuse_unsaved};
 use super::{CurrentRequest, CurrentStatus, Saved, current};
 use crate::checkpoint::{Entry, debt};
 use crate::formats::{Base, DOCS, Format, Role};

@@ -12,13 +12,11 @@ use super::diff::diff;
 use super::request::warnings;
 use super::{Checked, Current, CurrentRequest, CurrentStatus, Totals, current};
 use crate::formats::{self, Format};
-use crate::handoff::names_any;
-use crate::handoff::{Committed, Project, rewrite_bytes};
+use crate::handoff::{Committed, Project, names_any, rewrite_bytes};
 use crate::rules::{self, FixAction, Linter, Safety, Trigger};
 use crate::syntax::Parser;
 use crate::text::{from_windows_1252, printable};
-use crate::workspace::Resolver;
-use crate::workspace::{Cause, Error, File, Location, Result, decoded, file_name, real_path};
+use crate::workspace::{Cause, Error, File, Location, Resolver, Result, decoded, file_name, real_path};
 
 /// Each file may have questions of its own for git.
 const TIME_PER_FILE: Duration = Duration::from_millis(50);

@@ -6,8 +6,9 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::diff::diff;
+use super::new_file::separate_file;
 use super::request::warnings;
-use super::target::{refuse_unsaved, separate_file};
+use super::target::refuse_unsaved;
 use super::{Checked, Placed};
 use crate::checkpoint::Schema;
 use crate::handoff::{Project, SetAside, note_move, saving, topic_of};

@@ -12,6 +12,7 @@ mod diff;
 mod findings;
 mod fix;
 mod migrate;
+mod new_file;
 mod queries;
 mod request;
 mod restore;

@@ -3,8 +3,7 @@
 use super::{Context, Fix, FixAction, Report, Rule, Safety, Scope};
 use crate::checkpoint::Schema;
 use crate::formats::{Filler, Level};
-use crate::text::Encoding;
-use crate::text::{Edit, Span};
+use crate::text::{Edit, Encoding, Span};
 
 pub const OLD_SCHEMA: Rule = Rule {
     id: "old-schema",

@@ -340,3 +340,16 @@ fn a_topic_alone_does_not_take_over_a_teams_file() {
         (json!(["Mine"]), TEAMS.to_owned())
     );
 }
+
+#[test]
+fn a_briefing_keeps_its_topic_from_day_to_day_beside_a_namesake() {
+    let sandbox = Sandbox::repository();
+    sandbox.git("worktree add -q ../w -b w");
+    sandbox.run("save auth --format briefing --goal Login --next a");
+    let saved = sandbox.run_in("../w", "save auth --json --format briefing --goal Logout --next b").json();
+    let folder = std::path::Path::new(saved["path"].as_str().unwrap()).parent().unwrap();
+    std::fs::rename(folder, folder.with_file_name("2026-03-01-auth-2")).unwrap();
+    assert_eq!(sandbox.run_in("../w", "save auth --json --next c").json()["next"], json!(["b", "c"]));
+    sandbox.run_in("../w", "close auth").exits(0);
+    assert_eq!(resumed(&sandbox, "../w", "")["goal"], "Login");
+}

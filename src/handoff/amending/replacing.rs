@@ -7,8 +7,7 @@ use super::values;
 use crate::checkpoint::{Checkpoint, Section, Style};
 use crate::formats::{Format, Role};
 use crate::handoff::content::{Body, Part, Parts, name_identity};
-use crate::text::fingerprint;
-use crate::text::{Edit, Span};
+use crate::text::{Edit, Span, fingerprint};
 
 /// In a free-form file, this and a checksum stand below the text that a later save may replace.
 const SIGNATURE: &str = "checkpoint-lsp: wrote the above ";

@@ -85,6 +85,8 @@ impl Project<'_> {
         if let Some(file) = self.terminal_briefing()
             && only.is_none_or(|only| only.id == file.format().id)
             && file.checkpoint.closing_comment().is_none()
+            // Its task may have a later briefing, from another terminal.
+            && (!file.knows_project || all.offers.iter().any(|offer| offer.location.path == file.path()))
         {
             all.offers.retain(|offer| offer.location.path != file.path());
             let updated = self.evidence.date(&file, self.now).time;

@@ -7,8 +7,7 @@ use crate::formats::{FieldKind, Format, Role, is_generic_word};
 use crate::handoff::content::ContentField;
 use crate::handoff::{Body, Project, extract};
 use crate::syntax::name_key;
-use crate::workspace::File;
-use crate::workspace::slug;
+use crate::workspace::{File, slug};
 
 /// Also gives a warning if private notes were left out.
 pub fn copy_of(

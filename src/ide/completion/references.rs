@@ -4,8 +4,7 @@ use super::{Completion, CompletionKind, Cursor, MAX_ITEMS, has_words, starts_wit
 use crate::checkpoint::{Entry, debt};
 use crate::formats::{self, Role};
 use crate::text::shorten;
-use crate::workspace::path_in_text;
-use crate::workspace::relative;
+use crate::workspace::{path_in_text, relative};
 
 pub fn plans(cursor: &Cursor) -> Vec<Completion> {
     let typed = cursor.typed(cursor.word);

@@ -8,8 +8,7 @@ use super::records::Record;
 use super::released;
 use super::shelves::{VERSIONS, prune};
 use crate::syntax::date::DateTime;
-use crate::text::decode;
-use crate::text::fingerprint;
+use crate::text::{decode, fingerprint};
 use crate::workspace::staging::{Mode, staged};
 use crate::workspace::{Error, Result, Workspace, absolute, disk, modified, real_path, repository_of};
 
