@@ -11,7 +11,7 @@ use super::answered::take_event;
 use super::event::Event;
 use super::messages;
 use super::session::Session;
-use super::shell_writes::{self, ShellWrite};
+use super::shell_writes;
 use super::table::{Agent, CLAUDE, COPILOT, Moment};
 use crate::app::{self, CurrentRequest, CurrentStatus};
 use crate::evidence::Evidence;
@@ -157,7 +157,7 @@ impl<'a> Hook<'a> {
             is_own |= shell_writes::may_write(&command);
             let since = session.last_event.unwrap_or(SystemTime::from(self.now) - JUST_NOW);
             let found = shell_writes::find(workspace, &command, &session.record.folders, since);
-            paths.extend(found.into_iter().filter(|write| self.is_new_text(write)).map(|write| write.path));
+            paths.extend(found.into_iter().filter(|path| self.is_new_text(path)));
         }
         let mut seen = HashSet::new();
         paths.retain(|path| seen.insert(real_path(path).unwrap_or_else(|_| path.clone())));
@@ -179,14 +179,10 @@ impl<'a> Hook<'a> {
     }
 
     /// Our own `save`, a checkout and a popped stash also renew a file's time, and are no writing by the agent.
-    fn is_new_text(&self, write: &ShellWrite) -> bool {
-        let (Some(file), Ok(bytes)) = (self.open(&write.path), std::fs::read(&write.path)) else { return false };
+    fn is_new_text(&self, path: &Path) -> bool {
+        let (Some(file), Ok(bytes)) = (self.open(path), std::fs::read(path)) else { return false };
         let versions = self.workspace.store(file.folder()).map(|store| store.versions(file.path())).unwrap_or_default();
-        let mut compared = versions.iter().take(if write.is_named { 1 } else { usize::MAX });
-        if compared.any(|version| version.is(&bytes)) {
-            return false;
-        }
-        write.is_named || !self.evidence.has_committed_text(&file)
+        !versions.iter().any(|version| version.is(&bytes)) && !self.evidence.has_committed_text(&file)
     }
 
     /// Gives a warning if the text or its baseline could not be kept.

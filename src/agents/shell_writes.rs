@@ -16,12 +16,6 @@ const MAX_WORDS: usize = 2000;
 const CLOCK_TICK: Duration = Duration::from_millis(10);
 const WRITING_WORDS: &[&str] = &[">", "tee ", "sed ", "cp ", "mv ", "perl ", "python", "Set-Content", "Out-File"];
 
-pub struct ShellWrite {
-    pub path: PathBuf,
-    /// The command names it, and looks as if it writes.
-    pub is_named: bool,
-}
-
 /// Where the project keeps checkpoints, or would by convention. Found once, when a session starts.
 pub fn folders_to_watch(project: &Project, current: Option<&Path>) -> Vec<PathBuf> {
     let usual =
@@ -44,7 +38,7 @@ pub fn may_write(command: &str) -> bool {
 }
 
 /// Each file that may be a checkpoint and has been modified `since`: those that `command` names, and those in `folders`.
-pub fn find(workspace: &Workspace, command: &str, folders: &[PathBuf], since: SystemTime) -> Vec<ShellWrite> {
+pub fn find(workspace: &Workspace, command: &str, folders: &[PathBuf], since: SystemTime) -> Vec<PathBuf> {
     let environment = &workspace.environment;
     let is_new = |path: &Path| {
         let modified = path.metadata().ok().filter(fs::Metadata::is_file).and_then(|file| file.modified().ok());
@@ -74,8 +68,5 @@ pub fn find(workspace: &Workspace, command: &str, folders: &[PathBuf], since: Sy
         let entries = names.iter().rev().take(MAX_ENTRIES_A_FOLDER).map(|name| folder.join(name));
         paths.extend(entries.map(|path| if has_briefings { path.join("briefing.md") } else { path }));
     }
-    let writes = may_write(command);
-    (paths.into_iter().filter(|path| is_new(path) && workspace.locate(path).may_be_checkpoint()))
-        .map(|path| ShellWrite { is_named: writes && named.contains(&path), path })
-        .collect()
+    paths.into_iter().filter(|path| is_new(path) && workspace.locate(path).may_be_checkpoint()).collect()
 }

@@ -109,3 +109,39 @@ fn start_quietly(sandbox: &Sandbox) {
     let event = json!({ "hook_event_name": "SessionStart", "session_id": "a", "cwd": sandbox.root });
     assert_eq!(sandbox.pipe(event.to_string(), "hook").stdout, "");
 }
+
+fn after_tool(sandbox: &Sandbox, tool: &str, input: Value) {
+    let event = json!({ "hook_event_name": "PostToolUse", "session_id": "a", "cwd": sandbox.root, "tool_name": tool, "tool_input": input });
+    sandbox.pipe(event.to_string(), "hook").exits(0);
+}
+
+#[test]
+fn an_agents_small_edit_leaves_the_baseline_and_a_rewrite_moves_it() {
+    let sandbox = Sandbox::repository();
+    sandbox.run("save --goal 'Export the invoices' --next 'Add retires to the worker'");
+    let edit = |from: &str, to: &str| {
+        sandbox.write("src/a.rs", to);
+        sandbox.commit();
+        sandbox.write(".checkpoint", sandbox.read(".checkpoint").replace(from, to));
+        after_tool(&sandbox, "Edit", json!({ "file_path": ".checkpoint" }));
+        drift(&sandbox, "")["commits"].take()
+    };
+    assert_eq!(edit("retires", "retries"), 1);
+    assert_eq!(edit("Add retries to the worker", "Ship it on Monday and tell support"), 0);
+    assert_eq!(edit("Monday", "Friday"), 1);
+}
+
+#[test]
+fn a_checkout_is_no_write_whatever_the_command_says() {
+    let sandbox = Sandbox::repository();
+    sandbox.git("switch -qc feature");
+    for (path, text) in [("HANDOFF.md", HANDOFF), ("src/a.rs", "later")] {
+        sandbox.write(path, text);
+        sandbox.commit();
+    }
+    sandbox.git("switch -q main");
+    start_quietly(&sandbox);
+    sandbox.git("switch -q feature");
+    after_tool(&sandbox, "Bash", json!({ "command": "git switch feature && sed -n 1,50p HANDOFF.md" }));
+    assert_eq!(drift(&sandbox, "")["commits"], 1);
+}

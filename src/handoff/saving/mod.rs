@@ -1,5 +1,6 @@
 //! Writing a checkpoint: the caller supplies the substance, and this supplies the path, the clock, git and the links.
 
+mod adopting;
 mod blank;
 mod changed_files;
 mod copying;
@@ -12,10 +13,11 @@ mod status;
 mod write;
 mod writing;
 
+pub use adopting::{adopt, keep_text};
 pub(super) use blank::blank;
 pub use copying::copy_of;
 pub(super) use header::with_fields;
 pub use places::{file_beside, folder_for, named_file, storage_of, unused_file};
 pub(super) use status::Progress;
-pub use write::{adopt, close, keep_text, preview, restamp, write};
+pub use write::{close, preview, restamp, write};
 pub use writing::{Start, Target, Writing, Written};

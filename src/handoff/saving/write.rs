@@ -6,7 +6,7 @@ use super::status::Progress;
 use super::{Start, Target, Writing, Written, header};
 use crate::checkpoint::Stamp;
 use crate::formats::FieldKind;
-use crate::handoff::commit::{Change, Committed, commit, note_write, refuse_changed, rewrite};
+use crate::handoff::commit::{Change, Committed, commit, refuse_changed, rewrite};
 use crate::handoff::{Destination, Project, filed_under, note_move, setting_aside, uses};
 use crate::syntax::Parser;
 use crate::text::Encoding;
@@ -127,36 +127,4 @@ pub fn close(project: &Project, file: &File) -> Result<Committed> {
         checkpoint = checkpoint.edited(&[checkpoint.replace_value(field, word)]);
     }
     rewrite(project, file, &checkpoint.closed(project.now).text, Cause::Closed)
-}
-
-/// Keeps the text that a checkpoint has now as a version, so that `restore` can bring it back.
-pub fn keep_text(project: &Project, file: &File) -> Result<()> {
-    let bytes = std::fs::read(file.path()).map_err(|error| Error::io("read", file.path(), &error))?;
-    project.workspace.keep_version(file.path(), &bytes, Cause::Edited)?;
-    // It is no write, but without one `restore` would not find the file once that is gone.
-    if project.workspace.store(&project.root)?.last_write().is_none() {
-        note_write(project, file.path())?;
-    }
-    Ok(())
-}
-
-/// Does for a file that an agent has just written all that a save would, but leaves the file alone.
-pub fn adopt(project: &Project, file: &File, is_by_caller: bool) -> Result<()> {
-    keep_text(project, file)?;
-    note_write(project, file.path())?;
-    // An edit to history does not make it current, and another project's state is not known here.
-    if project.workspace.has_successor(file) || file.is_archived() || !file.knows_project {
-        return Ok(());
-    }
-    let own = Project { root: file.root.clone(), ..project.clone() };
-    let stamping = own.stamping();
-    project.workspace.keep_stamp(file, &own.placed(stamping.stamp.clone(), file.location.is_detached()))?;
-    if is_by_caller {
-        uses::note_save(&own, file);
-    } else {
-        uses::note_save_by_another(&own, file);
-    }
-    let problem = own.record_uncommitted(&stamping, file);
-    setting_aside::keep_spare_copy(project, &file.location)?;
-    problem.map_or(Ok(()), |problem| Err(Error::Refused(problem)))
 }
