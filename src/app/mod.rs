@@ -21,6 +21,7 @@ mod save;
 mod save_request;
 mod save_typed;
 mod target;
+mod wish;
 
 pub use baseline_text::baseline_text;
 pub use begin::{BeginRequest, begin, formats};

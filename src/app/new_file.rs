@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::target::{Goal, Wish};
+use super::wish::{Goal, Wish};
 use crate::checkpoint::Schema;
 use crate::formats::Format;
 use crate::handoff::saving::{self, Start, Target};

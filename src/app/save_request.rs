@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::request::{ports, texts};
-use super::target::Wish;
+use super::wish::Wish;
 use crate::formats::Role;
 use crate::handoff::saving::Writing;
 use crate::handoff::{Amendment, Content, Ports};

@@ -1,65 +1,20 @@
 //! Which task a save belongs to, and so which format and which file it goes to.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
-use std::path::Path;
 use std::sync::Arc;
 
 use super::new_file::{new_file, recorded_topic};
+use super::wish::{Goal, Wish};
 use crate::formats::{Format, Update};
 use crate::handoff::saving::{self, Start, Target, Writing, storage_of};
-use crate::handoff::{Destination, Project, SetAside, Tasks, goal_of, task_name, topic_of, uses};
+use crate::handoff::{Destination, Project, SetAside, Tasks, task_name, topic_of, uses};
 use crate::syntax::Parser;
-use crate::workspace::slug::{goal_words, slug};
+use crate::workspace::slug::slug;
 use crate::workspace::{Error, File, Result};
-
-/// What a caller says about where its save goes.
-#[derive(Default)]
-pub struct Wish<'a> {
-    pub topic: Option<&'a str>,
-    pub format: Option<&'a str>,
-    /// The project name that a briefing is filed under.
-    pub filed_under: Option<&'a str>,
-    /// The checkpoint that the caller is working with, in place of the one that `resume` would pick.
-    pub current: Option<&'a Path>,
-    /// It is the current task, even if the goal is reworded.
-    pub is_current_task: bool,
-    /// The same, but only for the task that the calling session has resumed or saved.
-    pub may_reword_own_task: bool,
-    /// A `.checkpoint` in no known schema may be replaced.
-    pub force: bool,
-}
-
-/// The words of a save's goal. Markdown is read anew for each format, since each has its own names for a goal.
-pub(super) struct Goal<'a> {
-    pub writing: &'a Writing,
-    by_format: RefCell<HashMap<String, Option<Vec<String>>>>,
-}
-
-impl Goal<'_> {
-    fn words(&self, format: &Format) -> Option<Vec<String>> {
-        let read = || self.writing.content_in(format).goal_text().map(|goal| goal_words(&goal));
-        self.by_format.borrow_mut().entry(format.id.clone()).or_insert_with(read).clone()
-    }
-
-    /// True too where there is none, or the file is a draft that has none yet.
-    pub fn fits(&self, file: &File) -> bool {
-        let Some(given) = self.words(file.format()) else { return true };
-        goal_of(&file.checkpoint).map_or(!file.format().is_free_form, |own| goal_words(&own) == given)
-    }
-
-    /// Whether a save with a topic means `file`, which has none yet. Merely to give no goal does not say so.
-    pub fn gives_topic_to(&self, file: &File, wish: &Wish) -> bool {
-        let is_meant =
-            wish.is_current_task || self.words(file.format()).is_some() || goal_of(&file.checkpoint).is_none();
-        is_meant && self.fits(file)
-    }
-}
 
 pub fn resolve(project: &Project, wish: &Wish, writing: &Writing) -> Result<Target> {
     let format = wish.format.map(|id| project.workspace.config(&project.root)?.format(id)).transpose()?;
     let topic = wish.topic.map(|topic| slug(Some(topic), None, None)).transpose()?;
-    let goal = Goal { writing, by_format: RefCell::default() };
+    let goal = Goal::of(writing);
     let has_goal = goal.words(&crate::formats::free_form()).is_some();
     let tasks_in = |only: Option<&Format>| match wish.filed_under {
         Some(_) => Ok(Tasks::none(project)),
