@@ -10,7 +10,7 @@ use crate::handoff::saving::{self, Start, Target};
 use crate::handoff::{Destination, Project, Tasks, originals_of, topic_of};
 use crate::syntax::Parser;
 use crate::syntax::date::DateTime;
-use crate::workspace::slug::slug;
+use crate::workspace::slug::{numbered, slug};
 use crate::workspace::{Error, File, Result, refuse_invalid};
 
 fn is_named_by_topic(format: &Format) -> bool {
@@ -37,9 +37,10 @@ pub(super) fn new_file(
     let subject = feature.or(content.goal).or_else(|| Some(earlier.as_ref()?.checkpoint.goal()?.0));
     let branch = project.repository().and_then(|repository| repository.head().ok()?.branch.clone());
     let mut slug = slug(topic.as_deref(), subject.as_deref(), branch.as_deref())?;
-    if topic.is_none() && earlier.is_none() && tasks.has_topic(&slug) {
+    if topic.is_none() && earlier.is_none() {
         // Two goals may begin with the same words.
-        slug = (2..).map(|number| format!("{slug}-{number}")).find(|slug| !tasks.has_topic(slug)).unwrap_or_default();
+        let free = numbered(&slug).find(|slug| !tasks.has_topic(slug));
+        slug = free.unwrap_or(slug);
     }
     let is_same_work = |path: &Path| {
         let Ok(Some(stored)) = workspace.open(&workspace.locate_as(path, Arc::clone(&format)), &mut Parser::default())

@@ -9,6 +9,7 @@ use super::moves::has_copy;
 use super::{Project, task_name};
 use crate::checkpoint::Schema;
 use crate::syntax::Parser;
+use crate::workspace::slug::numbered;
 use crate::workspace::{
     Cause, Error, File, Location, Record, Result, SPARE_COPY, is_linked_worktree, make_task_folder, serialize,
     task_folder,
@@ -32,7 +33,7 @@ pub(super) fn set_aside(project: &Project, held: &Location, bytes: &[u8]) -> Res
     }
     let (folder, topic) = (make_task_folder(&file.root)?, task_name(project, &file));
     let stem = topic.clone().unwrap_or_else(|| "task".to_owned());
-    let names = (1..).map(|number| if number == 1 { format!("{stem}.md") } else { format!("{stem}-{number}.md") });
+    let names = numbered(&stem).map(|name| name + ".md");
     let is_free = |path: &PathBuf| path.symlink_metadata().is_err() || fs::read(path).is_ok_and(|copy| copy == bytes);
     let path = names.filter(|name| name != SPARE_COPY).map(|name| folder.join(name)).find(is_free).unwrap_or(folder);
     copy(project, &file, bytes, &path)?;

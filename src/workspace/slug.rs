@@ -46,6 +46,11 @@ pub fn of_topic(topic: &str) -> String {
     format!("{}-{}", cut(&slug, MAX_SLUG_BYTES - 7), cut(&fingerprint(slug.as_bytes()), 6))
 }
 
+/// `name`, `name-2`, `name-3` and so on, for finding one that is free.
+pub fn numbered(name: &str) -> impl Iterator<Item = String> {
+    (1_usize..).map(move |number| if number == 1 { name.to_owned() } else { format!("{name}-{number}") })
+}
+
 pub fn refuse_path(what: &str, word: &str) -> Result<()> {
     if word.contains(['/', '\\']) || word.contains("..") {
         return Err(Error::Refused(format!("the {what} `{word}` must be a plain name, without `/`, `\\` or `..`")));

@@ -72,24 +72,20 @@ pub fn named_file(
     {
         time = time.max(next);
     }
-    let mut number = 1;
-    let path = loop {
-        let name = if number == 1 { slug.to_owned() } else { format!("{slug}-{number}") };
-        let path = path_of(format, storage, &folder, &name, time);
-        if !storage.name.contains("{topic}") || path.symlink_metadata().is_err() || may_take(&path) {
-            break path;
-        }
-        number += 1;
-    };
+    let is_usable =
+        |path: &PathBuf| !storage.name.contains("{topic}") || path.symlink_metadata().is_err() || may_take(path);
+    let path = slug::numbered(slug).map(|name| path_of(format, storage, &folder, &name, time)).find(is_usable);
+    let path = path.ok_or_else(|| Error::file("write in", &folder, "no name is free"))?;
     Ok(Destination { location: project.workspace.locate_as(&path, Arc::clone(format)), bound })
 }
 
 /// `HANDOFF-topic.md` beside `HANDOFF.md`, if a file of such a name is read in that format.
 pub fn file_beside(project: &Project, single: &Destination, format: &Arc<Format>, slug: &str) -> Option<Destination> {
     let stem = single.location.file_name().strip_suffix(".md")?;
-    let names = (1..)
-        .map(|number| if number == 1 { format!("{stem}-{slug}.md") } else { format!("{stem}-{slug}-{number}.md") });
-    let path = names.map(|name| single.folder().join(name)).find(|path| path.symlink_metadata().is_err())?;
+    let name = format!("{stem}-{slug}");
+    let path = slug::numbered(&name)
+        .map(|name| single.folder().join(name + ".md"))
+        .find(|path| path.symlink_metadata().is_err())?;
     let is_read = project.workspace.locate(&path).formats().any(|read| read.id == format.id);
     is_read.then(|| Destination {
         location: project.workspace.locate_as(&path, Arc::clone(format)),
