@@ -74,6 +74,7 @@ pub fn session_start(project: &Project, current: &Current) -> Option<String> {
         _ => return None,
     }
     let resumption = app::describe(project, file);
+    project.note_file_time(file);
     let path = printable(&project.workspace.environment.display(file.path()));
     let written =
         resumption.updated.map(|updated| format!(", written {}", age(updated, project.now))).unwrap_or_default();

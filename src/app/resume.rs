@@ -11,8 +11,8 @@ use super::{Checked, CurrentRequest, CurrentStatus, Placed, current};
 use crate::checkpoint::Schema;
 use crate::evidence::Baseline;
 use crate::handoff::{
-    Dialogue, Drift, Listed, Ports, Project, ServerReport, Summary, UnsavedSession, filed_under, record_resumption,
-    uses,
+    Dialogue, Drift, Listed, Outdated, Ports, Project, ServerReport, Summary, UnsavedSession, filed_under,
+    record_resumption, uses,
 };
 use crate::syntax::Parser;
 use crate::syntax::date::{DateTime, age};
@@ -89,6 +89,8 @@ pub struct Resumption {
     pub summary: Summary,
     pub baseline: Option<Baseline>,
     pub drift: Drift,
+    /// The state and the test results, where files have changed since they were written.
+    pub outdated: Vec<Outdated>,
     /// Later sessions of agents that changed files and did not save.
     pub unsaved_sessions: Vec<UnsavedSession>,
     pub findings: Vec<Placed>,
@@ -176,6 +178,7 @@ pub fn describe(project: &Project, file: &File) -> Resumption {
     let mut result = Resumption {
         status: Status::Resume,
         summary: project.summarise(file),
+        outdated: project.outdated_claims(file, &baseline, &drift),
         baseline: Some(baseline),
         drift,
         findings: Checked::new(file, &findings, &project.workspace.environment).findings,
@@ -271,6 +274,7 @@ fn decide(
         Decision::Resume => {
             project.workspace.unmark_discarded(file.path());
             uses::note_resume(project, file);
+            project.note_file_time(file);
             if (request.record || is_asked) && file.format().is_chain() && file.root == project.root {
                 result.recorded = record_resumption(project, file)?;
             }

@@ -82,7 +82,7 @@ pub struct SaveRequest {
     /// What was last tested, and the result. Replaces the earlier results.
     #[serde(deserialize_with = "texts")]
     pub test: Vec<String>,
-    /// A private note: `resume` leaves it out, so no successor sees it. In a checkpoint that is committed, it is still in the file.
+    /// A note. In a .checkpoint it is private: `resume` leaves it out, so no successor sees it. Other formats show it.
     #[serde(deserialize_with = "texts")]
     pub note: Vec<String>,
     /// The checkpoint that the caller is working with, in place of the one that `resume` would pick.

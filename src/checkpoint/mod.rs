@@ -10,13 +10,15 @@ pub use editing::migration;
 pub use reading::conflicts::Conflict;
 pub use reading::debt;
 pub use reading::dev_server::DevServer;
-pub use reading::entries::{Entry, OPEN_COMMENT, begins_with_done_mark, is_marked_done};
+pub use reading::entries::{Entry, OPEN_COMMENT, is_marked_done};
 pub use reading::fields::{FileName, previous_name};
+pub use reading::fingerprints::{CLAIM_ROLES, Claim, Origin, Work};
 pub use reading::nothing::says_none;
+pub use reading::overview::is_generic_title;
 pub use reading::recognition::{Candidate, Schema};
 pub use reading::sections::{Section, Style};
 pub use reading::stamp::{Stamp, UncommittedCount};
-pub use reading::statements::{is_bookkeeping_label, is_warning};
+pub use reading::statements::is_bookkeeping_label;
 pub use reading::steps::step_title;
 pub use scanning::claims::{CodeName, NameKind};
 pub use scanning::mentions::{Mentions, PathMention, plan_number};
@@ -30,7 +32,7 @@ pub use scanning::undecided;
 use crate::formats::{Format, Role, SectionSpec};
 use crate::syntax::secrets::{self, Secret};
 use crate::syntax::{Document, Field, Parser, data};
-use crate::text::{Span, line_spans, printable, shorten};
+use crate::text::{Span, Wording, line_spans, printable, shorten};
 
 const MAX_QUOTE_CHARS: usize = 80;
 
@@ -44,7 +46,16 @@ pub struct Checkpoint {
     pub log: reading::log::Log,
     secrets: OnceLock<(Vec<Secret>, Option<String>)>,
     stamp: OnceLock<Option<Stamp>>,
+    wording: OnceLock<Wording>,
     scans: scanning::scans::Scans,
+}
+
+/// A comment that this program writes for itself, and that says nothing to a reader.
+pub fn is_own_comment(comment: &str) -> bool {
+    let marks = ["saved ", "closed", "wrote the above "];
+    let words = comment.strip_prefix("<!-- checkpoint-lsp: ");
+    [OPEN_COMMENT, crate::syntax::TEXT_COMMENT].contains(&comment)
+        || words.is_some_and(|words| marks.iter().any(|mark| words.starts_with(mark)))
 }
 
 impl Checkpoint {
@@ -89,6 +100,7 @@ impl Checkpoint {
             log,
             secrets: OnceLock::new(),
             stamp: OnceLock::new(),
+            wording: OnceLock::new(),
             scans: scanning::scans::Scans::default(),
         };
         checkpoint.schema = checkpoint.detect_schema();
@@ -147,12 +159,13 @@ impl Checkpoint {
         self.sections.iter().any(|section| section.spec == Some(spec))
     }
 
-    /// The sections of a role, the most telling first.
+    /// The sections of a role, the most telling first. In a log, the newest entry's steps replace any others.
     pub fn sections_of(&self, role: Role) -> Vec<&Section> {
         let mut sections: Vec<&Section> = self.sections.iter().filter(|section| section.role == Some(role)).collect();
-        let is_fallback = |section: &&Section| self.spec(section).is_some_and(|spec| spec.is_fallback);
-        if !sections.iter().all(is_fallback) {
-            sections.retain(|section| !is_fallback(section));
+        let is_newest =
+            |section: &&Section| self.log.newest.is_some_and(|entry| entry.span.contains(section.head.start));
+        if role == Role::Next && sections.iter().any(is_newest) {
+            sections.retain(is_newest);
         }
         sections.sort_by_key(|section| {
             (!self.spec(section).is_some_and(|spec| spec.is_prose), section.spec, section.alias)

@@ -335,7 +335,7 @@ pub struct Content {
     /// What was tested, and the result
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     pub test: Vec<String>,
-    /// A private note, which `resume` leaves out
+    /// A note; in .checkpoint it is private, and `resume` leaves it out
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     pub note: Vec<String>,
     /// Take the content from Markdown; - for stdin
@@ -353,7 +353,7 @@ pub struct Resume {
     /// The same as MESSAGE, without a NAME
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     pub message: Option<String>,
-    /// Print every section, framed as data, in place of the summary
+    /// Print the whole file, private Notes too, framed as data
     #[arg(long)]
     pub full: bool,
     /// Ask the issue tracker about the tickets that it names, through gh or glab

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::dating::{Dating, Source};
 use super::repository::TextCommit;
 use super::{Evidence, Repository, Uncommitted};
-use crate::checkpoint::{Stamp, UncommittedCount};
+use crate::checkpoint::{Origin, Stamp, UncommittedCount, Work};
 use crate::external::Answer;
 use crate::external::git::Link;
 use crate::syntax::date::DateTime;
@@ -42,7 +42,7 @@ pub struct Subject<'a> {
     pub(super) start: Option<String>,
     /// What was uncommitted at the save, if that is on record.
     pub(super) uncommitted: Option<Uncommitted>,
-    pub(super) baseline: Baseline,
+    pub baseline: Baseline,
 }
 
 impl Subject<'_> {
@@ -56,31 +56,17 @@ impl Subject<'_> {
         self.uncommitted.as_ref()
     }
 
-    /// Whether a stash has been made since, which may hold work that no record knows of.
+    /// Whether a stash has been made on its branch since, which may hold work that no record knows of.
     pub fn may_have_stashed_work(&self) -> Answer<bool> {
-        if self.uncommitted.is_some() || self.baseline.is_committed {
-            return Ok(false);
-        }
-        let Some(id) = self.repository.git.object_ids(&["refs/stash".to_owned()])?.pop().flatten() else {
+        let known = self.uncommitted.as_ref().and_then(|saved| saved.stash.as_ref());
+        let Some(id) = self.repository.newest_stash()?.filter(|id| Some(id) != known) else { return Ok(false) };
+        let Some(stash) = self.repository.git.describe(&[&Link { id, parents: Vec::new() }])?.pop() else {
             return Ok(false);
         };
-        let stash = self.repository.git.describe(&[&Link { id, parents: Vec::new() }])?.pop();
-        Ok(stash.zip(self.baseline.earliest).is_some_and(|(stash, written)| stash.committed >= written.timestamp()))
-    }
-
-    /// For a file that was edited since its commit but kept most of its lines: the same, measured from that commit.
-    pub fn before_its_edit(&self) -> Answer<Option<Subject<'_>>> {
-        let name = self.repository.name_of(self.file.path());
-        let was_edited = self.baseline.source == Source::FileTime || self.file.kept_stamp().is_some();
-        let (true, Some(name)) = (was_edited, name) else { return Ok(None) };
-        let commit = self.repository.commit_of_most_lines(&name, &self.file.checkpoint.text)?;
-        Ok(commit.map(|commit| Subject {
-            start: Some(commit),
-            uncommitted: None,
-            repository: Arc::clone(&self.repository),
-            baseline: self.baseline.clone(),
-            ..*self
-        }))
+        // All worktrees share one stash.
+        let branch = self.file.branch_and_commit().0.or(self.repository.head()?.branch.clone());
+        let is_own = branch.is_none_or(|branch| stash.subject.contains(&format!("n {branch}:")));
+        Ok(is_own && self.baseline.earliest.is_some_and(|written| stash.committed >= written.timestamp()))
     }
 
     /// Whether a file that is not in `FilesSince::gone` surely did not exist at the baseline either.
@@ -128,6 +114,9 @@ impl Evidence {
         if start.is_none() && baseline.unknown.is_some() {
             return (baseline, None);
         }
+        if baseline.source == Source::FileTime && file.first_seen().is_none() && self.was_in_git_before(file) {
+            baseline.unknown = Some("only its time dates it, and a stash may have renewed that".to_owned());
+        }
         let mut uncommitted = None;
         if let Some(stamp) = file.stamp() {
             match recorded_work(workspace, &repository, file, &stamp) {
@@ -137,6 +126,31 @@ impl Evidence {
         }
         tracing::debug!(source = ?baseline.source, commit = ?baseline.commit, "found the baseline of {}", file.path().display());
         (baseline.clone(), Some(Subject { workspace, file, repository, start, uncommitted, baseline }))
+    }
+
+    /// The files that have changed since a claim was written. `None` if that cannot be told.
+    pub fn files_since_origin(&self, workspace: &Workspace, file: &File, origin: &Origin) -> Option<Vec<String>> {
+        let repository = self.repository(&file.root).filter(|_| file.knows_project)?;
+        let start = match &origin.commit {
+            Some(commit) => Some(repository.find_commit(commit).ok()??),
+            None if origin.work == Some(Work::Unknown) => return None,
+            None => None,
+        };
+        let uncommitted = Uncommitted::at(workspace, &repository, file.path(), origin);
+        if uncommitted.is_none() && origin.work != Some(Work::Unknown) {
+            return None;
+        }
+        let time = Some(origin.time);
+        let baseline = Baseline {
+            source: Source::Stamp,
+            commit: start.clone(),
+            time,
+            earliest: time,
+            unknown: None,
+            is_committed: false,
+        };
+        let files = Subject { workspace, file, repository, start, uncommitted, baseline }.files_since().ok()?;
+        Some(files.paths().cloned().collect())
     }
 }
 

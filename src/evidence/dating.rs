@@ -8,7 +8,7 @@ use chrono::{Local, TimeDelta, TimeZone};
 use serde::Serialize;
 
 use super::repository::TextCommit;
-use super::text_commit::fingerprint;
+use super::text_key::TextKey;
 use super::{Evidence, Repository};
 use crate::syntax::date::{DateTime, Timestamp};
 use crate::workspace::{File, modified};
@@ -33,21 +33,27 @@ pub struct Clues {
     stamped: Option<DateTime>,
     own: Option<Timestamp>,
     pub modified: Option<DateTime>,
-    /// Of the text, if git may know it.
-    fingerprint: Option<u64>,
+    first_seen: Option<DateTime>,
+    /// Only if git may know the text.
+    text: Option<TextKey>,
 }
 
 impl Clues {
     pub fn of(file: &File) -> Self {
         let stamped = file.stamp().map(|stamp| stamp.time);
         let may_be_tracked = stamped.is_none() && file.repository().is_some() && !file.location.is_detached();
+        let own = file.checkpoint.own_time(&file.name);
+        // In a series, the date is part of the file's name.
+        let leftover = file.checkpoint.leftover_stamp().filter(|_| stamped.is_none() && !file.format().is_series);
+        let own = own.filter(|own| leftover.is_none_or(|stamp| own.date_time() > stamp.time));
         Self {
             root: file.root.clone(),
             path: file.path().to_owned(),
             stamped,
-            own: file.checkpoint.own_time(&file.name),
+            own,
+            first_seen: if stamped.is_none() && own.is_none() { file.first_seen() } else { None },
             modified: modified(file.path()),
-            fingerprint: may_be_tracked.then(|| fingerprint(&file.checkpoint.text)),
+            text: may_be_tracked.then(|| TextKey::of(&file.checkpoint.text)),
         }
     }
 
@@ -111,6 +117,7 @@ fn date(clues: &Clues, tracking: Tracking, now: DateTime) -> Dating {
             // A rebase renews only the second.
             let time = local_time(found.commit.authored.min(found.commit.committed));
             match own.zip(time) {
+                Some((own, time)) if found.is_edited && own.date_time() > time => by_date(own, None),
                 Some((own, time)) if is_well_before(own, time) => by_date(own, Some(found)),
                 _ => Dating { source: Source::Commit, time, earliest: time, text_commit: Some(found) },
             }
@@ -120,19 +127,17 @@ fn date(clues: &Clues, tracking: Tracking, now: DateTime) -> Dating {
             Dating { source: Source::Commit, time: None, earliest: None, text_commit: Some(found) }
         }
         (_, Some(own)) => by_date(own, None),
-        (Tracking::Uncommitted, None) => Dating {
-            source: Source::FileTime,
-            time: clues.modified,
-            earliest: clues.modified.map(|time| time.min(now)),
-            text_commit: None,
-        },
+        (Tracking::Uncommitted, None) => {
+            let time = clues.modified.map(|modified| clues.first_seen.map_or(modified, |seen| seen.min(modified)));
+            Dating { source: Source::FileTime, time, earliest: time.map(|time| time.min(now)), text_commit: None }
+        }
         // The file's time may be that of a checkout.
         (Tracking::Unknown, None) => Dating { source: Source::FileTime, time: None, earliest: None, text_commit: None },
     }
 }
 
 /// A file as its repository knows it.
-type InRepository = (Arc<Repository>, (String, u64));
+type InRepository = (Arc<Repository>, (String, TextKey));
 
 fn tracking(file: Option<&InRepository>) -> Tracking {
     let Some((repository, key)) = file else { return Tracking::Uncommitted };
@@ -146,10 +151,10 @@ fn tracking(file: Option<&InRepository>) -> Tracking {
 
 impl Evidence {
     fn in_repository(&self, clues: &Clues) -> Option<InRepository> {
-        let fingerprint = clues.fingerprint?;
+        let text = clues.text.clone()?;
         let repository = self.repository(&clues.root)?;
         let name = repository.name_of(&clues.path)?;
-        Some((repository, (name, fingerprint)))
+        Some((repository, (name, text)))
     }
 
     /// Asks git once for all files of a repository.
@@ -168,10 +173,22 @@ impl Evidence {
 
     /// Whether git has this very text, whatever stamp it carries.
     pub fn has_committed_text(&self, file: &File) -> bool {
-        let clues = Clues { fingerprint: Some(fingerprint(&file.checkpoint.text)), ..Clues::of(file) };
+        let clues = Clues { text: Some(TextKey::of(&file.checkpoint.text)), ..Clues::of(file) };
         let Some((repository, key)) = self.in_repository(&clues) else { return false };
         _ = repository.find_text_commits(std::slice::from_ref(&key));
-        repository.text_commits.get(&key).flatten().is_some()
+        repository.text_commits.get(&key).flatten().is_some_and(|found| !found.is_edited)
+    }
+
+    /// Whether an untracked file's bytes are among git's objects. Then a stash may have given it its time.
+    pub fn was_in_git_before(&self, file: &File) -> bool {
+        let ask = || {
+            let repository = self.repository(&file.root)?;
+            let name = repository.name_of(file.path())?;
+            repository.status().ok()?.iter().find(|change| change.path == name && change.is_untracked)?;
+            let blob = repository.git.hash_files(&[&name]).ok()?.pop()??;
+            Some(repository.git.unknown_hashes(&[blob]).ok()?.is_empty())
+        };
+        ask().unwrap_or(false)
     }
 
     pub fn date(&self, file: &File, now: DateTime) -> Dating {

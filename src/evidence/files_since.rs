@@ -24,6 +24,19 @@ impl FilesSince {
         self.differing.len()
     }
 
+    pub fn paths(&self) -> impl Iterator<Item = &String> {
+        self.differing.keys()
+    }
+
+    /// Whether a folder that does not exist now had files then.
+    pub fn had_folder(&self, name: &str) -> bool {
+        let folder = format!("{name}/");
+        self.differing
+            .range(folder.clone()..)
+            .next()
+            .is_some_and(|(path, (then, _))| path.starts_with(&folder) && *then != Content::Absent)
+    }
+
     pub fn differs(&self, path: &str) -> bool {
         self.differing.contains_key(path)
     }
@@ -64,7 +77,14 @@ impl Subject<'_> {
         let nothing = Uncommitted::default();
         let saved = self.uncommitted.as_ref().unwrap_or(&nothing);
         let mut files: BTreeMap<String, (Content, Content)> = BTreeMap::new();
+        // A mode that has changed twice is as it was.
+        let mut other_modes: BTreeSet<String> = saved.other_modes.iter().cloned().collect();
+        let mut flip = |path: &String| _ = other_modes.remove(path) || other_modes.insert(path.clone());
+        repository.status()?.iter().filter(|change| change.has_other_mode).for_each(|change| flip(&change.path));
         for change in repository.changes_since(start.as_deref())?.iter() {
+            if change.has_other_mode {
+                flip(&change.path);
+            }
             files.insert(
                 change.path.clone(),
                 (Content::of_blob(change.old.clone()), Content::of_blob(change.new.clone())),
@@ -87,14 +107,37 @@ impl Subject<'_> {
         };
         for (path, now) in repository.contents(on_disk.iter().copied(), saved)? {
             let committed = Content::of_blob(committed_then.next().flatten());
+            // A partial clone may lack the blob, and still knows its id from the commits since.
+            let committed = files.remove(&path).map_or(committed, |(then, _)| then);
             files.insert(path.clone(), (saved.files.get(&path).cloned().unwrap_or(committed), now));
         }
 
         files.retain(|path, (then, now)| {
-            then != now && !self.is_checkpoint(path) && !self.was_so_already(path, dirty.contains(path.as_str()))
+            let has_other_mode = other_modes.contains(path) && !matches!(then, Content::ShortHash(_));
+            (!then.is_still(now) || has_other_mode)
+                && !self.is_checkpoint(path)
+                && !self.was_so_already(path, dirty.contains(path.as_str()))
         });
+        let deleted = saved.nested.iter().filter(|folder| !repository.root().join(folder).exists());
+        files.extend(deleted.map(|folder| (folder.clone(), (Content::Submodule(None), Content::Absent))));
         let uncommitted = dirty.into_iter().filter(|path| files.contains_key(*path)).map(str::to_owned).collect();
         Ok(FilesSince { differing: files, uncommitted })
+    }
+
+    /// Those of `names` that were edited since, although git has been told not to look at them.
+    pub fn edited_unwatched(&self, names: &[&str]) -> Answer<Vec<String>> {
+        let git = &self.repository.git;
+        let mut unwatched = git.unwatched_files(names)?;
+        let is_later = |name: &String| modified(&self.repository.root().join(name)) > self.baseline.earliest;
+        unwatched.retain(is_later);
+        let names: Vec<&str> = unwatched.iter().map(String::as_str).collect();
+        let blobs = git.hash_files(&names)?.into_iter().zip(git.blob_ids("HEAD", &names)?);
+        Ok(names
+            .iter()
+            .zip(blobs)
+            .filter(|(_, (now, committed))| now != committed)
+            .map(|(name, _)| (*name).to_owned())
+            .collect())
     }
 
     /// With no record of the uncommitted work, a file that nobody has touched since the checkpoint was part of it.

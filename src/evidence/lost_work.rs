@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::uncommitted::Content;
+use super::uncommitted::{Content, Uncommitted};
 use super::{CommitsSince, FilesSince, Subject};
 use crate::external::Answer;
 
@@ -22,6 +22,8 @@ impl Subject<'_> {
         let dirty: HashSet<&String> = files.uncommitted.iter().collect();
         let reverted = saved.files.keys().filter(|path| files.differs(path) && !dirty.contains(path));
         let paths: Vec<&str> = reverted.map(String::as_str).collect();
+        lost.paths = self.lost_from_index(saved, commits)?;
+        lost.paths.retain(|path| !files.differs(path));
         if paths.is_empty() {
             return Ok(lost);
         }
@@ -76,8 +78,23 @@ impl Subject<'_> {
             }
         }
         if !lost.paths.is_empty() {
-            lost.has_stash = self.repository.git.object_ids(&["refs/stash".to_owned()])?.pop().flatten().is_some();
+            lost.has_stash = self.repository.newest_stash()?.is_some();
         }
         Ok(lost)
+    }
+
+    /// Work that was staged and then undone in the worktree is only in the index, where a reset ends it.
+    fn lost_from_index(&self, saved: &Uncommitted, commits: &CommitsSince) -> Answer<Vec<String>> {
+        let (Some(start), false) = (&self.start, saved.staged.is_empty()) else { return Ok(Vec::new()) };
+        let paths: Vec<&str> = saved.staged.keys().map(String::as_str).collect();
+        let staged_now = self.repository.status()?.iter().filter_map(|change| change.index.as_ref());
+        let committed =
+            commits.new.read.iter().flat_map(|commit| &commit.changes).filter_map(|change| change.new.as_ref());
+        let kept: HashSet<&String> = staged_now.chain(committed).collect();
+        let staged = saved.staged.iter().zip(self.repository.git.blob_ids(start, &paths)?);
+        let lost = staged.filter(|((path, blob), at_start)| {
+            !kept.contains(blob) && saved.files.get(*path) == Some(&Content::of_blob(at_start.clone()))
+        });
+        Ok(lost.map(|((path, _), _)| path.clone()).collect())
     }
 }

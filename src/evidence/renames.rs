@@ -1,6 +1,6 @@
 //! Where a file that is gone has been moved to, one commit after another.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use super::Repository;
 use crate::external::Answer;
@@ -42,19 +42,6 @@ impl Repository {
             }
         }
         Ok(paths.iter().filter_map(|path| Some((path.clone(), known.get(path)?.clone()?))).collect())
-    }
-
-    /// Those of `paths` that one of the newest commits has deleted, or the worktree has.
-    pub fn once_existed(&self, paths: &[String]) -> Answer<HashSet<String>> {
-        let paths: Vec<&str> = paths.iter().take(MAX_PATHS).map(String::as_str).collect();
-        if paths.is_empty() || self.head()?.id.is_none() {
-            return Ok(HashSet::new());
-        }
-        let commits = self.git.deletions(&self.git.newest_commits(MAX_COMMITS)?, &paths)?;
-        let committed = commits.into_iter().flat_map(|commit| commit.changes).map(|change| change.path);
-        let in_worktree =
-            self.status()?.iter().flat_map(|change| [Some(change.path.clone()), change.from.clone()]).flatten();
-        Ok(committed.chain(in_worktree).filter(|path| paths.contains(&path.as_str())).collect())
     }
 
     /// Where each path went when it last disappeared, be that staged or in one of `commits`.

@@ -5,6 +5,8 @@ use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
+use super::filters;
+use super::text_key::TextKey;
 use crate::external::Answer;
 use crate::external::git::{Commit, FileChange, Git, Head, TreeChange};
 use crate::text::locked;
@@ -44,19 +46,23 @@ pub(super) struct TextCommit {
     pub commit: Commit,
     pub path: String,
     pub blob: String,
+    /// The worktree has it with a small edit.
+    pub is_edited: bool,
 }
 
 pub struct Repository {
     pub git: Git,
     head: OnceLock<Answer<Head>>,
-    status: OnceLock<Answer<Vec<FileChange>>>,
+    /// With the files that a filter keeps from being compared.
+    status: OnceLock<Answer<(Vec<FileChange>, Vec<String>)>>,
+    sparse: OnceLock<Answer<Vec<String>>>,
     worktrees: OnceLock<Answer<Vec<PathBuf>>>,
     reflog: OnceLock<Answer<Vec<(i64, Commit)>>>,
     shallow: OnceLock<HashSet<String>>,
     commits: Remembered<String, Option<String>>,
     diffs: Mutex<HashMap<Option<String>, Arc<Vec<TreeChange>>>>,
-    /// By a file's path and the fingerprint of its text.
-    pub(super) text_commits: Remembered<(String, u64), Option<TextCommit>>,
+    /// By a file's path and its text.
+    pub(super) text_commits: Remembered<(String, TextKey), Option<TextCommit>>,
     /// Where each path that was asked about has gone.
     pub(super) new_paths: Mutex<HashMap<String, Option<String>>>,
 }
@@ -71,6 +77,7 @@ impl Repository {
             git,
             head: OnceLock::new(),
             status: OnceLock::new(),
+            sparse: OnceLock::new(),
             worktrees: OnceLock::new(),
             reflog: OnceLock::new(),
             shallow: OnceLock::new(),
@@ -96,8 +103,29 @@ impl Repository {
 
     /// With the files of its submodules.
     pub fn status(&self) -> Answer<&Vec<FileChange>> {
+        Ok(&self.whole_status()?.0)
+    }
+
+    /// Touched files of the same size, which git stores in a form that only a filter of the user's can make.
+    pub fn incomparable_files(&self) -> Answer<&Vec<String>> {
+        Ok(&self.whole_status()?.1)
+    }
+
+    /// Whether a sparse checkout leaves out the file or folder of this `name`, or one that ends as it is `written`.
+    pub fn is_outside_cone(&self, name: Option<&str>, written: &str) -> Answer<bool> {
+        let left_out = once(&self.sparse, || self.git.files_outside_cone())?;
+        let is_meant = |path: &Path| name.is_some_and(|name| path.starts_with(name)) || path.ends_with(written);
+        Ok(left_out.iter().any(|path| is_meant(Path::new(path))))
+    }
+
+    pub fn newest_stash(&self) -> Answer<Option<String>> {
+        Ok(self.git.object_ids(&["refs/stash".to_owned()])?.pop().flatten())
+    }
+
+    fn whole_status(&self) -> Answer<&(Vec<FileChange>, Vec<String>)> {
         once(&self.status, || {
             let mut changes = self.git.status()?;
+            let incomparable = filters::drop_unchanged(&self.git, &mut changes)?;
             for folder in submodules(self.root()).into_iter().take(MAX_SUBMODULES) {
                 let inside = |path: String| format!("{folder}/{path}");
                 let inner = self.git.within(&folder).status()?.into_iter();
@@ -107,7 +135,7 @@ impl Repository {
                     ..change
                 }));
             }
-            Ok(changes)
+            Ok((changes, incomparable))
         })
     }
 

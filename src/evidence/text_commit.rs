@@ -1,42 +1,38 @@
-//! Which commit last changed a file's text. Moving the file, or changing only its white space, is no such change.
+//! Which commit last changed a file's text. Moving the file, reformatting it or mending a word is no such change, and
+//! nor is a small edit that is not committed.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
-use std::hash::{DefaultHasher, Hasher};
+use std::collections::{BTreeSet, HashMap};
 
 use super::repository::{Repository, TextCommit};
+use super::text_key::{TextKey, fingerprint};
 use crate::external::Answer;
 use crate::external::git::{ChangeKind, Commit};
 use crate::formats::is_checkpoint_name;
-use crate::text::decode;
+use crate::text::{Wording, decode, is_mend};
 
 /// How many moves and reformattings are looked through.
 const MAX_ROUNDS: usize = 12;
 /// Git matches every path against every change, so for more files their folders are asked about.
 const MAX_PATHS: usize = 16;
 
-/// The same for two texts that differ only in white space.
-pub(super) fn fingerprint(text: &str) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    hasher.write(text.split_whitespace().collect::<String>().as_bytes());
-    hasher.finish()
-}
-
-fn fingerprint_of_blob(content: &[u8]) -> Option<u64> {
-    decode(content).ok().map(|(text, _)| fingerprint(&text))
+/// Empty if it is no text.
+fn text_of(content: &[u8]) -> String {
+    decode(content).map(|(text, _)| text).unwrap_or_default()
 }
 
 /// The search for one file's commit, which goes back from `start`.
 struct Trail {
-    /// The file's present path, and the fingerprint of its text.
-    key: (String, u64),
+    /// The file's present path, and its text.
+    key: (String, TextKey),
     start: String,
     path: String,
     blob: String,
+    is_edited: bool,
 }
 
 impl Repository {
-    /// Fills `text_commits`, for all files at once. One that is untracked or modified has none.
-    pub(super) fn find_text_commits(&self, files: &[(String, u64)]) -> Answer<()> {
+    /// Fills `text_commits`, for all files at once. One that is untracked or largely rewritten has none.
+    pub(super) fn find_text_commits(&self, files: &[(String, TextKey)]) -> Answer<()> {
         let files: Vec<_> = files.iter().filter(|file| self.text_commits.get(file).is_none()).collect();
         if files.is_empty() {
             return Ok(());
@@ -52,20 +48,6 @@ impl Repository {
         Ok(())
     }
 
-    /// The commit of the file's text in `HEAD`, if over half of the lines of `text` are still from there.
-    pub(super) fn commit_of_most_lines(&self, path: &str, text: &str) -> Answer<Option<String>> {
-        let stored = self.git.read_objects(&[format!("HEAD:{path}")], |_, content| decode(content).ok())?;
-        let Some((stored, _)) = stored.into_iter().flatten().flatten().next() else { return Ok(None) };
-        let old: HashSet<&str> = stored.lines().map(str::trim).collect();
-        let lines = text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
-        if lines.clone().filter(|line| old.contains(line)).count() * 2 < lines.count() {
-            return Ok(None);
-        }
-        let key = (path.to_owned(), fingerprint(&stored));
-        self.find_text_commits(std::slice::from_ref(&key))?;
-        Ok(self.text_commits.get(&key).flatten().map(|found| found.commit.id))
-    }
-
     /// For each file that has been moved away since `HEAD`, by the fingerprint of its text: its path and its blob.
     fn moved_away(&self, head: &str) -> Answer<HashMap<u64, (String, String)>> {
         let gone = self.status()?.iter().filter_map(|change| {
@@ -73,41 +55,38 @@ impl Repository {
         });
         let paths: Vec<&String> = gone.filter(|path| is_checkpoint_name(path)).collect();
         let names: Vec<String> = paths.iter().map(|path| format!("{head}:{path}")).collect();
-        let stored =
-            self.git.read_objects(&names, |id, content| Some((fingerprint_of_blob(content)?, id.to_owned())))?;
+        let stored = self.git.read_objects(&names, |id, content| (fingerprint(&text_of(content)), id.to_owned()))?;
         Ok(paths
             .into_iter()
             .zip(stored)
-            .filter_map(|(path, stored)| stored.flatten().map(|(text, blob)| (text, (path.clone(), blob))))
+            .filter_map(|(path, stored)| stored.map(|(text, blob)| (text, (path.clone(), blob))))
             .collect())
     }
 
-    fn unmodified(&self, files: &[&(String, u64)]) -> Answer<Vec<Trail>> {
+    fn unmodified(&self, files: &[&(String, TextKey)]) -> Answer<Vec<Trail>> {
         let Some(head) = &self.head()?.id else { return Ok(Vec::new()) };
         let names: Vec<String> = files.iter().map(|(path, _)| format!("{head}:{path}")).collect();
-        let stored = self.git.read_objects(&names, |id, content| (id.to_owned(), fingerprint_of_blob(content)))?;
+        let stored = self.git.read_objects(&names, |id, content| (id.to_owned(), text_of(content)))?;
         let mut moved = if stored.iter().any(Option::is_none) { self.moved_away(head)? } else { HashMap::new() };
         let mut trails = Vec::new();
         for (&key, stored) in files.iter().zip(stored) {
+            let trail = |path, blob, is_edited| Trail { key: key.clone(), start: head.clone(), path, blob, is_edited };
             let Some((blob, text)) = stored else {
-                trails.extend(moved.remove(&key.1).map(|(path, blob)| Trail {
-                    key: key.clone(),
-                    start: head.clone(),
-                    path,
-                    blob,
-                }));
+                trails.extend(moved.remove(&key.1.fingerprint).map(|(path, blob)| trail(path, blob, false)));
                 continue;
             };
             // A filter may store it in another form, such as encrypted.
-            if text == Some(key.1) || self.status()?.iter().all(|change| change.path != key.0) {
-                trails.push(Trail { key: key.clone(), start: head.clone(), path: key.0.clone(), blob });
+            if fingerprint(&text) == key.1.fingerprint || self.status()?.iter().all(|change| change.path != key.0) {
+                trails.push(trail(key.0.clone(), blob, false));
+            } else if !Wording::of_text(&text).is_rewritten_by(&key.1.words) {
+                trails.push(trail(key.0.clone(), blob, true));
             }
         }
         Ok(trails)
     }
 
     /// Notes the commit that brought each blob, and gives the trails that lead further back.
-    fn follow(&self, trails: Vec<Trail>, found: &mut HashMap<(String, u64), TextCommit>) -> Answer<Vec<Trail>> {
+    fn follow(&self, trails: Vec<Trail>, found: &mut HashMap<(String, TextKey), TextCommit>) -> Answer<Vec<Trail>> {
         let mut by_start: HashMap<String, Vec<Trail>> = HashMap::new();
         trails.into_iter().for_each(|trail| by_start.entry(trail.start.clone()).or_default().push(trail));
         let (mut modified, mut added) = (Vec::new(), Vec::new());
@@ -117,10 +96,15 @@ impl Repository {
                 let id = commit.id.clone();
                 found.insert(
                     trail.key.clone(),
-                    TextCommit { commit, path: trail.path.clone(), blob: trail.blob.clone() },
+                    TextCommit {
+                        commit,
+                        path: trail.path.clone(),
+                        blob: trail.blob.clone(),
+                        is_edited: trail.is_edited,
+                    },
                 );
                 match (parent, old) {
-                    (Some(start), Some(blob)) => modified.push(Trail { start, blob, ..trail }),
+                    (Some(start), Some(blob)) => modified.push((trail.blob.clone(), Trail { start, blob, ..trail })),
                     (Some(start), None) => added.push((id, Trail { start, ..trail })),
                     (None, _) => {}
                 }
@@ -137,10 +121,13 @@ impl Repository {
             Some(Trail { path, ..trail })
         });
 
-        let blobs: Vec<String> = modified.iter().map(|trail| trail.blob.clone()).collect();
-        let texts = self.git.read_objects(&blobs, |_, content| fingerprint_of_blob(content))?;
-        let reformatted = modified.into_iter().zip(texts).filter(|(trail, text)| text.flatten() == Some(trail.key.1));
-        Ok(reformatted.map(|(trail, _)| trail).chain(moved).collect())
+        let blobs: Vec<String> = modified.iter().flat_map(|(new, trail)| [trail.blob.clone(), new.clone()]).collect();
+        let texts = self.git.read_objects(&blobs, |_, content| text_of(content))?;
+        let mended = modified.into_iter().zip(texts.as_chunks().0).filter(|(_, texts)| match texts {
+            [Some(old), Some(new)] => !old.is_empty() && (fingerprint(old) == fingerprint(new) || is_mend(old, new)),
+            _ => false,
+        });
+        Ok(mended.map(|((_, trail), _)| trail).chain(moved).collect())
     }
 
     /// For each trail, the commit that gave its path its blob, and the blob that was there before.

@@ -7,8 +7,9 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::Repository;
-use crate::checkpoint::{Stamp, UncommittedCount};
+use crate::checkpoint::{Origin, Stamp, UncommittedCount, Work};
 use crate::external::Answer;
+use crate::text::short_fingerprint;
 use crate::workspace::{Record, Result, Workspace};
 
 /// Past these, files go by their size and time, so that a forgotten build folder does not stall a save.
@@ -25,20 +26,42 @@ pub enum Content {
     /// Its commit.
     Submodule(Option<String>),
     SizeAndTime(u64, Option<std::time::SystemTime>),
+    /// All that a stamp tells.
+    ShortHash(String),
 }
 
 impl Content {
     pub fn of_blob(id: Option<String>) -> Self {
         id.map_or(Self::Absent, Self::Blob)
     }
+
+    fn short_hash(&self) -> String {
+        match self {
+            Self::Absent => "0".to_owned(),
+            Self::ShortHash(hash) => hash.clone(),
+            Self::Blob(id) | Self::Submodule(Some(id)) => id.chars().take(8).collect(),
+            other => short_fingerprint(serde_json::json!(other).to_string().as_bytes()),
+        }
+    }
+
+    pub(super) fn is_still(&self, now: &Self) -> bool {
+        if let Self::ShortHash(hash) = self { *hash == now.short_hash() } else { self == now }
+    }
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Uncommitted {
     pub files: BTreeMap<String, Content>,
-    /// Those that the checkpoint names and git ignores. Only this can show that they existed.
-    #[serde(default)]
+    /// Those that the checkpoint names and git does not list. Only this can show that they existed.
     pub ignored: Vec<String>,
+    /// Repositories within this one that are no submodules.
+    pub nested: Vec<String>,
+    pub(super) other_modes: Vec<String>,
+    /// The blobs that were only in the index.
+    pub(super) staged: BTreeMap<String, String>,
+    /// The newest stash, which cannot hold work that was begun later.
+    pub stash: Option<String>,
 }
 
 impl Uncommitted {
@@ -46,7 +69,46 @@ impl Uncommitted {
     pub fn now(workspace: &Workspace, repository: &Repository) -> Answer<Self> {
         let paths =
             repository.dirty_paths()?.into_iter().filter(|path| !workspace.is_checkpoint_path(repository.root(), path));
-        Ok(Self { files: repository.contents(paths, &Self::default())?, ignored: Vec::new() })
+        let mut work = Self { files: repository.contents(paths, &Self::default())?, ..Self::default() };
+        for change in repository.status()? {
+            // A linked worktree has a file of that name, and keeps its commits when it is removed.
+            let folder =
+                change.path.strip_suffix('/').filter(|folder| repository.root().join(folder).join(".git").is_dir());
+            work.nested.extend(folder.map(str::to_owned));
+            let Some(content) = work.files.get(&change.path) else { continue };
+            work.other_modes.extend(change.has_other_mode.then(|| change.path.clone()));
+            let staged = change.index.clone().filter(|blob| *content != Content::Blob(blob.clone()));
+            work.staged.extend(staged.map(|blob| (change.path.clone(), blob)));
+        }
+        Ok(work)
+    }
+
+    /// As a stamp has it.
+    pub fn as_work(&self) -> Option<Work> {
+        Work::of(self.files.iter().map(|(path, content)| (path.clone(), content.short_hash())).collect())
+    }
+
+    /// The record of that moment, or else what a stamp tells of it.
+    pub(super) fn at(
+        workspace: &Workspace,
+        repository: &Repository,
+        checkpoint: &Path,
+        origin: &Origin,
+    ) -> Option<Self> {
+        let (count, named) = match &origin.work {
+            None => return Some(Self::default()),
+            Some(Work::Unknown) => return None,
+            Some(Work::Many(count, _)) => (*count, None),
+            Some(Work::Files(files)) => (files.len(), Some(files)),
+        };
+        let (time, commit, uncommitted) = (origin.time, origin.commit.clone(), UncommittedCount::Files(count));
+        let mut stamp = Stamp { time, commit, uncommitted, ..Stamp::default() };
+        stamp.fingerprints.work.clone_from(&origin.work);
+        let told = || {
+            let files = named?.iter().map(|(path, hash)| (path.clone(), Content::ShortHash(hash.clone())));
+            Some(Self { files: files.collect(), ..Self::default() })
+        };
+        Self::load(workspace, repository, checkpoint, &stamp).or_else(told)
     }
 
     pub fn store(
@@ -68,7 +130,6 @@ impl Uncommitted {
     ) -> Option<Self> {
         let record = workspace.store(repository.root()).ok()?.read(Record::Uncommitted { checkpoint, stamp })?;
         let record: Self = serde_json::from_str(&record).ok()?;
-        // Two saves within a second have the same key, and one with nothing uncommitted writes no record of its own.
         (stamp.uncommitted == UncommittedCount::Files(record.files.len())).then_some(record)
     }
 }

@@ -43,6 +43,10 @@ fn holds(text: &str, name: &CodeName) -> bool {
 impl Subject<'_> {
     pub fn vanished_names(&self, names: &[CodeName], files: &FilesSince) -> Answer<Vec<CodeName>> {
         let (Some(start), None) = (&self.start, &self.baseline.unknown) else { return Ok(Vec::new()) };
+        // A name may live on in a file that is not here.
+        if self.repository.git.is_partial()? || self.repository.git.is_sparse()? {
+            return Ok(Vec::new());
+        }
         // Of a file that was uncommitted at the save we have only a hash, and cannot tell what it held.
         let was_committed = |path: &str| self.uncommitted.as_ref().is_none_or(|saved| !saved.files.contains_key(path));
         let mut vanished = Vec::new();

@@ -4,14 +4,14 @@ use std::collections::HashMap;
 use std::sync::OnceLock;
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Base, Place, Pointer, Recognition, StampPlace, Storage, Update};
 use crate::lexicon::{Concept, match_position};
 use crate::syntax::{heading_keys, name_key};
 
 /// What a section is for. Rules, completion, `save` and `resume` work on roles alone.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Role {
     Goal,
@@ -26,7 +26,7 @@ pub enum Role {
     Tests,
     Servers,
     Notes,
-    /// With the dead ends, and what must be read first.
+    /// With the dead ends.
     Constraints,
 }
 
@@ -46,7 +46,7 @@ impl Role {
             Self::Tests => "what was tested, and the result",
             Self::Servers => "port, folder and command of each dev server",
             Self::Notes => "anything else worth keeping",
-            Self::Constraints => "what must not be done, what did not work, and what to read first",
+            Self::Constraints => "what must not be done, and what did not work",
         }
     }
 }
@@ -113,8 +113,6 @@ pub struct SectionSpec {
     pub is_private: bool,
     /// Quotes an earlier checkpoint, to the end of the file.
     pub is_quotation: bool,
-    /// Its names only hint at the role, so it counts where no other section has that role.
-    pub is_fallback: bool,
 }
 
 impl SectionSpec {
@@ -128,7 +126,6 @@ impl SectionSpec {
             is_prose: false,
             is_private: false,
             is_quotation: false,
-            is_fallback: false,
         }
     }
 
@@ -311,29 +308,24 @@ impl Format {
 
     pub fn section_by_heading(&self, title: &str) -> Option<SectionMatch> {
         let keys = heading_keys(title);
-        let partly = || {
-            let before_colon = match title.split_once(':') {
-                Some((head, _)) if self.is_lenient => heading_keys(head),
-                _ => Vec::new(),
-            };
-            // The words that come first say what a heading is about: "Files to read next session" lists files.
-            let earliest = |key: &String| {
-                let fitting = self.names().partial.iter().filter_map(|(pattern, found)| {
-                    let spec = self.sections.get(found.0)?;
-                    Some((
-                        (spec.is_fallback, spec.role == Some(Role::Constraints), match_position(pattern, key)?),
-                        *found,
-                    ))
-                });
-                fitting.min_by_key(|(rank, _)| *rank).map(|(_, found)| found)
-            };
-            let is_named = |key: &&String| !Concept::MisleadingName.is_part_of(key);
-            before_colon
+        let found =
+            keys.iter().find_map(|key| self.section_by_key(key)).or_else(|| self.section_by_pattern(keys.last()?))?;
+        // "Next steps (completed)" and "Next steps of earlier sessions" are a record.
+        let is_record = self.is_lenient
+            && self.sections.get(found.0)?.role == Some(Role::Next)
+            && [Concept::FinishedStatus, Concept::EarlierHeading]
                 .iter()
-                .find_map(|key| self.section_by_key(key))
-                .or_else(|| earliest(keys.last().filter(is_named)?))
-        };
-        keys.iter().find_map(|key| self.section_by_key(key)).or_else(partly)
+                .any(|words| keys.iter().any(|key| words.is_among(key)));
+        (!is_record).then_some(found)
+    }
+
+    /// The words that come first say what a heading is about: "Files for the next steps" lists files.
+    fn section_by_pattern(&self, key: &str) -> Option<SectionMatch> {
+        let fitting = self.names().partial.iter().filter_map(|(pattern, found)| {
+            let is_constraint = self.sections.get(found.0)?.role == Some(Role::Constraints);
+            Some(((is_constraint, match_position(pattern, key)?), *found))
+        });
+        fitting.min_by_key(|(rank, _)| *rank).map(|(_, found)| found)
     }
 
     /// The section in which content of this role is written.

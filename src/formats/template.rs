@@ -86,7 +86,7 @@ impl Format {
         let is_core = |spec: &&SectionSpec| matches!(spec.role, Some(super::Role::Goal | super::Role::Next));
         let in_template = |spec: &&SectionSpec| {
             if self.is_free_form {
-                is_core(spec) && !spec.is_fallback
+                is_core(spec)
             } else {
                 spec.requirement != super::Requirement::Extra && !spec.is_quotation
             }

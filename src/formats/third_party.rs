@@ -4,7 +4,7 @@ use super::Level::Warning;
 use super::Requirement::{Expected, Extra, Optional};
 use super::place::{DATA, DOCS, TEXT};
 use super::storage::{self, folders};
-use super::vocabulary::{common_fields, common_sections, fallback_sections, next_step_names};
+use super::vocabulary::{common_fields, common_sections, names};
 use super::{FieldKind, FieldSpec, Format, Layout, Place, Recognition, Role, SectionSpec, Storage, Update};
 use crate::lexicon::Concept;
 
@@ -13,7 +13,7 @@ fn lenient(id: &str, fields: Vec<FieldSpec>, sections: Vec<SectionSpec>) -> Form
     Format {
         id: id.into(),
         fields: fields.into_iter().chain(common_fields()).collect(),
-        sections: sections.into_iter().chain(common_sections()).chain(fallback_sections()).collect(),
+        sections: sections.into_iter().chain(common_sections()).collect(),
         is_lenient: true,
         ..Format::default()
     }
@@ -73,7 +73,7 @@ pub fn humanlayer() -> Format {
         SectionSpec::new("Learnings", Role::Notes, Optional),
         SectionSpec::new("Artifacts", Role::Files, Optional),
         SectionSpec {
-            aliases: next_step_names(),
+            aliases: names(Concept::NextHeading),
             ..SectionSpec::new("Action Items & Next Steps", Role::Next, Expected(Warning))
         },
         SectionSpec::new("Other Notes", Role::Notes, Optional),
@@ -152,7 +152,10 @@ pub fn gstack() -> Format {
     let sections = vec![
         SectionSpec::new("Summary", Role::Goal, Optional),
         SectionSpec::new("Decisions Made", Role::Decisions, Optional),
-        SectionSpec { aliases: next_step_names(), ..SectionSpec::new("Remaining Work", Role::Next, Expected(Warning)) },
+        SectionSpec {
+            aliases: names(Concept::NextHeading),
+            ..SectionSpec::new("Remaining Work", Role::Next, Expected(Warning))
+        },
         SectionSpec::new("Notes", Role::Notes, Optional),
     ];
     Format {
@@ -207,6 +210,7 @@ pub fn handoff() -> Format {
         Place::inside(&[".remember"], "remember.md"),
         Place::anywhere("checkpoint.md"),
         Place::anywhere("continuity.md"),
+        Place::anywhere("task?plan.md"),
         Place::named(Concept::HandoffName, TEXT),
         Place::in_handoff_folders(&["md"]),
     ];

@@ -48,6 +48,9 @@ pub struct Drift {
     pub uncommitted: Vec<String>,
     #[serde(flatten)]
     pub standing: Standing,
+    /// All files that differ, from the repository's root.
+    #[serde(skip)]
+    pub differing: Vec<String>,
     /// Those of the lost files whose work is in the newest stash.
     #[serde(skip)]
     pub stashed: Vec<String>,
@@ -177,6 +180,20 @@ fn named_files(file: &File, resolver: &Resolver) -> Named {
             Resolution::Found(_) | Resolution::Unknown => {}
         }
     }
+    // These are not searched for, since most are no paths.
+    for mention in checkpoint
+        .possible_paths()
+        .into_iter()
+        .filter(|mention| file.knows_project && is_public(mention))
+        .take(MAX_MENTIONS)
+    {
+        let expected = resolver.expected(&mention.path);
+        if !expected.exists() {
+            named.absent.push(Absent { written: mention.path, expected, is_expected: false });
+        } else if expected.is_file() && expected != file.path() {
+            named.found.insert(expected);
+        }
+    }
     named
 }
 
@@ -229,8 +246,14 @@ fn compare(subject: &Subject, resolver: &Resolver, baseline: &Baseline) -> Answe
     let (commits, files) = (commits?, files?);
     let from_root = |name: &String| repository.root().join(name);
 
-    let (changed, found) = changed_files(subject, &named, &files, baseline)?;
-    let (missing, gone) = missing_files(subject, &named, &files, baseline);
+    let (mut changed, found) = changed_files(subject, &named, &files, baseline)?;
+    let unlisted: Vec<&str> = found.iter().map(String::as_str).filter(|name| !files.differs(name)).collect();
+    let unwatched = subject.edited_unwatched(&unlisted)?;
+    let unwatched_paths: Vec<PathBuf> = unwatched.iter().map(from_root).collect();
+    changed.extend(&unwatched_paths);
+    let (mut missing, gone) = missing_files(subject, &named, &files, baseline)?;
+    let nested = subject.recorded_work().into_iter().flat_map(|work| &work.nested);
+    missing.extend(nested.filter(|folder| files.differs(folder)).map(from_root));
     let mut renames = subject.renames_since(&files)?;
     let unexplained: Vec<String> = gone.iter().filter(|name| !renames.contains_key(*name)).cloned().collect();
     renames.extend(repository.follow_renames(&unexplained)?);
@@ -239,8 +262,9 @@ fn compare(subject: &Subject, resolver: &Resolver, baseline: &Baseline) -> Answe
 
     let mut drift = Drift {
         unknown: commits.unknown.or(unreadable_name(subject)?).map(str::to_owned),
-        files: Some(files.count()),
-        caveats: caveats(subject)?,
+        files: Some(files.count() + unwatched.len()),
+        differing: files.paths().chain(&unwatched).cloned().collect(),
+        caveats: caveats(subject, !lost.paths.is_empty())?,
         relation: Some(commits.relation),
         commits: Some(commits.new.count()),
         dropped_commits: Some(commits.dropped),
@@ -273,16 +297,17 @@ fn unreadable_name(subject: &Subject) -> Answer<Option<&'static str>> {
         .then_some("the name of an uncommitted file is not UTF-8"))
 }
 
-fn caveats(subject: &Subject) -> Answer<Vec<String>> {
+fn caveats(subject: &Subject, has_lost_work: bool) -> Answer<Vec<String>> {
     let mut caveats = Vec::new();
-    if let Some(earlier) = subject.before_its_edit()?
-        && let commits @ 1.. = earlier.commits_since()?.new.count()
-    {
-        caveats
-            .push(format!("it was edited lately, but most of its text was committed {} ago", count(commits, "commit")));
+    if !has_lost_work && subject.may_have_stashed_work()? {
+        caveats.push("a stash was made since, which may hold work on this task".to_owned());
     }
-    if subject.may_have_stashed_work()? {
-        caveats.push("a stash was made since, which may hold work that it describes".to_owned());
+    let root = subject.repository.root();
+    let mut incomparable = subject.repository.incomparable_files()?.clone();
+    incomparable.retain(|name| modified(&root.join(name)) > subject.baseline.earliest);
+    if !incomparable.is_empty() {
+        let files = count(incomparable.len(), "file");
+        caveats.push(format!("a filter keeps {files} with a new time from being compared"));
     }
     Ok(caveats)
 }
@@ -326,7 +351,7 @@ fn missing_files(
     named: &Named,
     files: &FilesSince,
     baseline: &Baseline,
-) -> (Vec<PathBuf>, Vec<String>) {
+) -> Answer<(Vec<PathBuf>, Vec<String>)> {
     let (repository, workspace) = (&subject.repository, subject.workspace);
     let (mut missing, mut names) = (Vec::new(), Vec::new());
     for absent in &named.absent {
@@ -336,17 +361,21 @@ fn missing_files(
             names.push(gone.clone());
             continue;
         }
+        if repository.is_outside_cone(name.as_deref(), &absent.written)? {
+            continue;
+        }
         // A path that never existed is a mistake in the file, and no change.
         let is_beyond_git = || name.is_none() || workspace.ignored_part(repository.root(), &absent.expected).is_some();
         let was_recorded =
             subject.recorded_work().zip(name.as_ref()).is_some_and(|(work, name)| work.ignored.contains(name));
         if was_recorded
+            || name.as_ref().is_some_and(|name| files.had_folder(name))
             || (absent.is_expected && !baseline.is_committed && (!subject.knows_all_files() || is_beyond_git()))
         {
             missing.push(absent.expected.clone());
         }
     }
-    (missing, names)
+    Ok((missing, names))
 }
 
 fn renamed(renames: BTreeMap<String, String>, named: &[String], show: impl Fn(&String) -> String) -> Vec<Rename> {

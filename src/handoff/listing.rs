@@ -77,7 +77,11 @@ impl Listed {
         let recorded = checkpoint.written_stamp().and_then(|(stamp, _)| stamp.topic);
         Self {
             branch: file.branch_and_commit().0,
-            open_steps: if is_current { checkpoint.next_steps().len() } else { 0 },
+            open_steps: if is_current && checkpoint.why_no_steps().is_none() {
+                checkpoint.next_steps().len()
+            } else {
+                0
+            },
             current: false,
             path: file.path().to_owned(),
             name: full_name(&file.location, file.format()),

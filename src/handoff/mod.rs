@@ -2,6 +2,7 @@
 
 mod amending;
 mod choosing;
+mod claim_ages;
 mod commit;
 mod content;
 mod dialogue;
@@ -17,6 +18,7 @@ pub mod saving;
 mod servers;
 mod sessions;
 pub mod setting_aside;
+mod shown;
 mod summary;
 mod ticket_comment;
 mod ticket_list;
@@ -24,6 +26,7 @@ pub mod uses;
 
 pub use amending::Amendment;
 pub use choosing::{Tasks, goal_of, task_name, topic_of};
+pub use claim_ages::Outdated;
 pub use commit::{Change, Committed, Destination, commit, rewrite, rewrite_bytes};
 pub use content::{Body, Content, ContentSection, extract};
 pub use dialogue::Dialogue;
@@ -38,6 +41,7 @@ pub use record::record_resumption;
 pub use servers::{Ports, ServerReport};
 pub use sessions::{SessionRecord, UnsavedSession, has_other_session, record_name};
 pub use setting_aside::SetAside;
+pub use shown::{Block, BlockKind, Omitted, Passage};
 pub use summary::Summary;
 pub use ticket_comment::TicketComment;
 pub use ticket_list::ListedTicket;

@@ -1,5 +1,6 @@
 //! What the next session needs to know of a checkpoint.
 
+use super::shown::{BlockKind, Remarks, ShownText, shown_text};
 use super::ticket_list::{self, ListedTicket};
 use crate::external::tracker::State;
 use std::collections::{BTreeSet, HashSet};
@@ -8,9 +9,9 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::Project;
-use crate::checkpoint::{Checkpoint, DevServer, Entry, Section, debt, says_none};
+use crate::checkpoint::{Checkpoint, DevServer, Entry, debt, is_generic_title};
 use crate::formats::{FieldKind, Role};
-use crate::syntax::LineKind;
+use crate::syntax::name_key;
 use crate::text::{Span, shorten};
 use crate::workspace::{File, Plan};
 
@@ -29,21 +30,12 @@ pub struct NamedPlan {
     pub path: Option<PathBuf>,
 }
 
+/// The beginning of what is shown.
 #[derive(Serialize)]
 pub struct Excerpt {
-    pub title: Option<String>,
-    pub heading: Option<String>,
-    pub lines: Vec<String>,
-}
-
-impl Excerpt {
-    pub fn introduction(&self) -> String {
-        let part = self
-            .heading
-            .as_ref()
-            .map_or_else(|| "The beginning".to_owned(), |heading| format!("The section \"{heading}\""));
-        format!("{part}{}, as written", self.title.as_ref().map(|title| format!(" of \"{title}\"")).unwrap_or_default())
-    }
+    title: Option<String>,
+    heading: Option<String>,
+    lines: Vec<String>,
 }
 
 #[derive(Default, Serialize)]
@@ -61,7 +53,11 @@ pub struct Summary {
     pub blocked: Vec<String>,
     pub decisions: Vec<String>,
     pub plans: Vec<NamedPlan>,
+    /// Each with all that is nested in it.
     pub next: Vec<String>,
+    /// The same by their own words alone, as a save names them.
+    #[serde(skip)]
+    pub step_names: Vec<String>,
     /// The steps that a plan has ticked off since.
     pub done_in_plan: Vec<String>,
     /// The steps whose tickets are closed or merged.
@@ -70,15 +66,20 @@ pub struct Summary {
     pub debt: Vec<String>,
     pub files: Vec<String>,
     pub tests: Vec<String>,
-    /// What the reader of a free-form file had to guess, or did not find.
+    /// Why `next` is empty, in a file that may have steps all the same.
     pub unsure: Vec<String>,
-    /// Where no steps were found: the section that likeliest has them, as it is written.
+    /// Only where we are unsure.
     pub excerpt: Option<Excerpt>,
+    #[serde(flatten)]
+    pub shown: ShownText,
+    /// The title's line, if it says no more than the goal does.
+    #[serde(skip)]
+    pub idle_title: Option<String>,
     #[serde(skip)]
     pub status: Option<String>,
-    /// A plan-ref that is a URL, or the plan in words.
+    /// A plan-ref that is a URL.
     #[serde(skip)]
-    pub plan_reference: Option<String>,
+    pub plan_address: Option<String>,
     /// The ports of the dev servers that a briefing records.
     #[serde(skip)]
     pub servers: Vec<String>,
@@ -87,12 +88,6 @@ pub struct Summary {
     pub suspicious: Vec<Span>,
     #[serde(skip)]
     pub withheld: usize,
-    /// False where a file has no section of next steps that we know, so that it may have some all the same.
-    #[serde(skip)]
-    pub knows_steps: bool,
-    /// Whatever stands in a merge conflict is left out.
-    #[serde(skip)]
-    pub has_conflict: bool,
 }
 
 impl Summary {
@@ -126,40 +121,36 @@ impl Project<'_> {
         };
         let texts = |entries: &[Entry]| entries.iter().map(|entry| marked(&entry.text, entry.span)).collect::<Vec<_>>();
 
-        let steps = checkpoint.next_steps();
-        let (goal, blocked, open_debt) =
-            (checkpoint.whole_goal(), checkpoint.open_entries(Role::Blocked), checkpoint.open_debt());
-        let (decisions, mut state) = (checkpoint.statements(Role::Decisions), checkpoint.statements(Role::State));
-        let mut shown: HashSet<usize> = goal.iter().map(|entry| entry.content.start).collect();
-        state.retain(|entry| shown.insert(entry.content.start));
-        shown.extend([&steps, &blocked, &open_debt].into_iter().flatten().map(|entry| entry.content.start));
-        // A prohibition stands out among the constraints, even if it is part of the goal, the state or a decision too.
+        // Where a format says the first step twice, what is nested in it stands with the second.
         let repeats = checkpoint.next_steps_with_repeats();
-        let told_as_work: HashSet<usize> =
-            steps.iter().chain(&repeats).chain(&blocked).map(|entry| entry.content.start).collect();
+        let whole = |step: &Entry| {
+            let is_first = repeats.first().is_some_and(|first| first.span == step.span);
+            let is_repeat = |other: &&Entry| {
+                other.text == step.text
+                    && !is_suspicious(other.span)
+                    && checkpoint.section_at(other.span.start).map(|section| section.spec)
+                        != checkpoint.section_at(step.span.start).map(|section| section.spec)
+            };
+            let fuller = if is_first && !step.is_item { repeats.iter().find(is_repeat) } else { None };
+            marked(&checkpoint.whole_step(fuller.unwrap_or(step)), step.span)
+        };
+        let (goal, blocked) = (checkpoint.whole_goal(), checkpoint.open_entries(Role::Blocked));
         let mut constraints = checkpoint.constraints();
-        constraints.retain(|entry| !is_suspicious(entry.span) && !told_as_work.contains(&entry.content.start));
-        shown.extend(constraints.iter().chain(&decisions).map(|entry| entry.content.start));
-        state.extend(
-            checkpoint
-                .alarms()
-                .into_iter()
-                .filter(|entry| !is_suspicious(entry.span) && !shown.contains(&entry.content.start)),
-        );
+        constraints.retain(|entry| !is_suspicious(entry.span));
 
         let named_plans = self.workspace.named_plans(file);
         let ticks = self.workspace.plan_ticks(file, &named_plans);
-        let (withheld, steps): (Vec<Entry>, Vec<Entry>) = steps.into_iter().partition(|step| is_suspicious(step.span));
+        let (withheld, mut steps): (Vec<Entry>, Vec<Entry>) =
+            checkpoint.next_steps().into_iter().partition(|step| is_suspicious(step.span));
+        if checkpoint.why_no_steps().is_some() {
+            steps.clear();
+        }
         let (done_in_plan, next): (Vec<Entry>, Vec<Entry>) =
             steps.into_iter().partition(|step| ticks.of(&step.text).is_some());
         let tickets = self.evidence.tickets(self.workspace, file);
         let mentions = if tickets.is_empty() { Vec::new() } else { checkpoint.ticket_mentions() };
         let finished = |entry: &Entry, counts_asides| tickets.finished(checkpoint, &mentions, entry, counts_asides);
-        let with_state = |entries: &[Entry], counts_asides| -> Vec<String> {
-            let mark =
-                |entry: &Entry| finished(entry, counts_asides).map(|words| format!("[{words}] ")).unwrap_or_default();
-            entries.iter().map(|entry| mark(entry) + &marked(&entry.text, entry.span)).collect()
-        };
+        let state_of = |entry: &Entry, counts_asides| finished(entry, counts_asides).map(|words| format!("[{words}] "));
         let (done_in_tracker, next): (Vec<Entry>, Vec<Entry>) =
             next.into_iter().partition(|step| finished(step, false).is_some());
         let unknown = mentions
@@ -167,38 +158,59 @@ impl Project<'_> {
             .filter_map(|mention| tickets.of(checkpoint, mention))
             .filter(|named| named.ticket.is_none());
         let unknown_tickets: BTreeSet<String> = unknown.map(|named| named.id.to_string()).collect();
-        let plans = self.plans_of(file, &named_plans);
-        let reference =
-            checkpoint.entries(Role::Plans).into_iter().find(|entry| plans.is_empty() || entry.text.contains("://"));
+
+        let mut places: Vec<(Span, Option<BlockKind>)> =
+            repeats.iter().filter(|step| is_suspicious(step.span)).map(|step| (step.span, None)).collect();
+        places.extend(next.iter().enumerate().map(|(index, step)| (step.span, Some(BlockKind::Step(index)))));
+        places
+            .extend(done_in_plan.iter().chain(&done_in_tracker).map(|step| (step.span, Some(BlockKind::FinishedStep))));
+        places.sort_by_key(|(span, _)| span.start);
+        let mut marks: Vec<(usize, String)> =
+            suspicious.iter().chain(&irreversible).map(|span| (span.start, format!("{SUSPICIOUS} "))).collect();
+        marks.extend(blocked.iter().filter_map(|entry| Some((entry.content.start, state_of(entry, true)?))));
+        marks.sort();
+        let shown = shown_text(&file.checkpoint, &file.checkpoint.conflicts(), &Remarks { steps: places, marks });
+
+        let unsure = Vec::from_iter(checkpoint.why_no_steps().map(str::to_owned));
+        let mut addresses = checkpoint.entries(Role::Plans).into_iter().filter(|entry| entry.text.contains("://"));
         Summary {
             goal: checkpoint.goal().map(|(goal, span)| marked(&goal, span)),
             goal_text: if goal.is_empty() { None } else { Some(texts(&goal).join("\n")) },
-            state: texts(&state),
+            state: texts(&checkpoint.statements(Role::State)),
             constraints: texts(&constraints),
-            blocked: with_state(&blocked, true),
-            done_in_tracker: with_state(&done_in_tracker, false),
+            blocked: (blocked.iter())
+                .map(|entry| state_of(entry, true).unwrap_or_default() + &marked(&entry.text, entry.span))
+                .collect(),
+            done_in_tracker: (done_in_tracker.iter())
+                .map(|step| state_of(step, false).unwrap_or_default() + &whole(step))
+                .collect(),
             tickets: ticket_list::listed(checkpoint, &mentions, &tickets),
             unknown_tickets: Vec::from_iter(unknown_tickets),
-            decisions: texts(&decisions),
-            plans,
-            next: texts(&next),
-            done_in_plan: texts(&done_in_plan),
-            debt: open_debt.iter().map(|entry| marked(&debt::plain_text(entry), entry.span)).collect(),
+            decisions: texts(&checkpoint.statements(Role::Decisions)),
+            plans: self.plans_of(file, &named_plans),
+            next: next.iter().map(whole).collect(),
+            step_names: texts(&next),
+            done_in_plan: done_in_plan.iter().map(whole).collect(),
+            debt: checkpoint.open_debt().iter().map(|entry| marked(&debt::plain_text(entry), entry.span)).collect(),
             files: (checkpoint.files_in_front_matter().into_iter().map(|span| checkpoint.shown(span).to_owned()))
                 .chain(texts(&checkpoint.statements(Role::Files)))
                 .collect(),
-            unsure: doubts(checkpoint, !next.is_empty()),
-            excerpt: if next.is_empty() && checkpoint.are_steps_guessed() { excerpt(checkpoint, marked) } else { None },
+            excerpt: (!unsure.is_empty()).then(|| Excerpt {
+                title: checkpoint.title().map(|title| marked(&checkpoint.quote(title), title)),
+                heading: None,
+                lines: shown.body().lines().take(EXCERPT_LINES).map(|line| shorten(line, 300)).collect(),
+            }),
+            unsure,
+            idle_title: idle_title(checkpoint, &goal),
+            shown,
             tests: texts(&checkpoint.statements(Role::Tests)),
             // "complete" may only say that the document is, and would be read as news of the work.
             status: checkpoint
                 .value_of(FieldKind::Status(&[]))
                 .filter(|_| !checkpoint.format.status_is_of_the_document),
-            plan_reference: reference.map(|entry| marked(&entry.text, entry.span)),
+            plan_address: addresses.next().map(|entry| entry.text),
             servers: checkpoint.dev_servers().iter().map(DevServer::port_list).collect(),
             withheld: withheld.len(),
-            knows_steps: !checkpoint.sections_of(Role::Next).is_empty() && !checkpoint.are_steps_guessed(),
-            has_conflict: agreed.is_some(),
             suspicious,
         }
     }
@@ -207,7 +219,7 @@ impl Project<'_> {
     pub(super) fn numbered_steps(&self, file: &File) -> Vec<String> {
         let unmarked =
             |step: String| step.strip_prefix(SUSPICIOUS).map(|step| step.trim_start().to_owned()).unwrap_or(step);
-        self.summarise(file).next.into_iter().map(unmarked).collect()
+        self.summarise(file).step_names.into_iter().map(unmarked).collect()
     }
 
     /// The plans in its plans section; in a format without one, those that it names anywhere.
@@ -242,62 +254,9 @@ impl Project<'_> {
     }
 }
 
-fn doubts(checkpoint: &Checkpoint, has_steps: bool) -> Vec<String> {
-    let mut doubts = Vec::new();
-    let goal = checkpoint.goal().map(|(_, span)| span);
-    let is_stated = |goal: Span| checkpoint.role_at(goal.start) == Some(Role::Goal);
-    if checkpoint.format.is_lenient && goal.is_some_and(|goal| !is_stated(goal)) {
-        doubts.push("it states no goal, so its title or its first statement is shown as one".to_owned());
-    }
-    if checkpoint.are_steps_guessed() {
-        doubts.push(match checkpoint.sections_of(Role::Next).first() {
-            _ if !has_steps => "it may have next steps under a name that we do not know".to_owned(),
-            Some(section) => format!(
-                "it has no section of next steps, so those shown are from \"{}\"",
-                checkpoint.quote(section.name)
-            ),
-            None => "it has no section of next steps, so its unticked boxes are shown".to_owned(),
-        });
-    }
-    let sections = checkpoint.sections_of(Role::Next);
-    if let (Some(first), true) = (sections.first(), has_steps && checkpoint.format.is_free_form) {
-        let is_twin = |other: &&Section| {
-            other.head != first.head
-                && other.style == first.style
-                && (other.spec, other.alias) == (first.spec, first.alias)
-        };
-        if checkpoint.log.newest.is_some_and(|newest| !newest.span.contains(first.head.start)) {
-            doubts.push("its steps stand outside its newest entry, and may be older than that".to_owned());
-        } else if sections.iter().any(is_twin) {
-            doubts.push("it has several lists of next steps, of which some may be outdated".to_owned());
-        }
-    }
-    doubts
-}
-
-fn excerpt(checkpoint: &Checkpoint, marked: impl Fn(&str, Span) -> String) -> Option<Excerpt> {
-    let has_words = |section: &&Section| {
-        checkpoint.has_text(section) && !says_none(checkpoint.raw(checkpoint.written_body(section)))
-    };
-    let by_role =
-        [Role::Next, Role::State, Role::Blocked, Role::Debt].into_iter().flat_map(|role| checkpoint.sections_of(role));
-    let is_current = |section: &&Section| !checkpoint.log.is_earlier(section.head.start);
-    let section = by_role.chain(checkpoint.sections.iter().filter(is_current)).find(has_words);
-    let newest = checkpoint.log.newest.map(|entry| entry.span);
-    let body = section.map(|section| section.body).or(newest).unwrap_or(checkpoint.own_text());
-    let written = checkpoint
-        .document
-        .lines_in(body)
-        .iter()
-        .filter(|line| !matches!(line.kind, LineKind::Blank | LineKind::Comment));
-    let lines: Vec<String> = written
-        .take(EXCERPT_LINES)
-        .map(|line| marked(&shorten(checkpoint.shown(line.span.from(body.start)).trim_end(), 300), line.span))
-        .collect();
-    let shown = |span: Span| marked(&checkpoint.quote(span), span);
-    (!lines.is_empty()).then(|| Excerpt {
-        title: checkpoint.title().map(shown),
-        heading: section.map(|section| shown(section.name)),
-        lines,
-    })
+fn idle_title(checkpoint: &Checkpoint, goal: &[Entry]) -> Option<String> {
+    let title = name_key(checkpoint.shown(checkpoint.title()?));
+    let goal: String = goal.iter().map(|entry| name_key(&entry.text)).collect();
+    let is_idle = title.split(' ').all(|word| is_generic_title(word) || goal.contains(word));
+    Some(checkpoint.shown(checkpoint.document.headings.first()?.span).trim_end().to_owned()).filter(|_| is_idle)
 }

@@ -77,7 +77,7 @@ impl Project<'_> {
         let done = file.checkpoint.statements(Role::Done).into_iter().map(|entry| entry.text);
         let done: Vec<String> = done.chain(summary.done_in_plan).chain(summary.done_in_tracker).collect();
         let mut text = format!("Progress as of {}", self.now.format("%Y-%m-%d %H:%M %:z"));
-        for (title, items) in [("Done", done), ("Remaining", summary.next), ("Blocked", summary.blocked)] {
+        for (title, items) in [("Done", done), ("Remaining", summary.step_names), ("Blocked", summary.blocked)] {
             text += &format!("\n\n**{title}**\n");
             for item in items.iter().take(MAX_ITEMS).filter(|item| suspicious::find(item).is_empty()) {
                 let item = printable(&shorten(&without_local_paths(item, &file.root, home), MAX_ITEM_CHARS));

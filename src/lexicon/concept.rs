@@ -4,8 +4,6 @@
 pub enum Concept {
     // Headings and labels, as `name_key`s with the most telling first. A `*` stands for any words.
     NextHeading,
-    /// Next steps that are begun; less telling than any other name for them.
-    UnderwayHeading,
     GoalHeading,
     StateHeading,
     DoneHeading,
@@ -17,14 +15,6 @@ pub enum Concept {
     TestsHeading,
     NotesHeading,
     QuestionsHeading,
-    /// Will do for next steps where a file has none.
-    NextHint,
-    /// Will do for the state where a file has none.
-    StateHint,
-    /// The "Next task" of "Next task: Add retries".
-    SingleStepHeading,
-    /// Makes a label that mentions what is next the name of a step.
-    StepWord,
     /// The "Step" of "Step 1 — Add retries".
     StepNumbering,
     /// Bracketed lines that group debt items.
@@ -33,39 +23,17 @@ pub enum Concept {
     BranchLabel,
     AuthorLabel,
     StatusLabel,
-    /// Says when and where, and nothing about the work.
-    BookkeepingLabel,
     /// Introduces the shape of something, not a value.
     PatternLabel,
     /// Says what kind of file this is, and nothing about the work.
     GenericTitleWord,
-    /// Begins a sentence about the checkpoint itself.
-    SelfReference,
 
-    /// Anywhere in a heading over what is to be read before any work.
-    ReadingHeading,
-    /// Begins an item that only names something to read.
-    ReadingVerb,
-    /// Anywhere in a heading over boxes that are ticked anew each time, and are no open work.
-    ChecklistHeading,
-    /// Such a heading with no word on what it is for.
-    BareChecklist,
-    /// A label that gives the whole file's goal, under whatever heading it stands.
-    StandingGoalLabel,
     /// What has a `#7` that is no ticket.
     NumberedThing,
     /// Before a ticket that a step only refers to, and is not done with.
     TicketRelation,
     /// Heads a pattern for later entries.
     TemplateHeading,
-    /// Marks the most pressing among the names for next steps.
-    NextWord,
-    /// A name such as "Next.js", which holds a heading's word and means something else.
-    MisleadingName,
-    /// Says what the project is, which will do for a goal where none is stated.
-    OverviewHeading,
-    /// A statement that begins with such words tells of the repository, and not of the work.
-    GitWord,
     /// Anywhere in a heading over what may be done some day, without a date or an owner yet.
     RoadmapHeading,
 
@@ -151,16 +119,10 @@ pub enum Concept {
     /// The "of" of "line 12 of a.rs".
     LineLink,
 
-    // What a summary must not leave out.
-    /// Anywhere in a heading, or as a whole label.
+    // Constraints.
+    /// Anywhere in a heading.
     ConstraintHeading,
     ProhibitionOpening,
-    /// The "forget" of "Do not forget".
-    NoProhibition,
-    /// Anywhere in a statement, in this letter case.
-    StressedProhibition,
-    /// Likewise.
-    Alarm,
 
     // Folders.
     ArchiveFolder,
@@ -180,8 +142,6 @@ pub enum Concept {
 
     // Comparing two texts by their meaning.
     Filler,
-    /// No sentence ends in one of these.
-    LeadingWord,
     /// Says only that something is to be done, so that any of them may stand for another.
     PlainVerbStem,
     /// A form, a space, and its base form.

@@ -89,12 +89,9 @@ pub fn resume(call: &Call) -> Result<Answer> {
     request.name = request.name.or(call.file.as_ref().map(|path| path.display().to_string()));
     let mut resumption = app::resume(call.project, &request, &Nobody, &|_| {})?;
     REMEDIES.add_to(&mut resumption);
-    let mut text = report::resumption_text(&resumption, &View::new(call.project, &request, &REMEDIES).uncut());
+    let mut text = report::resumption_text(&resumption, &View::new(call.project, &request, &REMEDIES));
     if resumption.status == app::Status::Absent && resumption.reason.is_none() {
         text += "This project has no checkpoint.\n";
-    }
-    if !resumption.summary.files.is_empty() {
-        text += &format!("Its files: {}\n", printable(&resumption.summary.files.join("; ")));
     }
     Ok(Answer::new(&resumption, &text, &resumption.warnings).framed())
 }
@@ -119,7 +116,7 @@ pub fn save(call: &Call) -> Result<Answer> {
     } else {
         format!("Repair these findings; each says how:\n{}", report::finding_lines(&path, &saved.findings))
     };
-    let lists = report::save_lines(&saved) + if saved.next.is_empty() { "No step is open.\n" } else { "" };
+    let lists = report::save_lines(&saved);
     let format = saved.format.as_deref().unwrap_or_default();
     Ok(Answer::new(&saved, &format!("Saved {path} ({format}).\n{findings}{lists}"), &saved.warnings))
 }

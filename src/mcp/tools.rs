@@ -43,7 +43,7 @@ pub const TOOLS: &[Tool] = &[
     },
     Tool {
         name: "save",
-        description: "Save unfinished work for the next session, in the checkpoint that you resumed or saved last, or else the project's current one. `state` and `test` replace what it said. Steps, blockers, decisions, constraints, debt, files and plans are added, and stay until you end them with `done`, `drop` or `resolve`; so end each that no longer holds. A `note` is private, and no successor sees it. For other work, give a new `topic` and `goal`; the task before it stays open. Answers with the steps that are still open, what it took out, and the findings to repair.",
+        description: "Save unfinished work for the next session, in the checkpoint that you resumed or saved last, or else the project's current one. `state` and `test` replace what it said. Steps, blockers, decisions, constraints, debt, files and plans are added, and stay until you end them with `done`, `drop` or `resolve`; so end each that no longer holds. In a .checkpoint a `note` is private, and no successor sees it. For other work, give a new `topic` and `goal`; the task before it stays open. Answers with the steps that are still open, what it took out, and the findings to repair.",
         request: schema::<SaveRequest>,
         keys: &[
             "goal",

@@ -31,7 +31,7 @@ pub fn drift_label(drift: &Drift) -> String {
             .join(" · "),
     };
     if !drift.caveats.is_empty() {
-        label += " · may be older";
+        label += " · may be more";
     }
     if !drift.lost.is_empty() {
         label += " · uncommitted work lost";

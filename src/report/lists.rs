@@ -2,6 +2,7 @@
 
 use chrono::Local;
 
+use super::passages::hanging;
 use crate::app::{ListedVersion, Saved};
 use crate::handoff::{DebtItem, Listed, Match, SetAside};
 use crate::syntax::date::{DateTime, age};
@@ -36,7 +37,11 @@ pub fn list_table(entries: &[Listed], now: DateTime) -> String {
             entry.topic.clone(),
             entry.branch.clone().unwrap_or_default(),
             entry.updated.map(|updated| age(updated, now)).unwrap_or_default(),
-            if entry.closed || entry.superseded { "-".to_owned() } else { entry.open_steps.to_string() },
+            if entry.closed || entry.superseded || entry.open_steps == 0 {
+                "-".to_owned()
+            } else {
+                entry.open_steps.to_string()
+            },
             entry.format.clone(),
             short(&entry.status),
             short(&entry.agent),
@@ -86,7 +91,7 @@ pub fn save_lines(saved: &Saved) -> String {
     }
     if !saved.next.is_empty() {
         lines.push("Still open:".to_owned());
-        lines.extend(saved.next.iter().zip(1..).map(|(step, number)| format!("  {number}. {step}")));
+        lines.extend(saved.next.iter().zip(1..).flat_map(|(step, number)| hanging(&format!("  {number}. "), step)));
     }
     lines.iter().map(|line| printable(line) + "\n").collect()
 }

@@ -42,6 +42,8 @@ fn piece(piece: &Piece) -> String {
             let (before, after) = piece.text.split_once(words).unwrap_or_default();
             format!("{before}**{}**{after}", markdown_text(words))
         }
+        // A word joiner keeps the new line from beginning a block.
+        Style::Break => format!("  \n   \u{2060}{}", piece.text),
         _ => markdown_text(&piece.text),
     };
     // By reference, since an editor wraps a line by its whole length, whatever it conceals.
@@ -62,7 +64,9 @@ fn section(section: &Section) -> String {
     let lines = section.lines.iter();
     let body = match section.kind {
         SectionKind::Paragraphs | SectionKind::Footnotes => lines.map(line).collect::<Vec<_>>().join("\n\n"),
-        SectionKind::Steps => lines.zip(1..).map(|(step, number)| format!("{number}. {}\n", line(step))).collect(),
+        SectionKind::Steps => {
+            lines.zip(section.start..).map(|(step, number)| format!("{number}. {}\n", line(step))).collect()
+        }
         SectionKind::Bullets | SectionKind::Rows | SectionKind::Alerts => {
             lines.map(|item| format!("- {}\n", line(item))).collect()
         }
@@ -74,7 +78,7 @@ fn section(section: &Section) -> String {
     };
     match section.title.as_str() {
         "" => body.trim_end().to_owned(),
-        title => format!("## {title}\n\n{}", body.trim_end()),
+        title => format!("## {}\n\n{}", markdown_text(title), body.trim_end()),
     }
 }
 

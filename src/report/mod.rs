@@ -6,6 +6,7 @@ pub mod json;
 mod lists;
 mod markdown;
 mod page;
+mod passages;
 mod remedies;
 mod resume_page;
 mod resumption;

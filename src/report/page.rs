@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use crate::syntax::{Document, InlineKind};
+use crate::syntax::{Document, InlineKind, fence};
 use crate::text::{Span, printable};
 use crate::workspace::serialize;
 
@@ -23,6 +23,8 @@ pub struct Section {
     pub title: String,
     pub kind: SectionKind,
     pub lines: Vec<Line>,
+    /// The number of its first step.
+    pub start: usize,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
@@ -55,6 +57,8 @@ pub enum Style {
     Code,
     Faint,
     Alert,
+    /// Begins a new line, which its text indents.
+    Break,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -95,8 +99,40 @@ impl Page {
     /// An empty one is left out.
     pub fn add(&mut self, title: &str, kind: SectionKind, lines: Vec<Line>) {
         if !lines.is_empty() {
-            self.sections.push(Section { title: title.to_owned(), kind, lines });
+            self.sections.push(Section { title: title.to_owned(), kind, lines, start: 1 });
         }
+    }
+
+    /// A text of several lines, in which fenced code stays as it is.
+    pub fn block_of(&mut self, markdown: &str, targets: &Targets) -> Line {
+        let (mut pieces, mut is_code) = (Line::new(), false);
+        for line in markdown.lines().filter(|line| !line.trim().is_empty()) {
+            let words = line.trim_start();
+            if fence(words).is_some() {
+                is_code = !is_code;
+                continue;
+            }
+            if !pieces.is_empty() {
+                pieces.push(piece(Style::Break, "\u{a0}".repeat(line.len() - words.len())));
+            }
+            if is_code {
+                pieces.push(piece(Style::Code, words));
+            } else {
+                pieces.extend(self.line_of(words, targets));
+            }
+        }
+        pieces
+    }
+
+    /// Every character stays, and the words of `targets` are links.
+    pub fn verbatim_line<'a>(&mut self, mut text: &'a str, targets: &'a Targets) -> Line {
+        let mut line = Line::new();
+        while let Some((before, words, link, after)) = first_target(text, targets) {
+            line.extend([piece(Style::Plain, before), self.linked(piece(Style::Plain, words), link.clone())]);
+            text = after;
+        }
+        line.push(piece(Style::Plain, text));
+        line
     }
 
     /// Of a line's Markdown only code spans, bold text and links to `targets` are understood.

@@ -6,12 +6,17 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::drift::{drift_label, drift_line, drift_remarks};
-use super::page::{Line, Link, Page, Piece, SectionKind, Style, Targets, piece};
-use super::resumption::{baseline_line, missing_steps_line, serious_findings};
+use super::page::{Line, Link, Page, Piece, Section, SectionKind, Style, Targets, piece};
+use super::passages::{
+    arranged, block_text, claim_age, claim_lines, is_told_elsewhere, label, omitted_line, step_text,
+};
+use super::resumption::{baseline_line, serious_findings};
 use crate::app::Resumption;
-use crate::handoff::{Drift, Project, Summary};
+use crate::formats::Role;
+use crate::handoff::{Block, BlockKind, Drift, Omitted, Passage, Project, Summary};
 use crate::ide;
 use crate::syntax::date::age;
+use crate::syntax::fence;
 use crate::text::{count, shorten};
 use crate::workspace::{File, absolute, file_name};
 
@@ -29,6 +34,7 @@ struct Builder<'a> {
 /// `file` is the one that was resumed.
 pub fn resume_page(project: &Project, resumption: &Resumption, file: &File) -> Page {
     let mut builder = Builder { page: Page::default(), project, resumption, file, targets: targets(project, file) };
+    builder.targets.splice(..0, resumption.summary.plan_address.as_deref().and_then(web_target));
     builder.heading();
     builder.summary(&resumption.summary);
     builder.commits(&resumption.drift);
@@ -57,13 +63,35 @@ fn targets(project: &Project, file: &File) -> Targets {
     targets
 }
 
+/// The whole address is shown, so the link leads nowhere else than it says.
+fn web_target(reference: &str) -> Option<(String, Link)> {
+    let is_address = |word: &&str| {
+        word.starts_with("https://") && word.chars().all(|c| c.is_ascii_alphanumeric() || "-._~:/?#=&%".contains(c))
+    };
+    let url = reference.split_whitespace().map(|word| word.trim_end_matches('.')).find(is_address)?;
+    Some((url.to_owned(), Link::Web { url: url.to_owned() }))
+}
+
+fn has_short_goal(summary: &Summary) -> bool {
+    summary.goal.is_some() && summary.goal == summary.goal_text
+}
+
+fn kind_of(block: &Block) -> SectionKind {
+    match block.kind {
+        BlockKind::Step(_) => SectionKind::Steps,
+        BlockKind::Item => SectionKind::Bullets,
+        BlockKind::Code => SectionKind::Verbatim,
+        _ => SectionKind::Paragraphs,
+    }
+}
+
 fn plain(text: impl AsRef<str>) -> Line {
     vec![piece(Style::Plain, text)]
 }
 
 impl Builder<'_> {
     fn lines<'t>(&mut self, texts: impl IntoIterator<Item = &'t str>) -> Vec<Line> {
-        texts.into_iter().map(|text| self.page.line_of(text, &self.targets)).collect()
+        texts.into_iter().map(|text| self.page.block_of(text, &self.targets)).collect()
     }
 
     fn list(&mut self, title: &str, kind: SectionKind, texts: &[String]) {
@@ -78,7 +106,7 @@ impl Builder<'_> {
     fn heading(&mut self) {
         let Resumption { summary, drift, updated, .. } = self.resumption;
         let goal = summary.goal_text.as_deref().unwrap_or_default();
-        let is_short = !goal.is_empty() && summary.goal.as_deref() == Some(goal);
+        let is_short = has_short_goal(summary);
         let project = file_name(&self.project.root);
         self.page.title =
             if is_short { self.page.line_of(goal, &Targets::new()) } else { plain(format!("Resume {project}")) };
@@ -107,41 +135,71 @@ impl Builder<'_> {
             )));
         }
         self.page.add("", SectionKind::Alerts, alerts);
-        if !is_short {
-            let lines = if goal.is_empty() { vec![plain("None is written.")] } else { self.lines(goal.lines()) };
-            self.page.add("Goal", SectionKind::Paragraphs, lines);
+    }
+
+    /// Others own its format, so only its steps are picked out.
+    fn as_written(&mut self, summary: &Summary) {
+        self.list("Next steps", SectionKind::Steps, &summary.next);
+        let claims = claim_lines(summary, &self.resumption.outdated, self.project.now);
+        self.list("Outdated", SectionKind::Bullets, &claims);
+        if self.resumption.text.is_none() {
+            let lines = summary.shown.body().lines().map(|line| self.page.verbatim_line(line, &self.targets)).collect();
+            self.page.add("As written", SectionKind::Verbatim, lines);
         }
     }
 
+    fn passage(&mut self, passage: &Passage, summary: &Summary) {
+        let mut title = match passage.role {
+            Some(Role::Goal) if has_short_goal(summary) && passage.content().count() == 1 => return,
+            Some(Role::Next) => "Next steps".to_owned(),
+            _ => label(passage),
+        };
+        if let Some(claim) = self.resumption.outdated.iter().find(|claim| Some(claim.role) == passage.role) {
+            title += &format!(" ({})", claim_age(claim, self.project.now));
+        }
+        let blocks: Vec<&Block> =
+            passage.content().filter(|block| !is_told_elsewhere(block, passage, summary)).collect();
+        for run in blocks.chunk_by(|one, next| kind_of(one) == kind_of(next)) {
+            let Some(first) = run.first() else { continue };
+            let lines = run.iter().flat_map(|block| self.block(block, summary)).collect();
+            let start = if let BlockKind::Step(index) = first.kind { index + 1 } else { 1 };
+            self.page.sections.push(Section { title: std::mem::take(&mut title), kind: kind_of(first), lines, start });
+        }
+    }
+
+    fn block(&mut self, block: &Block, summary: &Summary) -> Vec<Line> {
+        let text = block_text(block);
+        let text = match block.kind {
+            BlockKind::Code => {
+                let code = text.lines().filter(|line| fence(line).is_none());
+                return code.map(|line| plain(format!("{}{line}", block.mark))).collect();
+            }
+            BlockKind::Step(index) => step_text(block, index, summary),
+            BlockKind::Item if !text.starts_with('|') => {
+                format!("{}{}", block.mark, text.trim_start().split_once(' ').map_or("", |(_, words)| words))
+            }
+            _ => format!("{}{text}", block.mark),
+        };
+        vec![self.page.block_of(&text, &self.targets)]
+    }
+
     fn summary(&mut self, summary: &Summary) {
-        self.list("State", SectionKind::Bullets, &summary.state);
-        self.list("Constraints and dead ends", SectionKind::Bullets, &summary.constraints);
-        self.list("Blocked", SectionKind::Bullets, &summary.blocked);
-        self.list("Decisions", SectionKind::Bullets, &summary.decisions);
-        self.list("Next steps", SectionKind::Steps, &summary.next);
-        let none = missing_steps_line(summary, "open the checkpoint").map(|words| plain(sentence(&words)));
-        self.page.add("Next steps", SectionKind::Paragraphs, Vec::from_iter(none));
-        let mut doubts: Vec<Line> =
-            summary.unsure.iter().map(|doubt| vec![piece(Style::Faint, sentence(doubt))]).collect();
-        doubts.extend(
-            summary.excerpt.iter().map(|excerpt| vec![piece(Style::Faint, format!("{}:", excerpt.introduction()))]),
-        );
-        self.page.add("", SectionKind::Paragraphs, doubts);
-        self.page.add(
-            "",
-            SectionKind::Verbatim,
-            summary.excerpt.iter().flat_map(|excerpt| &excerpt.lines).map(plain).collect(),
-        );
+        if summary.shown.is_as_written {
+            self.as_written(summary);
+        } else {
+            arranged(summary).into_iter().for_each(|passage| self.passage(passage, summary));
+        }
         self.list("Done, as the plan has ticked them", SectionKind::Bullets, &summary.done_in_plan);
         self.list("Done, as the tracker has it", SectionKind::Bullets, &summary.done_in_tracker);
         self.plans(summary);
         let (named, unnamed) = summary.ticket_lines();
         self.list("Tickets", SectionKind::Bullets, &named);
         self.list("Open sub-issues that no step names", SectionKind::Bullets, &unnamed);
-        self.list("Open debt", SectionKind::Bullets, &summary.debt);
-        self.list("Files", SectionKind::Bullets, &summary.files);
-        self.list("Tests", SectionKind::Bullets, &summary.tests);
         self.list("Dev servers, by port", SectionKind::Bullets, &summary.servers);
+        let link =
+            |omitted: &Omitted| vec![self.file_link(self.file.path(), Some(omitted.start), &omitted_line(omitted))];
+        let omitted = summary.shown.omitted.iter().take(MAX_FILES).map(link).collect();
+        self.page.add("Left out", SectionKind::Bullets, omitted);
     }
 
     fn plans(&mut self, summary: &Summary) {
@@ -154,17 +212,7 @@ impl Builder<'_> {
             let details = plan.details.as_deref().unwrap_or("no such plan here");
             lines.push(vec![name, piece(Style::Faint, format!(" {details}"))]);
         }
-        if let Some(reference) = &summary.plan_reference {
-            // The whole address is shown, so the link leads nowhere else than it says.
-            let is_address = |word: &&str| {
-                word.starts_with("https://")
-                    && word.chars().all(|c| c.is_ascii_alphanumeric() || "-._~:/?#=&%".contains(c))
-            };
-            let address = reference.split_whitespace().map(|word| word.trim_end_matches('.')).find(is_address);
-            let web = address.map(|url| (url.to_owned(), Link::Web { url: url.to_owned() }));
-            lines.push(self.page.line_of(reference, &web.into_iter().chain(self.targets.clone()).collect()));
-        }
-        self.page.add("Plans", SectionKind::Bullets, lines);
+        self.page.add("Plans that it names", SectionKind::Bullets, lines);
     }
 
     fn commits(&mut self, drift: &Drift) {

@@ -34,7 +34,7 @@ fn merge_conflict(context: &Context, report: &mut Report) {
 pub const UNKNOWN_COMMIT: Rule = Rule {
     id: "unknown-commit",
     level: Level::Warning,
-    levels: "",
+    levels: "warning; info in a format that others own",
     what: "What the text calls a commit is not in the repository. A hash counts only beside words such as \"commit\" or \"fixed in\", and not on a line that speaks of another repository. A shallow clone, or one of a single branch, is not asked. More than three are one finding.",
     why: "It was invented, never pushed, or rewritten by a rebase; the next session cannot look at it.",
     remedy: "Correct the hash, fetch or push the commit, or name the repository that it is in.",
@@ -55,12 +55,13 @@ fn unknown_commit(context: &Context, report: &mut Report) {
         others = format!(", nor {} that it names, as after a rebase or a squash", count(hashes.len() - 1, "other"));
         spans.truncate(1);
     }
+    // Others' files often name a commit of another repository, or one that was squashed away.
+    let level = if checkpoint.format.is_lenient { Level::Info } else { Level::Warning };
     for span in spans {
         let hash = checkpoint.quote(span);
-        report.add(
-            span,
-            format!("There is no commit `{hash}` in this repository{others}; correct the hash, or fetch it"),
-        );
+        report
+            .add(span, format!("There is no commit `{hash}` in this repository{others}; correct the hash, or fetch it"))
+            .at_level(level);
     }
 }
 
@@ -104,7 +105,7 @@ pub const VANISHED_NAME: Rule = Rule {
     id: "vanished-name",
     level: Level::Warning,
     levels: "",
-    what: "An identifier, package script or make target in a code span was in the code when the checkpoint was written, and is nowhere in it now. Left alone is a name that its sentence calls removed, renamed or replaced.",
+    what: "An identifier, package script or make target in a code span was in the code when the checkpoint was written, and is nowhere in it now. Left alone is a name beside which the text says \"removed\" or \"renamed to\".",
     why: "The next session looks for something that has been renamed or removed since.",
     remedy: "Write its new name, or say what became of it.",
     scope: Scope::Workspace,

@@ -29,10 +29,8 @@ pub struct GitFacts {
     pub(super) vanished_names: HashSet<CodeName>,
     /// Missing paths, as they are written, that existed at the baseline.
     pub(super) gone_paths: HashSet<String>,
-    /// In a format that others own: missing paths, as they are written, of which the whole history knows nothing.
-    pub(super) unheard_of_paths: HashSet<String>,
-    /// False until the slow tier has run.
-    pub(super) is_gathered: bool,
+    /// Missing paths, as they are written, that a sparse checkout leaves out.
+    pub(super) paths_outside_cone: HashSet<String>,
     /// If any is gone, the files that did not exist at the baseline.
     pub(super) added_paths: HashSet<PathBuf>,
     /// For missing paths as they are written, where git has seen them go.
@@ -48,7 +46,7 @@ fn is_on(rule: &Rule, file: &File) -> bool {
 impl GitFacts {
     /// Asks only what `file` gives a reason to ask. The runner keeps any failure, to be told to the user.
     pub fn gather(workspace: &Workspace, evidence: &Evidence, file: &File, now: DateTime) -> Self {
-        let mut facts = Self { is_gathered: true, ..Self::default() };
+        let mut facts = Self::default();
         let Some(repository) = evidence.repository(&file.root) else { return facts };
         if matches!(file.checkpoint.schema, Schema::Old | Schema::Unknown) {
             facts.head = repository.head().ok().and_then(|head| head.commit.clone());
@@ -78,9 +76,21 @@ impl GitFacts {
         let is_missing = |mention: &&PathMention| {
             !file.checkpoint.is_private(mention.span.start) && resolver.resolve(mention) == Resolution::Missing
         };
-        let missing: Vec<&PathMention> = mentions.iter().take(MAX_MENTIONS).filter(is_missing).collect();
+        let mut missing: Vec<&PathMention> = Vec::new();
+        for mention in mentions.iter().take(MAX_MENTIONS).filter(is_missing) {
+            let name = repository.name_of(&resolver.expected(&mention.path));
+            if repository.is_outside_cone(name.as_deref(), &mention.path)? {
+                self.paths_outside_cone.insert(mention.path.clone());
+            } else {
+                missing.push(mention);
+            }
+        }
+        let mut possible =
+            if is_on(&paths::MISSING_PATH, file) { file.checkpoint.possible_paths() } else { Vec::new() };
+        possible.truncate(MAX_MENTIONS);
+        possible.retain(|mention| !resolver.expected(&mention.path).exists());
         let names = if is_on(&claims::VANISHED_NAME, file) { file.checkpoint.code_names() } else { Vec::new() };
-        if missing.is_empty() && names.is_empty() {
+        if missing.is_empty() && possible.is_empty() && names.is_empty() {
             return Ok(());
         }
         let (baseline, Some(subject)) = evidence.baseline(workspace, file, now) else { return Ok(()) };
@@ -88,6 +98,14 @@ impl GitFacts {
         let names: HashSet<CodeName> = names.into_iter().map(|(_, name)| name).collect();
         self.vanished_names.extend(subject.vanished_names(&Vec::from_iter(names), &files)?);
 
+        for mention in possible.iter().filter(|_| baseline.unknown.is_none()) {
+            let name = repository.name_of(&resolver.expected(&mention.path));
+            if name.as_ref().is_some_and(|name| files.had_folder(name)) {
+                self.gone_paths.insert(mention.path.clone());
+            } else if files.find_gone(name.as_deref(), &mention.path).is_some() && is_missing(&mention) {
+                missing.push(mention);
+            }
+        }
         let mut old_paths: HashMap<&String, String> = HashMap::new();
         for mention in missing {
             let name = repository.name_of(&resolver.expected(&mention.path));
@@ -106,17 +124,6 @@ impl GitFacts {
         }
         let unexplained: BTreeSet<&String> = old_paths.values().filter(|name| !renames.contains_key(*name)).collect();
         renames.extend(repository.follow_renames(&unexplained.into_iter().cloned().collect::<Vec<_>>())?);
-        if file.format().is_lenient && repository.shallow().is_empty() && repository.head()?.id.is_some() {
-            let doubtful: Vec<(&&String, &String)> = old_paths
-                .iter()
-                .filter(|(written, name)| !self.gone_paths.contains(**written) && !renames.contains_key(*name))
-                .take(100)
-                .collect();
-            let known =
-                repository.once_existed(&doubtful.iter().map(|(_, name)| (*name).clone()).collect::<Vec<_>>())?;
-            let unknown = doubtful.into_iter().filter(|(_, name)| !known.contains(*name));
-            self.unheard_of_paths.extend(unknown.map(|(written, _)| (*written).clone()));
-        }
         for (written, name) in old_paths {
             self.new_paths.extend(renames.get(&name).map(|new| (written.clone(), repository.root().join(new))));
         }

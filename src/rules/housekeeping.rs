@@ -97,7 +97,8 @@ pub const OVERSIZED: Rule = Rule {
 fn oversized(context: &Context, report: &mut Report) {
     let text = &context.checkpoint.text;
     // Line ends count as one byte, so that CRLF gives the same result.
-    let bytes = || line_spans(text).map(|line| line.len() + 1).sum::<usize>() - 1;
+    let stamp = context.checkpoint.stamp_comment().map_or(0, |(span, _)| span.len());
+    let bytes = || (line_spans(text).map(|line| line.len() + 1).sum::<usize>() - 1).saturating_sub(stamp);
     let excess = match context.checkpoint.format.size_limit {
         SizeLimit::Bytes(limit) if text.len() > limit && bytes() > limit => format!("{} KB", limit / 1024),
         SizeLimit::Lines(limit) if line_spans(text.trim()).nth(limit).is_some() => format!("{limit} lines"),

@@ -7,6 +7,7 @@ mod fields;
 mod finding;
 mod fixing;
 mod git_facts;
+mod headings;
 mod history;
 mod housekeeping;
 mod path_fixes;

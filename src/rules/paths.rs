@@ -18,8 +18,8 @@ const MAX_MISSES: usize = 5 * Report::LIMIT;
 pub const MISSING_PATH: Rule = Rule {
     id: "missing-path",
     level: Level::Warning,
-    levels: "warning; an error for a briefing's plan-ref",
-    what: "A path does not exist: not from the root, not from the file's folder, and not as the tail of any file. Checked are text with a `/` and a known extension, local links, and a bare name that begins an item of a files section. Left alone are paths that their item calls new, planned, deleted, removed or renamed, paths in a next or debt section unless they existed when the checkpoint was written, another machine's paths, an agent's own folders, examples, patterns that state a convention, and what a build or a run makes. In a format that others own, a path that git has never known counts only in a link, in a list of files or of work done, or as a slip of a name that exists. Several misses under one missing folder are one finding.",
+    levels: "warning; an error for a briefing's plan-ref; in a format that others own, info unless git shows that the path existed when the checkpoint was written",
+    what: "A path does not exist: not from the root, not from the file's folder, and not as the tail of any file. Checked are text with a `/` and a known extension, local links, and a bare name that begins an item of a files section. A file or folder that existed when the checkpoint was written counts wherever it stands, also as a bare name, unless the words beside it say what became of it. Otherwise, left alone are paths that their item calls new, planned, deleted, removed or renamed, paths in a next or debt section, another machine's paths, an agent's own folders, examples, patterns that state a convention, what a build or a run makes, and what a sparse checkout leaves out. Several misses under one missing folder are one finding.",
     why: "The next session trusts it, and searches or recreates the file.",
     remedy: "Correct the path (the unsafe fix takes the file that git has seen it renamed to, or else a moved or misspelt one; it repairs all paths under a moved folder at once), or say what became of it: \"(deleted)\".",
     scope: Scope::Workspace,
@@ -29,24 +29,6 @@ pub const MISSING_PATH: Rule = Rule {
 /// Whether a mention's own words, or its section, say that the file need not exist.
 pub fn is_excused(checkpoint: &Checkpoint, mention: &PathMention) -> bool {
     matches!(mention.role, Some(Role::Next | Role::Debt)) || checkpoint.calls_absent(mention)
-}
-
-/// A free-form file speaks of other repositories, of data and of ideas. There, a path that never existed is a mistake
-/// only where the file lists it as its own work, or where it is a slip of one that does exist.
-fn is_only_talk(context: &Context, resolver: &Resolver, mention: &PathMention) -> bool {
-    let (file, facts) = (context.file, context.facts);
-    if !file.format().is_lenient || mention.is_link {
-        return false;
-    }
-    let is_listed = mention.role == Some(Role::Files) || (mention.role == Some(Role::Done) && mention.leads);
-    // An editor would show a warning only to take it back a moment later.
-    let is_pending = !facts.is_gathered && file.repository().is_some();
-    let is_unheard_of = facts.unheard_of_paths.contains(&mention.path) || is_pending;
-    is_unheard_of
-        && !is_listed
-        && !((mention.role == Some(Role::Done) || !file.format().is_free_form)
-            && resolver.expected(&mention.path).parent().is_some_and(Path::is_dir))
-        && resolver.misspelling(&mention.path).is_none()
 }
 
 fn is_plan_ref(checkpoint: &Checkpoint, mention: &PathMention) -> bool {
@@ -59,9 +41,12 @@ fn missing_path(context: &Context, report: &mut Report) {
     let mut verdicts: HashMap<&str, bool> = HashMap::new();
     let mut groups: Vec<(Option<String>, Vec<&PathMention>)> = Vec::new();
     let is_gone = |mention: &PathMention| context.facts.gone_paths.contains(&mention.path);
-    let checked = checkpoint.mentions().paths.iter().filter(|mention| {
+    let mut possible = if context.facts.gone_paths.is_empty() { Vec::new() } else { checkpoint.possible_paths() };
+    possible.retain(is_gone);
+    let checked = checkpoint.mentions().paths.iter().chain(&possible).filter(|mention| {
         (!matches!(mention.role, Some(Role::Next | Role::Debt)) || is_gone(mention))
             && !checkpoint.is_private(mention.span.start)
+            && !context.facts.paths_outside_cone.contains(&mention.path)
     });
     let mut misses = 0;
     for mention in checked {
@@ -69,9 +54,9 @@ fn missing_path(context: &Context, report: &mut Report) {
             missing_plan_ref(context, &resolver, mention, report);
             continue;
         }
-        let is_missing = *verdicts
-            .entry(&mention.path)
-            .or_insert_with(|| resolver.resolve(mention) == Resolution::Missing && !resolver.is_unbuilt(mention));
+        let is_missing = *verdicts.entry(&mention.path).or_insert_with(|| {
+            resolver.resolve(mention) == Resolution::Missing && (is_gone(mention) || !resolver.is_unbuilt(mention))
+        });
         misses += usize::from(is_missing);
         if misses > MAX_MISSES {
             report.is_cut = true;
@@ -83,7 +68,7 @@ fn missing_path(context: &Context, report: &mut Report) {
         // A file that was there is not yet to come, whatever its section or its words suggest.
         let is_explained =
             if is_gone(mention) { checkpoint.calls_removed(mention.span) } else { is_excused(checkpoint, mention) };
-        if is_explained || (!is_gone(mention) && is_only_talk(context, &resolver, mention)) {
+        if is_explained {
             continue;
         }
         // Each renamed file has a fix of its own.
@@ -114,7 +99,9 @@ fn missing_path(context: &Context, report: &mut Report) {
             }
             _ => format!("`{path}` does not exist; {remedy}"),
         };
-        report.add(first.span, message).with_fix(fix);
+        // Others' files speak of other repositories, of data and of ideas. There, only git's evidence makes it sure.
+        let is_sure = !checkpoint.format.is_lenient || members.iter().any(|member| is_gone(member));
+        report.add(first.span, message).at_level(if is_sure { Level::Warning } else { Level::Info }).with_fix(fix);
     }
 }
 

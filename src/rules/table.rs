@@ -1,8 +1,8 @@
 //! The list of rules, from which `explain`, `docs/rules.md` and SARIF are made.
 
 use super::{
-    Context, Report, claims, debt, fields, history, housekeeping, paths, plans, safety, schema, sections, tags,
-    tickets, unfinished,
+    Context, Report, claims, debt, fields, headings, history, housekeeping, paths, plans, safety, schema, sections,
+    tags, tickets, unfinished,
 };
 use crate::formats::Level;
 
@@ -78,6 +78,7 @@ pub static RULES: &[Rule] = &[
     tickets::UNKNOWN_TICKET,
     plans::UNKNOWN_ADR,
     paths::MISSING_PATH,
+    headings::MISSING_HEADING,
     claims::LINE_OUT_OF_RANGE,
     claims::UNKNOWN_COMMIT,
     claims::VANISHED_NAME,

@@ -2,6 +2,8 @@
 
 use chrono::{FixedOffset, Local, NaiveDate, NaiveDateTime, NaiveTime, SecondsFormat, TimeDelta, TimeZone};
 
+use crate::text::count;
+
 use crate::lexicon::Concept;
 use crate::text::is_blank;
 
@@ -56,6 +58,16 @@ pub fn age(then: DateTime, now: DateTime) -> String {
         minutes @ 1..60 => format!("{minutes}m ago"),
         minutes @ 60..1440 => format!("{}h ago", minutes / 60),
         minutes => format!("{}d ago", minutes / 1440),
+    }
+}
+
+/// The same for the middle of a sentence: "2 days ago".
+pub fn age_in_words(then: DateTime, now: DateTime) -> String {
+    match (now - then).num_minutes() {
+        ..1 => age(then, now),
+        minutes @ 1..60 => format!("{} ago", count(minutes.unsigned_abs() as usize, "minute")),
+        minutes @ 60..1440 => format!("{} ago", count(minutes.unsigned_abs() as usize / 60, "hour")),
+        minutes => format!("{} ago", count(minutes.unsigned_abs() as usize / 1440, "day")),
     }
 }
 

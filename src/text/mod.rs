@@ -10,9 +10,10 @@ mod lines;
 mod span;
 mod spelling;
 mod sync;
+mod wording;
 
 pub use buffer::Buffer;
-pub use checksum::fingerprint;
+pub use checksum::{fingerprint, short_fingerprint};
 pub use difference::Difference;
 pub use display::{count, printable, printable_lines, shorten};
 pub use edit::{Edit, apply_edits, with_line_ending};
@@ -20,5 +21,5 @@ pub use encoding::{Encoding, EncodingError, decode, from_windows_1252};
 pub use lines::{LineIndex, Position, Unit, line_ending, line_spans, next_line_start, whole_lines};
 pub use span::{Span, is_blank};
 pub use spelling::nearest;
-
 pub use sync::{both, locked};
+pub use wording::{Sample, Wording, is_mend};

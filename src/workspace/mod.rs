@@ -40,6 +40,7 @@ pub use finding::task_folders::{SPARE_COPY, is_linked_worktree, is_task_of, make
 pub use memo::Sources;
 pub use path::{absolute, file_name, from_folder, path_in_text, path_of_uri, real_path, relative, uri_of};
 pub use references::adrs::Adr;
+pub use references::anchors::anchor_key;
 pub use references::paths::{Resolution, Resolver};
 pub use references::plans::{Plan, PlanDetails};
 pub use store::{Cause, Record, SessionFolder, Store, Version};
@@ -66,6 +67,7 @@ pub struct Workspace {
     plan_lists: Memo<(PathBuf, Vec<PathBuf>), references::plans::Plans>,
     plan_details: Memo<PathBuf, PlanDetails>,
     line_counts: Memo<PathBuf, Option<usize>>,
+    anchors: Memo<PathBuf, Option<Vec<String>>>,
     adrs: Memo<PathBuf, Vec<Adr>>,
     histories: Memo<(PathBuf, String), History>,
     cached_files: Memo<PathBuf, Option<crate::checkpoint::Checkpoint>>,
@@ -92,6 +94,7 @@ impl Workspace {
             plan_lists: Memo::default(),
             plan_details: Memo::default(),
             line_counts: Memo::default(),
+            anchors: Memo::default(),
             adrs: Memo::default(),
             histories: Memo::default(),
             cached_files: Memo::default(),

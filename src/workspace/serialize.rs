@@ -18,3 +18,7 @@ pub fn optional_path<S: Serializer>(path: &Option<PathBuf>, serializer: S) -> Re
 pub fn optional_time<S: Serializer>(time: &Option<DateTime>, serializer: S) -> Result<S::Ok, S::Error> {
     time.map(rfc3339).serialize(serializer)
 }
+
+pub fn time<S: Serializer>(time: &DateTime, serializer: S) -> Result<S::Ok, S::Error> {
+    rfc3339(*time).serialize(serializer)
+}

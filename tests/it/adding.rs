@@ -148,9 +148,7 @@ fn an_added_step_hides_no_other_however_they_are_written() {
     for steps in [
         "Next: Do this\nStatus: in progress\n",
         "## Next steps\n\nDo this\n",
-        "## Roadmap\n\n- Do this\n",
-        "## Checklist\n\n- [x] Plan\n  - [ ] Do this\n- [x] Ask\n",
-        "## Next steps\n\nNone\n\n## Checklist\n\n1. [ ] Do this\n",
+        "## Next steps\n\n- [x] Plan\n  - [ ] Do this\n- [x] Ask\n",
         "## Next steps\n\n### 1. Do this\n\n- a detail\n",
         "## Next steps\n\n- [ ] Do this\n\n### Skipped\n\nNothing yet\n",
     ] {
@@ -158,7 +156,7 @@ fn an_added_step_hides_no_other_however_they_are_written() {
         let sandbox = Sandbox::new().with("HANDOFF.md", format!("# Handoff\n\n{opening}\nGoal: Export\n{steps}"));
         sandbox.run("save --add --next 'Do that'").exits(0);
         let text = sandbox.read("HANDOFF.md");
-        assert_eq!(sandbox.run("resume --json").json()["next"], json!(["Do this", "Do that"]), "{text}");
+        assert_eq!(first_lines(&sandbox.run("resume --json").json()["next"]), ["Do this", "Do that"], "{text}");
         assert!(text.contains(opening) && text.find("Do that") < text.find("Skipped").or(Some(usize::MAX)), "{text}");
     }
 }

@@ -145,7 +145,7 @@ fn secrets_and_notes_appear_in_no_output() {
 #[test]
 fn rules_are_explained_and_shells_completed() {
     let sandbox = Sandbox::new();
-    assert_eq!(sandbox.run("explain").stdout.lines().count(), 40);
+    assert_eq!(sandbox.run("explain").stdout.lines().count(), 41);
     sandbox.run("explain tbd").exits(0).says("How to fix it");
     sandbox.run("explain tdb").exits(2).says("did you mean `tbd`");
     sandbox.run("completions zsh").exits(0).says("--output-format");

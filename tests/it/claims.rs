@@ -13,7 +13,7 @@ fn an_invented_commit_is_reported_only_in_a_full_clone() {
     sandbox.write("HANDOFF.md", handoff(&format!("See commit {real} and commit 9f31c0e. The cache key is 1a2b3c4.")));
     sandbox.commit();
     assert_eq!(sandbox.findings(""), ["HANDOFF.md: unknown-commit"]);
-    sandbox.run("check --strict").exits(1).says("no commit `9f31c0e`");
+    sandbox.run("check --strict").exits(0).says("info[unknown-commit]: There is no commit `9f31c0e`");
     for option in ["--depth 1", "--single-branch"] {
         let clone = Sandbox::new();
         clone.git(&format!("clone -q {option} file://{} .", sandbox.root.display()));
@@ -23,7 +23,7 @@ fn an_invented_commit_is_reported_only_in_a_full_clone() {
 
 #[test]
 fn a_name_has_vanished_only_if_the_code_held_it_then() {
-    let text = "`parse_row()`, `keep_me`, `moved_on`, `never_there`, `npm run e2e`, `npm run build` and `make docs`.\n\nDelete `old_helper`.";
+    let text = "`parse_row()`, `keep_me`, `moved_on`, `never_there`, `npm run e2e`, `npm run build` and `make docs`.\n\n`old_helper` (deleted).";
     let sandbox = Sandbox::repository()
         .with("src/a.rs", "fn parse_row() {} fn keep_me() {} fn moved_on() {} fn old_helper() {}")
         .with("package.json", r#"{"scripts": {"e2e": "x", "build": "x"}}"#)
@@ -73,12 +73,12 @@ fn a_missing_path_follows_git_before_any_guess() {
 fn no_fix_merges_paths_or_points_at_the_checkpoint() {
     let text = handoff("## Files\n\n`web/index.ts`, `api/index.ts` and `docs/HANDOFF.md`.");
     let sandbox = Sandbox::repository().with("lib/index.ts", "").with("HANDOFF.md", &text);
-    sandbox.run("check --unsafe-fixes").says("3 warnings").never_says("did you mean");
+    sandbox.run("check --unsafe-fixes").says("info[missing-path]: `api/index.ts`").never_says("did you mean");
     assert_eq!(sandbox.read("HANDOFF.md"), text);
 }
 
 #[test]
 fn many_unknown_commits_are_one_finding() {
     let sandbox = Sandbox::repository().with("HANDOFF.md", handoff("Commits 9f31c0e, 1a2b3c4, 5d6e7f8 and 0a1b2c3"));
-    sandbox.run("check").says("1 warning").says("nor 3 others");
+    sandbox.run("check").says("1 info").says("nor 3 others");
 }

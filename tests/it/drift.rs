@@ -77,7 +77,7 @@ fn moving_or_reformatting_a_handoff_does_not_renew_it_and_is_no_drift() {
     sandbox.git("rm -q HANDOFF.md");
     sandbox.commit();
     sandbox.run("resume").says("240d ago").says("3 commits:");
-    sandbox.write("docs/HANDOFF.md", HANDOFF.replace("Export", "Import"));
+    sandbox.write("docs/HANDOFF.md", "# Handoff\n\n## Next steps\n\n- Import the orders of last year\n");
     assert_has(&sandbox.run("resume --json").json()["baseline"], json!({ "source": "file-time" }));
 }
 
@@ -232,7 +232,7 @@ fn a_save_before_the_first_commit_has_a_baseline_too() {
 #[test]
 fn a_small_edit_or_a_move_that_is_not_committed_hides_no_age() {
     let sandbox = aged(HANDOFF).with("HANDOFF.md", format!("{HANDOFF}- Ship\n"));
-    sandbox.run("resume").says("most of its text was committed 3 commits ago").never_says("no commits");
+    sandbox.run("resume").says("240d ago").says("3 commits:").never_says("no commits");
     sandbox.git("restore HANDOFF.md");
     sandbox.git("mv HANDOFF.md CHECKPOINT.md");
     sandbox.run("resume").says("240d ago").says("3 commits:");

@@ -13,7 +13,7 @@ const GSTACK: &str = "---\nbranch: main\ntimestamp: 2026-03-02T17:45:00Z\n---\n\
 const LABELLED: &str = "Goal (with success criteria):\n- Export invoices\n\nLimits:\n- BODY\n\nState:\n- Done:\n  - Worker\n- Next:\n  - Add retries\n";
 const HEADED: &str = "# Handoff: Export invoices\n\n## ✅ What was done\n- BODY\n\n## 🔮 Recommended next steps for Monday\n- [x] Worker\n- [ ] Add retries\n";
 
-const NUMBERED: &str = "# Handoff for the next Claude\n\n## Where we are\n\nTests: green\n\nLast commit: add the jobs table\n\nExport invoices\n\n- BODY\n\n## What you need to do\n\n### Step 1 — Add retries\n\n- They fail on timeouts\n\n## Design\n\n### Summary\n\nA queue.\n";
+const NUMBERED: &str = "# Export invoices\n\n## Where we are\n\nTests: green\n\n- BODY\n\n## What to do next\n\n### Step 1 — Add retries\n\n## Design\n\n### Summary\n\nA queue.\n";
 
 const FILES: [(&str, &str, &str); 8] = [
     ("handoff", "SESSION_HANDOFF_2026-03-02.md", NUMBERED),

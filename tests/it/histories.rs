@@ -188,7 +188,8 @@ proptest! {
         let is_all_clear = sandbox.run("resume").stdout.contains("no commits, and no files");
         prop_assert!(!is_all_clear || differing.is_empty(), "{drift}");
         if differing.is_empty() && sandbox.git("rev-parse HEAD") == head_then {
-            prop_assert!(is_all_clear || !drift["branch"].is_null(), "{drift}");
+            let has_stashed = !sandbox.git("stash list").is_empty() && drift["caveats"] != serde_json::json!([]);
+            prop_assert!(is_all_clear || has_stashed || !drift["branch"].is_null(), "{drift}");
         }
     }
 }

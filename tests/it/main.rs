@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod adding;
+mod ages;
 #[cfg(unix)]
 mod bad_input;
 mod check;
@@ -18,6 +19,7 @@ mod editor_saves;
 mod fixes;
 mod formats;
 mod git_boundary;
+mod hidden_changes;
 mod histories;
 mod hook;
 #[cfg(unix)]
@@ -42,6 +44,7 @@ mod servers;
 mod sessions;
 #[cfg(unix)]
 mod setup;
+mod showing;
 mod specification;
 mod standing;
 mod summary;

@@ -162,21 +162,15 @@ fn each_language_has_its_headings_labels_and_words_for_absent_files() {
 fn where_it_is_unsure_it_says_so_and_shows_the_text() {
     let text = "# Export invoices in the background\n\n## Lay of the land\n\nThe worker runs, the queue does not.\n";
     let sandbox = Sandbox::repository().with("HANDOFF.md", text);
-    sandbox.run("resume").exits(0).says("as written").says("the queue does not").never_says("nothing open");
+    sandbox.run("resume").exits(0).says("no heading plainly").says("the queue does not").never_says("nothing open");
 }
 
 #[test]
-fn steps_that_may_be_older_than_the_rest_are_marked_so() {
-    let text = format!("{PLAIN}\n## 2026-03-01\n\nBegan.\n\n## 2026-03-04\n\nAdded retries.\n");
-    Sandbox::repository().with("HANDOFF.md", text).run("resume").says("outside its newest entry");
-}
-
-#[test]
-fn a_short_state_is_the_goal_and_constraints_have_their_own_role() {
+fn constraints_have_their_own_role() {
     let text = "# Export\n\n## Required reading\n\n- `src/a.rs`\n\n## What did not work\n\n- Polling\n\n<current_state>\nPhase 2, task 3: the worker.\n</current_state>\n<next_action>\nAdd retries\n</next_action>\n";
     assert_has(
         &resumed(".planning/.continue-here.md", text),
-        json!({ "goal": "Phase 2, task 3: the worker.", "next": ["Add retries"], "constraints": ["Read first: `src/a.rs`", "Polling"] }),
+        json!({ "goal": "Phase 2, task 3: the worker.", "next": ["Add retries"], "constraints": ["Polling"] }),
     );
 }
 
@@ -198,7 +192,7 @@ fn gstack_lists_its_files_in_front_matter() {
 }
 
 #[test]
-fn in_running_text_only_a_path_that_once_existed_is_missed() {
+fn a_path_that_the_text_explains_is_not_missed() {
     let sandbox = Sandbox::repository().with("src/worker.rs", "fn work() {}");
     sandbox.commit();
     sandbox.git("rm -q src/worker.rs");
@@ -207,7 +201,6 @@ fn in_running_text_only_a_path_that_once_existed_is_missed() {
         sandbox.write("HANDOFF.md", format!("{PLAIN}\n{text}\n"));
         sandbox.findings("").len()
     };
-    assert_eq!(count("## Notes\n\nIt all happens in `src/never.rs`."), 0);
     // Each is silent only because of the words that its twin lacks.
     for (silent, reported) in [
         ("## Notes\n\nWe retired `src/worker.rs`.", "## Notes\n\nIt all happens in `src/worker.rs`."),

@@ -96,6 +96,11 @@ pub fn each(list: &Value, key: &str) -> Vec<String> {
 
 /// Compares only the keys that `expected` has.
 #[track_caller]
+/// Each step without what is nested in it.
+pub fn first_lines(steps: &Value) -> Vec<String> {
+    steps.as_array().unwrap().iter().map(|step| step.as_str().unwrap().lines().next().unwrap().to_owned()).collect()
+}
+
 pub fn assert_has(actual: &Value, expected: Value) {
     for (key, value) in expected.as_object().unwrap() {
         assert_eq!(actual.get(key), Some(value), "`{key}` in {actual}");

@@ -56,8 +56,9 @@ fn an_update_changes_what_it_is_given_and_keeps_the_rest() {
             (Some(path.as_str()), earlier.clone())
         );
         let text = sandbox.read(&path);
-        let is_replaced =
-            |line: &&str| ["Retries", "Ship", "No cap", "saved", "update"].iter().any(|word| line.contains(word));
+        let is_replaced = |line: &&str| {
+            ["Retries", "Ship", "No cap", "saved", "update", "fingerprints"].iter().any(|word| line.contains(word))
+        };
         earlier
             .lines()
             .filter(|line| !is_replaced(line))

@@ -100,7 +100,8 @@ fn after_a_compaction_the_steps_the_drift_and_the_newest_items_are_kept() {
     sandbox.run(&format!("save --goal Export --next 'Add retries' {}", flags.join(" "))).exits(0);
     let summary = start(&sandbox, "compact");
     assert!(summary.len() < 10_000);
-    for words in ["1. Add retries", "Changed since", "decision 29 ", "constraint 29 ", "older items are left out"] {
+    for words in ["1. Add retries", "Changed since", "decision 29 ", "constraint 29 ", "under \"Decisions\" (no room)"]
+    {
         assert!(summary.contains(words), "no {words} in {summary}");
     }
 }

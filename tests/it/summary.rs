@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::sandbox::*;
 
 #[test]
-fn it_leads_with_the_goal_and_leaves_out_no_warning() {
+fn a_free_form_file_is_shown_as_written_and_then_what_has_changed() {
     let text = "# Handoff\n\n## Goal\n\nMove the export into a background worker, so that large customers no longer run into the time limit of\nthe web server.\n\n\
         ## Current state\n\n- The worker is written\n  - It does NOT compile\n\n## What didn't work\n\nThreads, which share the connection.\n\n\
         ## Key decisions\n\n- Use a queue\n\n## Blockers\n\n- No staging key\n\n## Next steps\n\n1. Add retries\n\n## Key files\n\n- `src/a.rs`\n\n\
@@ -17,33 +17,30 @@ fn it_leads_with_the_goal_and_leaves_out_no_warning() {
         &resumed,
         json!({
             "state": ["The worker is written", "It does NOT compile"],
-            "constraints": ["Threads, which share the connection.", "Do NOT change the wire format."],
+            "constraints": ["Threads, which share the connection."],
             "decisions": ["Use a queue"],
             "files": ["`src/a.rs`"],
             "tests": ["3 of 12 fail."],
         }),
     );
     let shown = sandbox.run("resume").stdout;
-    let order = [
-        "Goal: Move",
-        "NOT compile",
-        "NOT change",
-        "staging key",
-        "Use a queue",
-        "1. Add retries",
-        "Changed since",
-        "Why this one",
-    ];
-    assert!(shown.starts_with("Goal:") && order.map(|part| shown.find(part).unwrap()).is_sorted(), "{shown}");
+    let order = ["| ## Goal", "NOT compile", "NOT change", "lunch", "Next (1 open)", "Changed since", "Why this one"];
+    assert!(order.map(|part| shown.find(part).unwrap()).is_sorted(), "{shown}");
+    assert_has(&resumed, json!({ "body": text, "omitted": [] }));
 }
 
 #[test]
-fn notes_stay_private_and_cuts_are_counted() {
+fn notes_stay_private_and_nothing_else_is_cut() {
     let steps: String = (1..=14).map(|step| format!("- Step number {step}\n")).collect();
     let text =
         session(&"word ".repeat(400)).replace("- Add retries\n", &steps) + "\nDo NOT show this. It does NOT compile.\n";
     let sandbox = Sandbox::new().with(".checkpoint", text);
-    sandbox.run("resume").says("and 4 more (--full shows all)").says("1199 more characters").never_says("NOT");
+    sandbox
+        .run("resume")
+        .says("14. Step number 14")
+        .says(&"word ".repeat(399))
+        .says("under \"Notes\" (private)")
+        .never_says("NOT");
     sandbox.run("resume --json").never_says("NOT");
 }
 

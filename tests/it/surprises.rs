@@ -102,7 +102,7 @@ fn a_step_is_added_first_or_last_in_any_layout() {
         ("| # | Task |\n|---|---|\n| 1 | Retry jobs |\n| 2 | Ship it |\n", &["Retry jobs", "Ship it"][..]),
         ("### 1. Retry jobs\n\nTwice.\n\n### 2. Ship it\n\n- to Berlin\n", &["Retry jobs", "Ship it"]),
         ("**1. Retry jobs**\nTwice.\n\n**2. Ship it**\nSoon.\n", &["Retry jobs", "Ship it"]),
-        ("```sh\nmake deploy\n```\n", &["`make deploy`"]),
+        ("```sh\nmake deploy\n```\n", &[]),
         ("Retry jobs.\n\nShip it.\n", &["Retry jobs.", "Ship it."]),
     ] {
         for step in ["Urgent", "Mend the outage"] {
@@ -115,7 +115,7 @@ fn a_step_is_added_first_or_last_in_any_layout() {
                 let sandbox = Sandbox::new().with("HANDOFF.md", text);
                 sandbox.run(&format!("save {flags} '{step}'")).exits(0);
                 let text = sandbox.read("HANDOFF.md");
-                assert_eq!(sandbox.run("resume --json").json()["next"], json!(expected), "{flags}\n{text}");
+                assert_eq!(first_lines(&sandbox.run("resume --json").json()["next"]), expected, "{flags}\n{text}");
                 if layout.contains("1. ") {
                     assert!(text.contains(&format!("1. {}", expected[0])), "{text}");
                 } else {
@@ -227,8 +227,7 @@ fn a_save_keeps_someone_elses_file_true_in_any_layout() {
             "--done 1 --next Ship",
             json!({ "blocked": ["S3 is down"], "next": ["Ship"] }),
         ),
-        ("## Done\n\n- Do NOT migrate.\n", "--next Ship", json!({ "constraints": ["Do NOT migrate."] })),
-        ("## Notes\n\n- Do NOT migrate.\n- Slow\n", "--drop migrate", json!({ "constraints": [] })),
+        ("## Dead ends\n\n- Do NOT migrate.\n- Slow\n", "--drop migrate", json!({ "constraints": ["Slow"] })),
         (
             "## Next\n\n1. Test\n2. Upgrade\n3. Test\n4. Ship\n",
             "--done 3",

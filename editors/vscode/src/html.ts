@@ -13,6 +13,9 @@ class Renderer {
   constructor(private readonly page: Page) {}
 
   private piece({ text, style, link }: Piece): string {
+    if (style === "break") {
+      return `<br>${escaped(text)}`;
+    }
     const tag = style === "code" || style === "strong" ? style : "span";
     const styled = `<${tag} class="${style}">${escaped(text)}</${tag}>`;
     const target = link === null ? undefined : this.page.links[link];
@@ -27,7 +30,7 @@ class Renderer {
     return pieces.map((piece) => this.piece(piece)).join("");
   }
 
-  section({ title, kind, lines }: Section): string {
+  section({ title, kind, lines, start }: Section): string {
     const each = (tag: string): string => lines.map((line) => `<${tag}>${this.line(line)}</${tag}>`).join("");
     const row = (line: Piece[]): string => `<dt>${this.line(line.slice(0, 1))}</dt><dd>${this.line(line.slice(1))}</dd>`;
     const bodies = {
@@ -35,7 +38,7 @@ class Renderer {
       alerts: () => each("p"),
       footnotes: () => each("p"),
       bullets: () => `<ul>${each("li")}</ul>`,
-      steps: () => `<ol>${each("li")}</ol>`,
+      steps: () => `<ol start="${escaped(String(start))}">${each("li")}</ol>`,
       rows: () => `<dl>${lines.map(row).join("")}</dl>`,
       verbatim: () => `<pre>${lines.map((line) => this.line(line)).join("\n")}</pre>`,
     };

@@ -31,7 +31,7 @@ export interface Resumption {
 
 export interface Piece {
   text: string;
-  style: "plain" | "strong" | "code" | "faint" | "alert";
+  style: "plain" | "strong" | "code" | "faint" | "alert" | "break";
   link: number | null;
 }
 
@@ -39,6 +39,7 @@ export interface Section {
   title: string;
   kind: "paragraphs" | "bullets" | "steps" | "rows" | "alerts" | "verbatim" | "footnotes";
   lines: Piece[][];
+  start: number;
 }
 
 export type Link =

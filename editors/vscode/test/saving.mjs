@@ -113,11 +113,18 @@ test("of several folders, the one being shown is meant and named", async (contex
 
 test("with no folder open, Save asks where", async (context) => {
   const shop = project(null);
+  shop.write("invoices/march.txt", "");
   const { page, see, palette, press } = await open(context, {});
   await palette("Checkpoint: Save");
   await see(".quick-input-title", "No folder is open");
-  await page.locator(".quick-input-box input").fill(`${shop.root}/`);
-  await page.waitForTimeout(500);
+  // The dialog puts its own folder into the box when its first listing arrives.
+  await see(".quick-input-list .monaco-list-row", "..");
+  const listed = page.locator(".quick-input-list .monaco-list-row", { hasText: "invoices" });
+  for (let tries = 0; tries < 20 && !(await listed.isVisible()); tries++) {
+    await page.locator(".quick-input-box input").fill(`${shop.root}/`);
+    await page.waitForTimeout(1000);
+  }
+  await listed.waitFor();
   await press("OK");
   await shop.awaitText(".checkpoint", /^# Session checkpoint/);
 });

@@ -26,11 +26,6 @@ pub(in crate::checkpoint) const TICKS: [char; 3] = ['✓', '✔', '✅'];
 /// Behind an item whose own words would read as a mark that it is done, such as "Show a ✓ when sent".
 pub const OPEN_COMMENT: &str = "<!-- open -->";
 
-pub fn begins_with_done_mark(text: &str) -> bool {
-    let text = text.trim_start().trim_start_matches("TODO:").trim_start();
-    text.starts_with("~~") || text.starts_with(TICKS) || Concept::DoneMark.words().any(|mark| text.starts_with(mark))
-}
-
 pub fn is_marked_done(text: &str) -> bool {
     let mut words = text.split(|c: char| is_blank(c) || "*_:()[].,".contains(c)).filter(|word| !word.is_empty());
     let (first, last) = (words.next(), words.next_back());
@@ -63,16 +58,19 @@ impl Checkpoint {
         unescape((text + self.shown(span)).trim_matches(is_blank)).replace('\u{a0}', " ")
     }
 
-    fn joined<'a>(&self, lines: impl Iterator<Item = &'a Line>, from: usize) -> String {
+    pub(super) fn joined<'a>(&self, lines: impl Iterator<Item = &'a Line>, from: usize) -> String {
         lines.map(|line| self.line_text(line, from)).filter(|text| !text.is_empty()).collect::<Vec<_>>().join(" ")
     }
 
     pub fn item_entry(&self, item: &Item) -> Entry {
         let text = self.joined(self.document.own_lines(item), 0);
-        // A row's last cell may hold only a mark, which is no part of the text.
+        // A row's last cell may hold only a mark, which is no part of the text. Among steps any cell may, or a status.
         let is_row = self.document.lines.get(item.lines.start).is_some_and(|line| line.kind == LineKind::TableRow);
-        let last_cell = if is_row { table_cells(&self.text, item.content).pop() } else { None };
-        let is_ticked = last_cell.is_some_and(|cell| self.raw(cell).starts_with(TICKS));
+        let cells = if is_row { table_cells(&self.text, item.content) } else { Vec::new() };
+        let is_done =
+            |cell: &Span| self.raw(*cell).starts_with(TICKS) || Concept::FinishedStatus.has(&name_key(self.raw(*cell)));
+        let is_ticked = cells.last().is_some_and(|cell| self.raw(*cell).starts_with(TICKS))
+            || (cells.iter().any(is_done) && self.role_at(item.content.start) == Some(Role::Next));
         let is_said_open = || {
             self.document.own_lines(item).any(|line| self.raw(line.content).ends_with(OPEN_COMMENT))
                 && !self.raw(item.content).starts_with("~~")
@@ -109,7 +107,6 @@ impl Checkpoint {
                 && is_text(line)
                 && !self.raw(above.content).ends_with(['.', '。'])
                 && !self.begins_field(above, line)
-                && !(self.role_at(line.content.start) == Some(Role::Next) && self.begins_anew(above, line))
         };
         let paragraphs = self.document.lines_in(body).chunk_by(wraps).filter_map(|lines| {
             let (first, last) = (lines.first().filter(|line| is_text(line))?, lines.last()?);
@@ -133,15 +130,7 @@ impl Checkpoint {
         label(&self.text, line.content).is_some() && !is_wrapped
     }
 
-    /// A line that ends early was not wrapped, so a capital below it begins another statement.
-    fn begins_anew(&self, above: &Line, line: &Line) -> bool {
-        let (above, line) = (self.raw(above.content), self.raw(line.content));
-        let is_cut = above.ends_with([',', ':', '-'])
-            || above.rsplit(' ').next().is_some_and(|word| Concept::LeadingWord.has(word));
-        above.chars().count() < 60 && !is_cut && !line.starts_with(|c: char| c.is_lowercase() || "`(".contains(c))
-    }
-
-    /// An item such as "Backend:" only heads the items below it, which then stand for it.
+    /// Among debt, an item such as "Backend:" only heads the items below it, which then stand for it.
     pub(in crate::checkpoint) fn push_item(&self, item: &Item, role: Option<Role>, entries: &mut Vec<Entry>) {
         let entry = self.item_entry(item);
         let nested = self.document.items_in(item.span.from(item.content.start));
@@ -151,7 +140,7 @@ impl Checkpoint {
             return entries
                 .extend(nested.iter().filter(|child| child.parent == parent).map(|child| self.item_entry(child)));
         }
-        let first_open = if is_group {
+        let first_open = if is_group && role != Some(Role::Next) {
             nested.iter().map(|child| self.item_entry(child)).find(|child| !child.is_resolved)
         } else {
             None
@@ -164,7 +153,6 @@ impl Checkpoint {
 
         entries.push(match first_open {
             Some(child) => Entry { text: format!("{} {}", entry.text, child.text), ..entry },
-            None if role == Some(Role::Next) => self.with_command(entry, item.span.from(item.content.end + 1)),
             None => entry,
         });
         if has_own_tasks {
@@ -187,13 +175,7 @@ impl Checkpoint {
                 entry.span.start < first_item
                     && !(first_item < usize::MAX && entry.text.trim_end_matches('*').ends_with(':'))
             };
-            entries.splice(
-                ..0,
-                self.paragraphs_in(section.body).into_iter().filter(is_statement).map(|entry| {
-                    let below = section.body.from(entry.span.end + 1);
-                    self.with_command(entry, below)
-                }),
-            );
+            entries.splice(..0, self.paragraphs_in(section.body).into_iter().filter(is_statement));
         }
         if section.role == Some(Role::Debt) && entries.iter().any(|entry| entry.is_item) {
             entries

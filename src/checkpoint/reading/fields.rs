@@ -31,7 +31,11 @@ pub(in crate::checkpoint) fn find(
             .filter(|section| line.span.start < section.end);
         let in_header =
             section.is_none_or(|section| section.role.is_none_or(|role| format.is_free_form && role == Role::State));
-        let is_nested = document.item_of(line).is_some_and(|item| item.parent.is_some());
+        // A `Status:` below one of several headings of a level, such as "Phase 1", is about that part.
+        let above = document.headings.iter().take_while(|heading| heading.span.start < line.span.start).skip(1).last();
+        let is_of_a_part =
+            above.is_some_and(|heading| heading.level > 2) && section.is_none_or(|section| section.role.is_none());
+        let is_nested = is_of_a_part || document.item_of(line).is_some_and(|item| item.parent.is_some());
         if in_header
             && !is_nested
             && let Some(label) = label(text, line.content)

@@ -89,10 +89,12 @@ impl Checkpoint {
         }
     }
 
-    /// By a name that plainly means it, and with something below it.
     fn has_role(&self, role: Role) -> bool {
-        let is_plain = |section: &&Section| self.spec(section).is_some_and(|spec| !spec.is_fallback);
-        self.sections_of(role).into_iter().filter(is_plain).any(|section| self.has_text(section))
+        self.sections_of(role).into_iter().any(|section| self.has_text(section))
+    }
+
+    fn has_open_box(&self) -> bool {
+        self.document.items.iter().any(|item| item.checked == Some(false))
     }
 
     fn says_handoff(&self) -> bool {
@@ -106,12 +108,12 @@ impl Checkpoint {
         [Role::Goal, Role::Next, Role::Done, Role::Blocked].into_iter().any(|role| self.has_role(role))
             || self.says_handoff()
             || self.log.newest.is_some()
-            || !self.open_boxes().is_empty()
+            || self.has_open_box()
     }
 
     /// A CV has a summary and accomplishments too, but nothing that is still to do.
     fn hands_work_over(&self) -> bool {
-        let has_open_work = self.has_role(Role::Next) || self.has_role(Role::Blocked) || !self.open_boxes().is_empty();
+        let has_open_work = self.has_role(Role::Next) || self.has_role(Role::Blocked) || self.has_open_box();
         let has_ticks = self.document.items.iter().any(|item| item.checked == Some(true));
         let has_progress =
             self.has_role(Role::Done) || self.has_role(Role::State) || (has_ticks && !self.format.is_data);

@@ -4,8 +4,7 @@ use std::collections::HashSet;
 
 use super::log::Log;
 use crate::formats::{Format, Requirement, Role, SectionMatch, SectionSpec};
-use crate::lexicon::Concept;
-use crate::syntax::{Document, Heading, Item, Line, LineKind, bold_line, heading_keys, label, name_key};
+use crate::syntax::{Document, Heading, Item, Line, LineKind, bold_line, heading_keys, label};
 use crate::text::{Span, next_line_start};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,10 +78,6 @@ struct Finder<'a> {
 impl Finder<'_> {
     fn spec(&self, mark: &Mark) -> Option<&SectionSpec> {
         self.format.sections.get(mark.found?.0)
-    }
-
-    fn is_fallback(&self, index: usize) -> bool {
-        self.format.sections.get(index).is_some_and(|spec| spec.is_fallback)
     }
 
     fn tags_and_headings(&self) -> Vec<Mark> {
@@ -237,22 +232,16 @@ impl Finder<'_> {
             let names_new_section = mark.found.is_some_and(|(index, _)| {
                 // Where names are only conventions, one under an unknown heading counts even a second time.
                 let is_repeatable = self.format.is_lenient
-                    && outer_found.is_none_or(|outer| {
-                        self.is_fallback(outer.0) && mark.found.is_some_and(|own| !self.is_fallback(own.0))
-                    })
+                    && outer_found.is_none()
                     && self.spec(&mark).is_some_and(|spec| spec.requirement == Requirement::Extra);
-                // "Now" and "Next" may both stand below "Status", and what has been shipped below "Next steps".
+                // No list of steps may go unseen, or another would pass for the only one.
                 let role_of = |found: Option<SectionMatch>| self.format.sections.get(found?.0)?.role;
-                let is_repeatable = is_repeatable
-                    || (self.format.is_free_form
-                        && !self.is_fallback(index)
-                        && matches!(
-                            (role_of(outer_found), role_of(mark.found)),
-                            (Some(Role::State | Role::Goal | Role::Done | Role::Notes), Some(Role::Next))
-                        ));
+                let lists_steps = self.format.is_free_form
+                    && role_of(mark.found) == Some(Role::Next)
+                    && role_of(outer_found) != Some(Role::Next);
                 !is_sealed
                     && self.spec(&mark).is_some_and(|spec| self.may_stand_nested(spec))
-                    && ((!self.is_fallback(index) && taken.insert(index)) || is_repeatable)
+                    && (taken.insert(index) || is_repeatable || lists_steps)
             });
             if names_new_section {
                 promoted_level = Some(mark.level);
@@ -302,29 +291,16 @@ impl Finder<'_> {
             } else if value.is_empty() {
                 self.format.section_by_heading(name.of(self.text))
             } else {
-                let is_next = |found: &SectionMatch| {
-                    self.format.sections.get(found.0).is_some_and(|spec| spec.role == Some(Role::Next))
-                };
-                let exact = heading_keys(name.of(self.text)).iter().find_map(|key| self.format.section_by_key(key));
-                // "Recommended next step: …", and not "Next session ID: 87".
-                let has_words = value.of(self.text).contains(' ') && name.of(self.text).split(' ').count() <= 10;
-                exact.or_else(|| {
-                    self.format.section_by_heading(name.of(self.text)).filter(|found| {
-                        has_words
-                            && is_next(found)
-                            && name_key(name.of(self.text)).split(' ').any(|word| Concept::StepWord.has(word))
-                    })
-                })
+                heading_keys(name.of(self.text)).iter().find_map(|key| self.format.section_by_key(key))
             };
             let found = found.filter(|&(index, _)| {
                 !is_sealed
                     && self.format.sections.get(index).is_some_and(|spec| self.may_stand_nested(spec))
-                    && !self.is_fallback(index)
                     // "Warning: …" is a statement, which needs its label.
                     && (value.is_empty() || self.format.sections.get(index).is_some_and(|spec| spec.role != Some(Role::Constraints)))
                     && !named.contains(&index)
             });
-            // A free-form file may say both "Now:" and "Next:".
+            // A free-form file may have a label twice.
             if !self.format.is_free_form {
                 named.extend(found.map(|(index, _)| index));
             }

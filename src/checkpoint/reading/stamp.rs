@@ -2,8 +2,9 @@
 
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 
+use super::fingerprints::{Fingerprints, Origin, Work};
 use crate::checkpoint::Checkpoint;
-use crate::formats::{FieldKind, StampPlace};
+use crate::formats::{FieldKind, Role, StampPlace};
 use crate::lexicon::Concept;
 use crate::syntax::date::{self, DateTime};
 use crate::text::Span;
@@ -34,11 +35,41 @@ pub struct Stamp {
     pub worktree: Option<String>,
     /// The name of its task, as a slug.
     pub topic: Option<String>,
+    pub fingerprints: Fingerprints,
 }
 
 impl Stamp {
+    /// In front matter, those that no format has as a field of its own.
+    pub const KEYS: [&str; 3] = ["saved", "uncommitted", "fingerprints"];
+
+    /// The moment of this save.
+    pub fn as_origin(&self) -> Origin {
+        let is_clean = self.uncommitted == UncommittedCount::Files(0);
+        let work = self.fingerprints.work.clone().or((!is_clean).then_some(Work::Unknown));
+        Origin { time: self.time, commit: self.commit.clone(), work }
+    }
+
+    /// When the statements of a role were written, if they are still those of `checkpoint`; else this save.
+    pub fn origin_of(&self, role: Role, checkpoint: &Checkpoint) -> Origin {
+        let claim = self.fingerprints.claim(role).filter(|_| !self.predates(role, checkpoint));
+        claim.and_then(|claim| claim.origin.clone()).unwrap_or_else(|| self.as_origin())
+    }
+
+    /// Whether `checkpoint` is known to say something else in this role than it did at this save.
+    pub fn predates(&self, role: Role, checkpoint: &Checkpoint) -> bool {
+        let recorded = self.fingerprints.claim(role).map(|claim| claim.sum.clone());
+        self.fingerprints.words.is_some() && recorded != checkpoint.sum_of(role)
+    }
+
+    /// Whether `checkpoint` has been largely rewritten since, or has gained a later entry of its log.
+    pub fn is_outlived_by(&self, checkpoint: &Checkpoint) -> bool {
+        let newest_entry = checkpoint.log.newest.and_then(|entry| entry.date);
+        self.fingerprints.words.as_ref().is_some_and(|words| checkpoint.wording().rewrites(words))
+            || newest_entry.is_some_and(|entry| (entry.date - self.time.date_naive()).num_days() > 1)
+    }
+
     /// Each key besides the time, with its value if it has one.
-    pub(in crate::checkpoint) fn values(&self) -> [(&'static str, Option<String>); 4] {
+    pub(in crate::checkpoint) fn values(&self) -> [(&'static str, Option<String>); 5] {
         let uncommitted = match self.uncommitted {
             UncommittedCount::NotCounted => None,
             UncommittedCount::Unknown => Some("unknown".to_owned()),
@@ -49,6 +80,7 @@ impl Stamp {
             ("commit", self.commit.clone()),
             ("uncommitted", uncommitted),
             ("topic", self.topic.clone()),
+            ("fingerprints", self.fingerprints.word()),
         ]
     }
 
@@ -77,6 +109,7 @@ impl Stamp {
             origin: place("origin"),
             worktree: place("worktree"),
             topic: place("topic"),
+            fingerprints: Fingerprints::read(&value("fingerprints").unwrap_or_default()),
         })
     }
 }
@@ -120,7 +153,7 @@ impl Checkpoint {
         Some((Stamp::read(time, value)?, Span::locate(self.masked(), time)))
     }
 
-    /// The stamp, unless another writer has dated the file later without touching it.
+    /// The stamp, unless another writer has dated the file later, or rewritten it, without touching the stamp.
     pub fn stamp(&self) -> Option<Stamp> {
         self.stamp.get_or_init(|| self.find_stamp()).clone()
     }
@@ -131,7 +164,12 @@ impl Checkpoint {
             Some(_) => stamp.time < own.date_time(),
             None => stamp.time.naive_local() < own.naive(),
         });
-        (!is_outdated).then_some(stamp)
+        (!is_outdated && !stamp.is_outlived_by(self)).then_some(stamp)
+    }
+
+    /// The stamp of an earlier text. The date and the commit that its save wrote beside it are no truer than it is.
+    pub fn leftover_stamp(&self) -> Option<Stamp> {
+        self.written_stamp().map(|(stamp, _)| stamp).filter(|stamp| stamp.is_outlived_by(self))
     }
 
     /// The state of the repository when this was written, from the stamp or else the format's own fields.
@@ -147,7 +185,9 @@ impl Checkpoint {
                 name == "HEAD" || Concept::NoBranch.has(&name.to_lowercase()) || value.starts_with(['[', '<', '{']);
             (!names_nothing).then(|| name.to_owned())
         };
-        (name(FieldKind::Branch), name(FieldKind::Commit))
+        let named = (name(FieldKind::Branch), name(FieldKind::Commit));
+        let is_leftover = self.leftover_stamp().is_some_and(|stamp| named.1.is_none() || stamp.commit == named.1);
+        if is_leftover { (None, None) } else { named }
     }
 }
 

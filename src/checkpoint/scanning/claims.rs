@@ -98,33 +98,23 @@ impl Checkpoint {
         (name_key(self.raw(Span::new(start.min(span.start), span.start))), name_key(self.raw(line.from(span.end))))
     }
 
-    /// Whether its sentence, or the heading above it, says that the thing at `span` has been or will be taken away.
+    /// Whether the words right beside the thing at `span` say what became of it: "Deleted `a`", "`a` (renamed to `b`)".
+    /// "`a`: removed the loop" and "Remove `a`" do not.
     pub fn calls_removed(&self, span: Span) -> bool {
         let line = self.document.line_at(span.start).map_or(span, |line| line.content);
         let start =
             self.text.floor_char_boundary(span.start.saturating_sub(REACH_BYTES)).max(line.start).min(span.start);
-        let before = self.prose_in(Span::new(start, span.start));
-        let after = self
-            .prose_in(line.from(span.end).until(self.text.floor_char_boundary(span.end + REACH_BYTES).min(line.end)));
-        let sentence = format!(
-            "{} {}",
-            before.rsplit(". ").next().unwrap_or_default(),
-            after.split(". ").next().unwrap_or_default()
-        );
-        let points_on = after.trim_start().starts_with('→') || after.trim_start().starts_with("->");
-        points_on
-            || Concept::RemovalWord.is_among(&name_key(&sentence))
-            || Concept::RemovalWord.is_among(&self.heading_above(span))
-    }
-
-    /// Without its code spans, where `delete_user` says nothing about a deletion.
-    fn prose_in(&self, mut span: Span) -> String {
-        let mut prose = String::new();
-        for code in self.document.inlines_in(span).iter().filter(|inline| inline.kind == InlineKind::Code) {
-            prose += self.raw(span.until(code.span.start));
-            span = span.from(code.span.end);
-        }
-        prose + self.raw(span)
+        let end = self.text.floor_char_boundary(span.end + REACH_BYTES).min(line.end);
+        let before = self.raw(Span::new(start, span.start));
+        let after = self.raw(line.from(span.end).until(end)).trim_start_matches(['`', '*', ' ', '(', ':', '—', '-']);
+        let word_before = name_key(before).rsplit(' ').next().unwrap_or_default().to_owned();
+        let remark = name_key(after.split(['.', ',', ';', ')', '`']).next().unwrap_or_default());
+        let remark = ["was ", "is ", "has been "].iter().find_map(|verb| remark.strip_prefix(verb)).unwrap_or(&remark);
+        let goes_on =
+            |rest: &str| ["", "to", "into", "by", "in"].contains(&rest.trim().split(' ').next().unwrap_or_default());
+        after.starts_with(['→', '>'])
+            || (Concept::RemovalWord.has(&word_before) && !before.trim_end_matches([' ', '`']).ends_with('.'))
+            || Concept::RemovalWord.strip_from(remark).is_some_and(goes_on)
     }
 
     /// As a `name_key`; not the file's title.

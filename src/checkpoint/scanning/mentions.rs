@@ -353,6 +353,45 @@ impl Checkpoint {
         };
         sections.flat_map(|section| self.top_items(section)).filter_map(mention).collect()
     }
+
+    /// Bare names of files, and what may be a folder. Only git's evidence that such a one existed makes it a path.
+    pub fn possible_paths(&self) -> Vec<PathMention> {
+        let lines = self.document.lines_in(self.own_text()).iter();
+        let lines = lines.filter(|line| line.is_prose() && !self.log.is_earlier(line.span.start));
+        let words =
+            lines.flat_map(|line| self.raw(line.content).split(|c| breaks_word(c) || "`*()[]\"',;".contains(c)));
+        let (finder, known) =
+            (Finder { checkpoint: self, text: &self.text, paths: Vec::new() }, &self.mentions().paths);
+        let mention = |word: &str| {
+            let path = split_location(finder.unwrapped(Span::locate(&self.text, word)).of(&self.text)).0;
+            let span = Span::locate(&self.text, path);
+            let is_known = known
+                .get(known.partition_point(|other| other.span.end <= span.start))
+                .is_some_and(|other| other.span.overlaps(span));
+            let is_name = has_extension(path)
+                || has_separator(path)
+                || (path.ends_with("file") && path.starts_with(char::is_uppercase));
+            (is_name && !is_known && !is_absolute(path) && is_plausible(path) && !self.is_private(span.start)).then(
+                || PathMention {
+                    span,
+                    path: path.replace('\\', "/").trim_end_matches('/').to_owned(),
+                    line: None,
+                    role: self.role_at(span.start),
+                    is_link: false,
+                    leads: false,
+                },
+            )
+        };
+        words.filter(|word| word.contains(['.', '/']) || word.ends_with("file")).filter_map(mention).collect()
+    }
+
+    /// The `#part` behind a path.
+    pub fn fragment_of(&self, mention: &PathMention) -> Option<Span> {
+        let rest = self.raw(Span::all(&self.text).from(mention.span.end)).strip_prefix('#')?;
+        let name = rest.split(|c: char| !(c.is_alphanumeric() || "-_%".contains(c))).next()?;
+        (!name.is_empty()).then(|| Span::locate(&self.text, name))
+    }
+
     /// Other ways to read a mention whose spaces may or may not belong to the path.
     pub fn other_readings(&self, mention: &PathMention) -> Vec<String> {
         let text = &self.text;

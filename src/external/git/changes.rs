@@ -2,6 +2,7 @@
 
 use super::Git;
 use super::command::{Question, literal};
+use super::files::are_other_modes;
 use crate::external::Answer;
 use std::collections::HashSet;
 
@@ -18,6 +19,8 @@ pub struct TreeChange {
     pub from: Option<String>,
     pub old: Option<String>,
     pub new: Option<String>,
+    /// It has become executable, or ceased to be.
+    pub has_other_mode: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -53,7 +56,14 @@ fn change<'a>(line: &str, paths: &mut impl Iterator<Item = &'a str>) -> Option<T
     let blobs = words.get(words.len() / 2..)?;
     let blob = |id: &&str| id.contains(|digit| digit != '0').then(|| (*id).to_owned());
     let from = if status.starts_with('R') && blobs.len() == 2 { paths.next().map(str::to_owned) } else { None };
-    Some(TreeChange { path: paths.next()?.to_owned(), from, old: blob(blobs.first()?), new: blob(blobs.last()?) })
+    let has_other_mode = matches!(words, [old, new, _, _] if are_other_modes(old.trim_start_matches(':'), new));
+    Some(TreeChange {
+        path: paths.next()?.to_owned(),
+        from,
+        has_other_mode,
+        old: blob(blobs.first()?),
+        new: blob(blobs.last()?),
+    })
 }
 
 /// Changes before the first commit's header go to a commit without an id.
@@ -94,7 +104,8 @@ impl Git {
 
     /// Files that changed as they moved are paired only among `limit` of them, since that takes its square.
     pub fn renames(&self, old: &str, new: &str, limit: usize) -> Answer<Vec<TreeChange>> {
-        let options = ["diff-tree", "-M", &format!("-l{limit}"), "--diff-filter=R"];
+        let likeness = if self.is_partial()? { "-M100%" } else { "-M" };
+        let options = ["diff-tree", likeness, &format!("-l{limit}"), "--diff-filter=R"];
         let found = self.commits(&[&options, &RAW, &[old, new, "--"]], String::new())?;
         Ok(found.into_iter().flat_map(|commit| commit.changes).collect())
     }
@@ -153,7 +164,11 @@ impl Git {
     }
 
     /// The lines that one commit adds and removes against another, without their positions.
+    /// In a partial clone, the blobs before and after stand for them.
     pub fn patch(&self, old: &str, new: &str) -> Answer<String> {
+        if self.is_partial()? {
+            return self.text(&["diff-tree", "-r", "--raw", "--no-renames", old, new, "--"]);
+        }
         let patch = self.text(&["diff-tree", "-r", "-p", "-U0", "--no-renames", old, new, "--"])?;
         let is_position = |line: &&str| line.starts_with("@@") || line.starts_with("index ");
         Ok(patch.split_inclusive('\n').filter(|line| !is_position(line)).collect())

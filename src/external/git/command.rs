@@ -103,9 +103,27 @@ impl Git {
         Ok(remotes.into_iter().map(|(_, address)| address.as_str()).collect())
     }
 
+    /// A partial clone lacks the contents of files that were never checked out, and we fetch nothing.
+    pub fn is_partial(&self) -> Answer<bool> {
+        Ok(self.settings()?.iter().any(|(key, value)| key.ends_with(".promisor") && value == "true"))
+    }
+
+    pub fn is_sparse(&self) -> Answer<bool> {
+        Ok(self.setting("core.sparsecheckout")?.last() == Some(&"true"))
+    }
+
+    pub(super) fn has_filters(&self) -> Answer<bool> {
+        Ok(self.settings()?.iter().any(|(key, _)| key.starts_with("filter.")))
+    }
+
     fn settings(&self) -> Answer<&[(String, String)]> {
         let read = || {
-            let arguments = &["config", "--null", "--get-regexp", r"^(filter\.|core\.bare$|remote\..*\.(url|fetch)$)"];
+            let arguments = &[
+                "config",
+                "--null",
+                "--get-regexp",
+                r"^(filter\.|core\.(bare|sparsecheckout)$|remote\..*\.(url|fetch|promisor)$)",
+            ];
             let listed = self.run(self.command(), Question { arguments, may_say_no: true, ..Question::default() })?;
             let listed = String::from_utf8(listed.unwrap_or_default())
                 .map_err(|_| self.fail("its configuration has a filter that is not UTF-8"))?;

@@ -161,7 +161,6 @@ fn items(news: &[New], indent: &str, marker: &str, has_box: bool) -> String {
 fn insert(checkpoint: &Checkpoint, place: Place, news: &[New]) -> Checkpoint {
     let (role, format) = (place.role, &checkpoint.format);
     let section = section_for(checkpoint, place.part, place.alias);
-    let steps = section.filter(|_| role == Role::Next && format.is_lenient).map(|section| checkpoint.steps_of(section));
     let is_numbered = role == Role::Next && format.storage.as_ref().is_some_and(|storage| storage.numbers_steps);
     let as_list = |news: &[New]| items(news, "", if is_numbered { "0." } else { "-" }, false);
     let as_paragraphs =
@@ -173,14 +172,6 @@ fn insert(checkpoint: &Checkpoint, place: Place, news: &[New]) -> Checkpoint {
     };
     if news.is_empty() {
         return checkpoint.edited(&[]);
-    }
-    // Where unticked boxes are all the steps that a file has, a list elsewhere would hide them.
-    if role == Role::Next
-        && format.is_lenient
-        && steps.as_ref().is_none_or(Vec::is_empty)
-        && let Some(edit) = last_box(checkpoint).and_then(after)
-    {
-        return checkpoint.edited(&[edit]);
     }
     let Some(section) = section.filter(|section| !is_unwritten(checkpoint, section)) else {
         // Other readers of a briefing take its plan for a bare path.
@@ -194,7 +185,8 @@ fn insert(checkpoint: &Checkpoint, place: Place, news: &[New]) -> Checkpoint {
         checkpoint.next_steps().into_iter().rfind(|step| role == Role::Next && section.body.contains(step.span.start));
     let end = last_step.filter(|_| opening.is_empty()).map_or(opening.end, |step| step.span.end);
     let last_item = checkpoint.top_items(section).take_while(|item| item.span.start < end).last();
-    let titles = if steps.is_some() { checkpoint.titled_steps_with_done(section) } else { Vec::new() };
+    let has_titles = role == Role::Next && format.is_lenient;
+    let titles = if has_titles { checkpoint.titled_steps_with_done(section) } else { Vec::new() };
     let is_read_as_a_list = matches!(role, Role::Next | Role::Blocked | Role::Done | Role::Plans | Role::Debt);
     let paragraphs = if is_read_as_a_list { checkpoint.blocks(section) } else { Vec::new() };
     let listed = |entries: &[Entry]| {
@@ -207,26 +199,14 @@ fn insert(checkpoint: &Checkpoint, place: Place, news: &[New]) -> Checkpoint {
         edit
     } else if opening != written {
         checkpoint.insert_block(opening.end, &as_list(news))
-    } else if last_item.is_some() || !is_read_as_a_list {
+    } else if last_item.is_some() || paragraphs.is_empty() {
         checkpoint.append_to(section, &as_list(news))
-    } else if paragraphs.is_empty() {
-        // A lone command counts as a step only until there is a list.
-        checkpoint.append_to(section, &as_list(&listed(&steps.unwrap_or_default())))
     } else if section.style == Style::Label {
         checkpoint.replace_body(section, &as_list(&listed(&paragraphs)))
     } else {
         checkpoint.append_to(section, &as_paragraphs())
     };
     checkpoint.edited(&[edit])
-}
-
-/// The outermost item around the last unticked box that is read as a step.
-fn last_box(checkpoint: &Checkpoint) -> Option<&Item> {
-    let last =
-        checkpoint.next_steps().pop().filter(|step| checkpoint.role_at(step.content.start) != Some(Role::Next))?;
-    let item = checkpoint.document.item_of(checkpoint.document.line_at(last.content.start)?)?;
-    let around = std::iter::successors(Some(item), |item| checkpoint.document.items.get(item.parent?));
-    around.take_while(|item| item.checked.is_some()).last()
 }
 
 /// Numbered headings or bold lines, like `last`.

@@ -30,10 +30,17 @@ pub fn end_named(
     warnings: &mut Vec<String>,
 ) -> Result<Checkpoint> {
     let mut steps = open_entries(&checkpoint, Role::Next);
-    // What is nested in a step is named only if no step fits.
+    // What is nested in a step, or has a box somewhere else, is named only if no step fits.
     let below = steps.iter().flat_map(|step| checkpoint.document.items_in(step.span.from(step.content.start + 1)));
+    let boxes = checkpoint.document.items.iter().filter(|item| {
+        let start = item.content.start;
+        checkpoint.format.is_lenient
+            && item.checked == Some(false)
+            && checkpoint.role_at(start) != Some(Role::Next)
+            && !checkpoint.log.is_earlier(start)
+    });
     let mut nested: Vec<Entry> =
-        below.map(|item| checkpoint.item_entry(item)).filter(|entry| !entry.is_resolved).collect();
+        below.chain(boxes).map(|item| checkpoint.item_entry(item)).filter(|entry| !entry.is_resolved).collect();
     let mut ended: Vec<(Entry, Ending)> = Vec::new();
     let mut close = |done: &mut String| {
         if let Some(step) = naming::step_by_number(&steps, numbered, done) {
@@ -79,7 +86,7 @@ pub fn end_named(
     }
     if !amendment.drop.is_empty() {
         let step_count = steps.len();
-        // So is a prohibition that `resume` has found in some other section.
+        // So is a constraint under a heading that the format does not have.
         nested.extend(checkpoint.constraints());
         steps.extend(OPEN_ROLES.iter().skip(1).flat_map(|role| open_entries(&checkpoint, *role)));
         for part in &amendment.drop {
@@ -136,8 +143,7 @@ pub fn end_all(checkpoint: Checkpoint, role: Role, removed: &mut Vec<String>) ->
         .sections_of(role)
         .into_iter()
         .filter(|section| !checkpoint.is_status(section) && checkpoint.has_text(section));
-    let named = sections.filter(|section| checkpoint.spec(section).is_some_and(|spec| !spec.is_fallback));
-    let edits: Vec<Edit> = named.map(|section| checkpoint.replace_body(section, "None")).collect();
+    let edits: Vec<Edit> = sections.map(|section| checkpoint.replace_body(section, "None")).collect();
     replacing::applied(&checkpoint, &edits, removed)
 }
 
@@ -153,8 +159,8 @@ pub fn make_room(checkpoint: Checkpoint, part: &Part, role: Role, removed: &mut 
     let is_given = |text: &str| given.contains(&values::identity(text.trim_start_matches("TODO: ")));
     let mut taken = Vec::new();
     let sections: Vec<_> = part.pieces.iter().filter_map(|(alias, _)| section_for(&checkpoint, part, *alias)).collect();
-    // Steps may be boxes anywhere, or stand in two sections. A history keeps track of its debt.
-    let is_scattered = checkpoint.are_steps_guessed() || repeating_section(&checkpoint).is_some();
+    // Steps may stand in two sections. A history keeps track of its debt.
+    let is_scattered = checkpoint.why_no_steps().is_some() || repeating_section(&checkpoint).is_some();
     let emptied = if role == Role::Debt || (role == Role::Next && is_scattered) {
         let mut all = open_entries(&checkpoint, role);
         all.retain(|entry| !checkpoint.format.is_chain() || !is_given(&entry.text));

@@ -11,7 +11,11 @@ use crate::syntax::name_key;
 /// The section that takes text which came under one of a declared part's names.
 pub fn section_for<'a>(checkpoint: &'a Checkpoint, part: &Part, alias: usize) -> Option<&'a Section> {
     let is_place = |section: &&Section| section.style != Style::Continued && !checkpoint.is_status(section);
-    let own: Vec<&Section> = checkpoint.sections.iter().filter(is_place).filter(|own| own.spec == part.spec).collect();
+    let candidates = match part.role(&checkpoint.format) {
+        Some(role) => checkpoint.sections_of(role),
+        None => checkpoint.sections.iter().collect(),
+    };
+    let own: Vec<&Section> = candidates.into_iter().filter(is_place).filter(|own| own.spec == part.spec).collect();
     // Questions are not steps, though one section may hold both.
     let holds_questions = |section: &Section| {
         section.role == Some(Role::Next) && Concept::QuestionsHeading.has(&name_key(checkpoint.raw(section.name)))
@@ -23,11 +27,8 @@ pub fn section_for<'a>(checkpoint: &'a Checkpoint, part: &Part, alias: usize) ->
     if other_name.is_some() || !checkpoint.format.is_lenient {
         return other_name;
     }
-    // A roadmap that stands for the steps would be hidden by a new section of steps.
-    let role = part.role(&checkpoint.format)?;
-    checkpoint.sections_of(role).into_iter().filter(is_place).find(|section| {
-        checkpoint.spec(section).is_some_and(|spec| !spec.is_prose && (!spec.is_fallback || role == Role::Next))
-    })
+    let sections = checkpoint.sections_of(part.role(&checkpoint.format)?);
+    sections.into_iter().filter(is_place).find(|section| checkpoint.spec(section).is_some_and(|spec| !spec.is_prose))
 }
 
 /// The name for a section that the file lacks. Beside its other half, it goes by a name of its own.

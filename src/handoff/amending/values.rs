@@ -1,6 +1,6 @@
 //! Plain texts as Markdown that reads back as those texts.
 
-use crate::checkpoint::{OPEN_COMMENT, is_bookkeeping_label, is_marked_done, is_warning};
+use crate::checkpoint::{OPEN_COMMENT, is_bookkeeping_label, is_marked_done};
 use crate::formats::{Format, Role};
 use crate::syntax::{TEXT_COMMENT, escape, fence, label, list_marker, name_key, secrets};
 use crate::text::Span;
@@ -22,12 +22,8 @@ fn reads_as_label(content: &str, format: &Format) -> bool {
 /// Puts a comment behind each line whose words a reader would take for more than text.
 fn guarded(markdown: &str, value: &str, role: Role, format: &Format) -> String {
     let can_be_resolved = matches!(role, Role::Next | Role::Blocked | Role::Debt | Role::Constraints | Role::Plans);
-    // Among steps a reader looks for no labels, and it shows no step or blocker as a warning.
+    // Among steps a reader looks for no labels.
     let has_labels = !matches!(role, Role::Next | Role::Debt);
-    let is_private = role == Role::Notes && format.is_native;
-    let is_warning = !matches!(role, Role::Next | Role::Blocked | Role::Constraints)
-        && !is_private
-        && value.lines().chain([identity(value).as_str()]).any(is_warning);
     let mut is_code = false;
     let mut lines = Vec::new();
     for line in markdown.split('\n') {
@@ -35,7 +31,7 @@ fn guarded(markdown: &str, value: &str, role: Role, format: &Format) -> String {
         is_code ^= fence(&line).is_some();
         let content = list_marker(line.trim_start()).map_or(line.as_str(), |(_, content)| content).trim_start();
         let is_text = !is_code && !content.is_empty() && fence(content).is_none();
-        if is_text && (is_warning || (has_labels && reads_as_label(content, format))) {
+        if is_text && has_labels && reads_as_label(content, format) {
             line += &format!(" {TEXT_COMMENT}");
         }
         if lines.is_empty() && can_be_resolved && is_marked_done(&identity(value)) {

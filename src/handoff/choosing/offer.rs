@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::checkpoint::{Checkpoint, Schema, placeholders};
+use crate::checkpoint::{Checkpoint, Schema, is_generic_title, placeholders};
 use crate::evidence::Clues;
 use crate::formats::{FieldKind, Format, Role};
 use crate::handoff::moves::moved_to;
@@ -99,16 +99,23 @@ pub fn task_name(project: &Project, file: &File) -> Option<String> {
     topic_of(project, file).or_else(by_goal)
 }
 
-/// `None` for a draft's placeholder.
+/// `None` for a draft's placeholder, and for a title that says nothing about the work.
 pub fn goal_of(checkpoint: &Checkpoint) -> Option<String> {
-    let (first_line, span) =
-        checkpoint.goal().filter(|(_, span)| !placeholders::is_only_placeholder(checkpoint, *span))?;
+    let (first_line, span) = checkpoint.goal()?;
+    if placeholders::is_only_placeholder(checkpoint, span)
+        || (checkpoint.title() == Some(span) && is_generic_title(&first_line))
+    {
+        return None;
+    }
     let section = checkpoint.section_at(span.start).filter(|section| section.role == Some(Role::Goal));
     Some(section.map_or(first_line, |section| checkpoint.shown(section.body.from(span.start)).to_owned()))
 }
 
 fn is_draft(checkpoint: &Checkpoint) -> bool {
-    let has_goal = checkpoint.goal().is_some_and(|(_, span)| !placeholders::is_only_placeholder(checkpoint, span));
+    // A file in someone's own words has no section that we could find empty.
+    let has_goal = goal_of(checkpoint).is_some()
+        || (checkpoint.format.is_free_form
+            && checkpoint.sections.iter().any(|section| section.role.is_none() && checkpoint.has_text(section)));
     let is_titled_template = checkpoint.format.is_lenient
         && !placeholders::find(checkpoint).is_empty()
         && [Role::Goal, Role::State, Role::Done].into_iter().all(|role| checkpoint.entries(role).is_empty());

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::{Body, Content, ContentField, ContentSection};
 use crate::checkpoint::migration::as_body;
-use crate::checkpoint::{Checkpoint, Style};
-use crate::formats::{FieldKind, Format, is_generic_word};
-use crate::syntax::{Field, LineKind, name_key};
+use crate::checkpoint::{Checkpoint, Style, is_generic_title};
+use crate::formats::{FieldKind, Format};
+use crate::syntax::{Field, LineKind};
 use crate::text::{Edit, Span, apply_edits, whole_lines, with_line_ending};
 
 /// Everything that `source` says, but for its stamp.
@@ -31,7 +31,7 @@ pub fn extract(source: &Checkpoint) -> Content {
     let title = source.title().map(|title| source.raw(title).to_owned());
     let fields = header_fields(source);
     Content {
-        title: title.filter(|title| !name_key(title).split(' ').all(is_generic_word)),
+        title: title.filter(|title| !is_generic_title(title)),
         goal: source.goal().map(|(goal, _)| goal),
         fields: fields.map(|field| content_field(source, field)).collect(),
         loose: loose.filter(|text| text.contains(char::is_alphanumeric)).collect(),

@@ -92,7 +92,7 @@ fn place_field(field: &ContentField, format: &Format, parts: &mut Parts) {
                 | FieldKind::Commit
         )
     ) || (!format.labelled_fields
-        && ["saved", "branch", "commit", "uncommitted", "checkpoint", "slug"].contains(&key.as_str()));
+        && ["saved", "branch", "commit", "uncommitted", "fingerprints", "checkpoint", "slug"].contains(&key.as_str()));
     if is_supplied || (field.value.is_empty() && !format.labelled_fields) {
         return;
     }

@@ -1,11 +1,9 @@
 //! A checkpoint that an agent has written with its own tools.
 
-use std::collections::HashSet;
-
-use crate::checkpoint::says_none;
+use crate::evidence::Source;
+use crate::handoff::claim_ages::with_fingerprints;
 use crate::handoff::commit::note_write;
 use crate::handoff::{Project, setting_aside, uses};
-use crate::text::Span;
 use crate::workspace::{Cause, Error, File, Result, decoded};
 
 /// Keeps the text that a checkpoint has now as a version, so that `restore` can bring it back.
@@ -35,42 +33,34 @@ pub fn adopt(project: &Project, file: &File, is_by_caller: bool) -> Result<()> {
         uses::note_save_by_another(&own, file);
     }
     // What a small edit leaves standing is as old as it was, so the baseline stays.
-    let problem = match earlier.filter(|earlier| earlier.stamp().is_some() && is_small_edit(earlier, file)) {
-        Some(earlier) => {
-            let kept = earlier.kept_stamp().or_else(|| earlier.stamp().filter(|_| file.stamp().is_none()));
-            kept.map_or(Ok(()), |stamp| project.workspace.keep_stamp(file, &stamp))?;
-            None
-        }
-        None => {
-            let stamping = own.stamping();
-            project.workspace.keep_stamp(file, &own.placed(stamping.stamp.clone(), file.location.is_detached()))?;
-            own.record_uncommitted(&stamping, file)
-        }
-    };
+    let is_small_edit = earlier.as_ref().is_some_and(|earlier| {
+        !file.checkpoint.wording().rewrites(&earlier.checkpoint.wording().sample())
+            && earlier.checkpoint.written_time() == file.checkpoint.written_time()
+    });
+    let has_baseline = || file.stamp().is_some() || project.evidence.date(file, project.now).source == Source::Commit;
+    let mut problem = None;
+    if !(is_small_edit && has_baseline() || file.first_seen().is_some()) {
+        let stamping = own.stamping();
+        let stamp = own.placed(stamping.stamp.clone(), file.location.is_detached());
+        let origin_of = |role| {
+            let earlier =
+                earlier.as_ref().filter(|earlier| earlier.checkpoint.sum_of(role) == file.checkpoint.sum_of(role));
+            own.origin_in(earlier?, role)
+        };
+        project.workspace.keep_stamp(file, &with_fingerprints(&stamp, &file.checkpoint, origin_of))?;
+        problem = own.record_uncommitted(&stamping, file);
+    }
     setting_aside::keep_spare_copy(project, &file.location)?;
     problem.map_or(Ok(()), |problem| Err(Error::Refused(problem)))
 }
 
-/// The file as it was last kept.
-fn earlier_text(project: &Project, file: &File) -> Option<File> {
-    let bytes = project.workspace.versions(file.path()).first()?.bytes()?;
-    Some(file.with_text(decoded(&bytes, file.path()).ok()?.0))
-}
-
-/// Over half of its words stood there before, and its author has not dated it anew.
-fn is_small_edit(earlier: &File, file: &File) -> bool {
-    let words = |file: &File| {
-        let start = file.checkpoint.sections.first().map_or(0, |section| section.body.start);
-        let text = Span::all(&file.checkpoint.text).from(start).of(&file.checkpoint.text);
-        // Headings, tags and comments are the format's, and say nothing of the work.
-        let lines = text.lines().filter(|line| !line.starts_with(['#', '<']) && !says_none(line));
-        lines
-            .flat_map(str::split_whitespace)
-            .filter(|word| word.contains(char::is_alphanumeric))
-            .map(str::to_owned)
-            .collect::<Vec<_>>()
+/// The file as it was last kept, or else as it is committed.
+pub(super) fn earlier_text(project: &Project, file: &File) -> Option<File> {
+    let kept = project.workspace.versions(file.path()).first().and_then(|version| version.bytes());
+    let committed = || {
+        let repository = project.evidence.repository(&file.root)?;
+        let name = format!("HEAD:{}", repository.name_of(file.path())?);
+        repository.git.read_objects(&[name], |_, content| content.to_vec()).ok()?.pop()?
     };
-    let (old, new): (HashSet<String>, _) = (words(earlier).into_iter().collect(), words(file));
-    let kept = new.iter().filter(|word| old.contains(*word)).count();
-    kept * 2 > new.len() && earlier.checkpoint.written_time() == file.checkpoint.written_time()
+    Some(file.with_text(decoded(&kept.or_else(committed)?, file.path()).ok()?.0))
 }

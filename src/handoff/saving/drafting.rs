@@ -5,9 +5,10 @@ use std::sync::Arc;
 use super::header::{self, Slots};
 use super::status::Progress;
 use super::{Start, Target, Writing, blank, changed_files, paths, storage_of};
-use crate::checkpoint::{Checkpoint, Stamp, debt};
+use crate::checkpoint::{CLAIM_ROLES, Checkpoint, Stamp, debt};
 use crate::formats::{FieldKind, Format, Role};
 use crate::handoff::amending::amend;
+use crate::handoff::claim_ages::with_fingerprints;
 use crate::handoff::content::{Body, Parts, render};
 use crate::handoff::{Amendment, Project};
 use crate::text::{Edit, Span};
@@ -65,6 +66,8 @@ pub fn draft(project: &Project, target: &Target, writing: &Writing, stamp: &Stam
         checkpoint = changed_files::without_list(checkpoint);
     }
 
+    let rewritten: Vec<Role> =
+        CLAIM_ROLES.iter().map(|(role, _)| *role).filter(|role| parts.of_role(format, *role).is_some()).collect();
     let numbered = base.map(|file| project.numbered_steps(file)).unwrap_or_default();
     let amended = amend(checkpoint, parts, &writing.amendment, &numbered, &project.now.format("%Y-%m-%d").to_string())?;
     let mut checkpoint = amended.checkpoint;
@@ -84,7 +87,13 @@ pub fn draft(project: &Project, target: &Target, writing: &Writing, stamp: &Stam
     if format.section_for(Role::Servers).is_some() && writing.inherited.is_none() {
         checkpoint = project.with_running_servers(checkpoint, &mut warnings);
     }
-    checkpoint = checkpoint.stamped(stamp);
+    let origin_of = |role| match (&writing.inherited, base) {
+        (Some(copied), _) => copied.stamp.fingerprints.claim(role)?.origin.clone(),
+        (None, Some(base)) if !rewritten.contains(&role) => project.origin_in(base, role),
+        (None, _) => None,
+    };
+    let stamp = with_fingerprints(stamp, &checkpoint, origin_of);
+    checkpoint = checkpoint.stamped(&stamp);
     if writing.is_closed {
         checkpoint = checkpoint.closed(project.now);
     }

@@ -1,10 +1,14 @@
 //! What a save records of the repository.
 
+use std::path::PathBuf;
+
 use crate::checkpoint::{Stamp, UncommittedCount};
-use crate::evidence::Uncommitted;
+use crate::evidence::{Source, Uncommitted};
 use crate::handoff::Project;
 use crate::handoff::drift::existing_named_files;
 use crate::workspace::{File, Resolver, project_identity};
+
+const NAMED_FILES: usize = 5;
 
 #[derive(Clone)]
 pub struct Stamping {
@@ -22,6 +26,7 @@ impl Project<'_> {
         if let Ok(head) = repository.head() {
             (stamp.branch, stamp.commit) = (head.branch.clone(), head.commit.clone());
             if let Ok(files) = Uncommitted::now(self.workspace, &repository) {
+                stamp.fingerprints.work = files.as_work();
                 (stamp.uncommitted, uncommitted) = (UncommittedCount::Files(files.files.len()), files);
             }
         }
@@ -57,6 +62,32 @@ impl Project<'_> {
         }
     }
 
+    /// A save that builds on `before` moves the baseline, after which no `resume` can tell of work that was lost.
+    pub(super) fn lost_work_warning(&self, before: &File) -> Option<String> {
+        let subject = self.evidence.baseline(self.workspace, before, self.now).1?;
+        subject.recorded_work().filter(|work| !work.files.is_empty())?;
+        let files = subject.files_since().ok()?;
+        let mut lost = subject.lost_work(&files, &subject.commits_since().ok()?).ok()?;
+        let renames = subject.renames_since(&files).ok().filter(|_| !lost.paths.is_empty())?;
+        lost.paths.retain(|path| !renames.contains_key(path));
+        let more = lost.paths.split_off(lost.paths.len().min(NAMED_FILES)).len();
+        let more = if more > 0 { format!(" and {more} more") } else { String::new() };
+        let stash = if lost.has_stash { "; `git stash list` may show it" } else { "" };
+        (!lost.paths.is_empty())
+            .then(|| format!("uncommitted work of the last save was lost, in {}{more}{stash}", lost.paths.join(", ")))
+    }
+
+    /// Where only its time dates a file, that time is remembered, since a mended typo or a popped stash renews it.
+    pub fn note_file_time(&self, file: &File) {
+        let dating = self.evidence.date(file, self.now);
+        if let (Source::FileTime, Some(time), None) = (dating.source, dating.time, file.first_seen())
+            && !self.evidence.was_in_git_before(file)
+        {
+            // Without the record, the file's own time serves.
+            _ = self.workspace.keep_first_seen(file, time);
+        }
+    }
+
     /// Gives a warning if it cannot; the checkpoint is worth saving without it.
     pub(super) fn record_uncommitted(&self, stamping: &Stamping, file: &File) -> Option<String> {
         let (repository, mut work) = (self.repository()?, stamping.uncommitted.clone());
@@ -65,12 +96,15 @@ impl Project<'_> {
             return None;
         }
         let named = existing_named_files(file, &Resolver::new(self.workspace, file)).into_iter();
+        let is_nested =
+            |path: &PathBuf| work.nested.iter().any(|folder| path.starts_with(repository.root().join(folder)));
         work.ignored.extend(
             named
-                .filter(|path| self.workspace.ignored_part(repository.root(), path).is_some())
+                .filter(|path| self.workspace.ignored_part(repository.root(), path).is_some() || is_nested(path))
                 .filter_map(|path| repository.name_of(&path)),
         );
-        if work.files.is_empty() && work.ignored.is_empty() {
+        work.stash = repository.newest_stash().ok().flatten();
+        if work == Uncommitted::default() {
             return None;
         }
         let error = work.store(self.workspace, &repository, file.path(), &stamping.stamp).err()?;

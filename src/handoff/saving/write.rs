@@ -1,11 +1,13 @@
 //! Saving, stamping and closing, each as one commit.
 
+use super::adopting::earlier_text;
 use super::drafting::draft;
 use super::stamping::Stamping;
 use super::status::Progress;
 use super::{Start, Target, Writing, Written, header};
 use crate::checkpoint::Stamp;
 use crate::formats::FieldKind;
+use crate::handoff::claim_ages::with_fingerprints;
 use crate::handoff::commit::{Change, Committed, commit, refuse_changed, rewrite};
 use crate::handoff::{Destination, Project, filed_under, note_move, setting_aside, uses};
 use crate::syntax::Parser;
@@ -71,6 +73,9 @@ pub fn write(project: &Project, writing: &Writing, resolve: impl Fn() -> Result<
     written.backup.take_if(|_| draft.removed.is_empty() && !replaces_all && !is_of_latest);
     written.warnings.splice(..0, draft.warnings);
     if writing.inherited.is_none() {
+        if let Start::Itself(before) | Start::After(before) = &target.start {
+            written.warnings.extend(project.lost_work_warning(before));
+        }
         uses::note_save(project, &written.file);
     }
     if let Start::After(original) = &target.start
@@ -105,13 +110,17 @@ pub fn restamp(project: &Project, file: &File) -> Result<Written> {
     let checkpoint = file.checkpoint.edited(&[]);
     // In a chain, the date and the time are those of the file's name.
     let checkpoint = if file.format().is_chain() { checkpoint } else { header::dated(checkpoint, &stamp) };
+    let earlier = earlier_text(project, file);
+    let stamp = with_fingerprints(&stamp, &checkpoint, |role| project.origin_before_edit(file, earlier.as_ref(), role));
     let (text, destination) = (checkpoint.stamped(&stamp).text, Destination::of(file));
     let transform = |(), stored: &Stored| {
         let (_, encoding) = decoded(stored.bytes().unwrap_or_default(), file.path()).unwrap_or_default();
         Ok((change(&file.location, &text, encoding, Cause::Stamped)?, ()))
     };
+    let lost = project.lost_work_warning(file);
     let (committed, ()) = commit(project, || Ok((destination.clone(), ())), transform)?;
-    let written = recorded(project, committed, &destination, &stamping)?;
+    let mut written = recorded(project, committed, &destination, &stamping)?;
+    written.warnings.extend(lost);
     uses::note_save(project, &written.file);
     Ok(Written { backup: None, ..written })
 }

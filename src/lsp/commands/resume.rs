@@ -17,7 +17,7 @@ fn subject(resumption: &Resumption) -> String {
 }
 
 fn gist(resumption: &Resumption) -> String {
-    let step = resumption.summary.next.first().map(|step| format!(" · Next: {step}")).unwrap_or_default();
+    let step = resumption.summary.step_names.first().map(|step| format!(" · Next: {step}")).unwrap_or_default();
     format!("Goal: {}{step}", resumption.summary.goal.as_deref().unwrap_or("none is written"))
 }
 

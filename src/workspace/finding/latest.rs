@@ -121,7 +121,14 @@ impl Workspace {
             return None;
         }
         let history = self.history_of(file)?;
-        let has_new_text = disk::read_text(&path).is_ok_and(|(text, _)| text == file.checkpoint.text);
+        // An editor has written the copy, and its text now goes to the file with a new stamp.
+        let stamp = file.checkpoint.written_stamp().map(|(stamp, _)| stamp);
+        let is_new_text = |text: String| {
+            text == file.checkpoint.text
+                || stamp
+                    .is_some_and(|stamp| file.with_text(text).checkpoint.stamped(&stamp).text == file.checkpoint.text)
+        };
+        let has_new_text = disk::read_text(&path).is_ok_and(|(text, _)| is_new_text(text));
         (has_new_text || self.latest(&history) == Latest::Names(file.location.file_name().to_owned())).then_some(path)
     }
 

@@ -6,13 +6,17 @@ use std::path::{Path, PathBuf};
 use super::identity::{Store, create_private, write_atomically};
 use super::released;
 use super::shelves::*;
-use crate::checkpoint::{Checkpoint, Stamp};
+use crate::checkpoint::{Checkpoint, Stamp, Work};
+use crate::syntax::date::DateTime;
 use crate::text::fingerprint;
 use crate::workspace::{Error, File, Result, Workspace, staging};
 
+const SEEN: &str = "seen ";
+
 #[derive(Clone, Copy)]
 pub enum Record<'a> {
-    /// The stamp of a text that an agent wrote itself, so that the file can stay as it was written.
+    /// The stamp of a text that an agent wrote itself, so that the file can stay as it was written. Or else the time
+    /// that the file had when it was first resumed.
     Stamp(&'a Path),
     /// That the next save of this file is to start blank.
     Discarded(&'a Path),
@@ -48,7 +52,9 @@ impl Store {
             Record::LastWrite(worktree) => of_file(LAST_WRITES, worktree),
             Record::Uncommitted { checkpoint, stamp } => {
                 let (time, commit) = (stamp.time.timestamp(), stamp.commit.as_deref().unwrap_or_default());
-                let save = format!("{} {time} {commit}", self.first_path(checkpoint).display());
+                let mut save = format!("{} {time} {commit}", self.first_path(checkpoint).display());
+                // Two saves can fall within one second.
+                save.extend(stamp.fingerprints.work.as_ref().map(Work::word));
                 of_worktree(UNCOMMITTED, &fingerprint(save.as_bytes()))
             }
             Record::Comment(key) => {
@@ -121,10 +127,17 @@ impl Store {
 }
 
 impl Workspace {
-    /// It holds for as long as the file has this text.
+    /// It holds until the file is largely rewritten, dated anew or saved.
     pub fn keep_stamp(&self, file: &File, stamp: &Stamp) -> Result<()> {
-        let kept = format!("{}\n{}\n", fingerprint(file.checkpoint.text.as_bytes()), stamp.comment());
+        let text = fingerprint(file.checkpoint.text.as_bytes());
+        let kept = format!("{text}\n{}\n{}\n", stamp.comment(), own_dates(&file.checkpoint));
         self.store(file.folder())?.write(Record::Stamp(file.path()), &kept)
+    }
+
+    /// It holds until the file is largely rewritten.
+    pub fn keep_first_seen(&self, file: &File, time: DateTime) -> Result<()> {
+        let seen = format!("{SEEN}{} {}", time.to_rfc3339(), file.checkpoint.wording().sample());
+        self.store(file.folder())?.write(Record::Stamp(file.path()), &seen)
     }
 
     /// It holds for as long as the file has this text.
@@ -145,11 +158,29 @@ impl Workspace {
     }
 }
 
+/// The stamp and the date in the text itself.
+fn own_dates(checkpoint: &Checkpoint) -> String {
+    let stamp = checkpoint.written_stamp().map(|(stamp, _)| stamp.comment()).unwrap_or_default();
+    let date = checkpoint.written_time().map(|time| time.naive().to_string()).unwrap_or_default();
+    fingerprint((stamp + &date).as_bytes())
+}
+
 impl File {
     pub fn kept_stamp(&self) -> Option<Stamp> {
         let kept = fs::read_to_string(self.location.kept_stamp_path()?).ok()?;
-        let comment = kept.strip_prefix(&fingerprint(self.checkpoint.text.as_bytes()))?;
-        Checkpoint::read(comment, &crate::formats::free_form()).stamp()
+        let mut lines = kept.lines();
+        let (text, comment, dates) = (lines.next()?, lines.next()?, lines.next());
+        let stamp = Checkpoint::read(comment, &crate::formats::free_form()).written_stamp()?.0;
+        let holds = text == fingerprint(self.checkpoint.text.as_bytes())
+            || (dates == Some(&own_dates(&self.checkpoint)) && !stamp.is_outlived_by(&self.checkpoint));
+        holds.then_some(stamp)
+    }
+
+    pub fn first_seen(&self) -> Option<DateTime> {
+        let seen = fs::read_to_string(self.location.kept_stamp_path()?).ok()?;
+        let (time, words) = seen.strip_prefix(SEEN)?.split_once(' ')?;
+        let is_same_text = !self.checkpoint.wording().rewrites(&words.parse().ok()?);
+        DateTime::parse_from_rfc3339(time).ok().filter(|_| is_same_text)
     }
 
     /// One that is kept for this very text is newer than any that the text has carried over.

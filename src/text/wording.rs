@@ -1,0 +1,141 @@
+//! Whether a text is still the one that it was, or has been largely rewritten.
+
+use std::collections::HashSet;
+use std::fmt;
+use std::str::FromStr;
+
+use super::checksum::checksum;
+
+/// With this many, an edit of a fifth of the text is taken for a rewrite about once in a hundred times.
+const SAMPLE_SIZE: usize = 16;
+/// One word that is mended makes three new phrases.
+const LEAST_NEW_PHRASES: usize = 4;
+const MAX_MENDED_WORDS: usize = 2;
+
+/// A hash of each word, and of each two words in a row; in order.
+#[derive(Clone, Debug, Default)]
+pub struct Wording(Vec<u64>);
+
+/// A few phrases of a wording, picked by chance. Short enough for a stamp, and no word can be read from it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Sample {
+    phrases: usize,
+    picked: Vec<u16>,
+}
+
+fn words(line: &str) -> impl Iterator<Item = &str> {
+    line.split_whitespace().filter(|word| word.contains(char::is_alphanumeric))
+}
+
+/// Headings, tags and comments belong to the format, and outlast any rewrite.
+fn own_lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().filter(|line| !line.starts_with(['#', '<']))
+}
+
+/// Spreads the bits, since the order of the hashes decides what is picked.
+fn mixed(hash: u64) -> u64 {
+    (hash ^ (hash >> 32)).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+}
+
+/// Other bits than those which decide the order.
+fn short(hash: u64) -> u16 {
+    (hash >> 24) as u16
+}
+
+fn is_rewrite(shared: usize, phrases: usize) -> bool {
+    shared * 2 <= phrases && phrases.saturating_sub(shared) >= LEAST_NEW_PHRASES
+}
+
+impl Wording {
+    pub fn of_lines<'a>(lines: impl Iterator<Item = &'a str>) -> Self {
+        let mut hashes = Vec::new();
+        for line in lines {
+            let mut previous: Option<u64> = None;
+            for word in words(line).map(|word| mixed(checksum(word.as_bytes()))) {
+                hashes.push(word);
+                hashes.extend(previous.replace(word).map(|previous| mixed(previous.rotate_left(1) ^ word)));
+            }
+        }
+        hashes.sort_unstable();
+        hashes.dedup();
+        Self(hashes)
+    }
+
+    pub fn of_text(text: &str) -> Self {
+        Self::of_lines(own_lines(text))
+    }
+
+    pub fn sample(&self) -> Sample {
+        Sample { phrases: self.0.len(), picked: self.0.iter().take(SAMPLE_SIZE).copied().map(short).collect() }
+    }
+
+    /// An estimate of how many phrases the two have in common.
+    fn shared_with(&self, other: &Sample) -> usize {
+        // What was picked there is among the smallest here too, unless this text is very much longer.
+        let smallest: HashSet<u16> = self.0.iter().take(SAMPLE_SIZE * 64).copied().map(short).collect();
+        let found = other.picked.iter().filter(|picked| smallest.contains(picked)).count();
+        other.phrases.saturating_mul(found) / other.picked.len().max(1)
+    }
+
+    /// Half of it or more is new.
+    pub fn rewrites(&self, earlier: &Sample) -> bool {
+        is_rewrite(self.shared_with(earlier), self.0.len())
+    }
+
+    pub fn is_rewritten_by(&self, later: &Sample) -> bool {
+        is_rewrite(self.shared_with(later), later.phrases)
+    }
+}
+
+/// Only a word or two differ, as by a typo or a renamed file. Another number is news, such as a date or a count.
+pub fn is_mend(old: &str, new: &str) -> bool {
+    let [old, new] = [old, new].map(|text| text.lines().flat_map(words).collect::<HashSet<&str>>());
+    let (gone, added): (Vec<_>, Vec<_>) = (old.difference(&new).collect(), new.difference(&old).collect());
+    let letters = |word: &str| word.replace(|c: char| c.is_ascii_digit(), "");
+    (1..=MAX_MENDED_WORDS).contains(&added.len())
+        && gone.len() == added.len()
+        && added.iter().all(|word| gone.iter().all(|other| letters(word) != letters(other)))
+        && added.iter().all(|word| gone.iter().any(|other| strsim::normalized_damerau_levenshtein(word, other) >= 0.5))
+}
+
+impl fmt::Display for Sample {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{}", self.phrases)?;
+        self.picked.iter().try_for_each(|picked| write!(formatter, ".{picked:x}"))
+    }
+}
+
+impl FromStr for Sample {
+    type Err = std::num::ParseIntError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let mut numbers = text.split('.');
+        let phrases = numbers.next().unwrap_or_default().parse::<u32>()? as usize;
+        Ok(Self { phrases, picked: numbers.map(|number| u16::from_str_radix(number, 16)).collect::<Result<_, _>>()? })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn text(words: std::ops::Range<usize>) -> String {
+        words.map(|number| format!("word{number} ")).collect()
+    }
+
+    #[test]
+    fn a_tenth_is_an_edit_and_most_of_it_a_rewrite() {
+        for start in (0..20_000).step_by(500) {
+            let sample: Sample = Wording::of_text(&text(start..start + 400)).sample().to_string().parse().unwrap();
+            assert!(!Wording::of_text(&text(start + 40..start + 440)).rewrites(&sample));
+            assert!(Wording::of_text(&text(start + 360..start + 760)).rewrites(&sample));
+        }
+    }
+
+    #[test]
+    fn a_typo_never_rewrites_even_the_shortest_text() {
+        assert!(!Wording::of_text("Export all invoices").rewrites(&Wording::of_text("Export al invoices").sample()));
+        assert!(is_mend("Export al invoices", "Export all invoices"));
+        assert!(!is_mend("83 passed", "85 passed") && !is_mend("Add retries", "Add logging"));
+    }
+}
