@@ -18,8 +18,9 @@ pub struct BaselineTextRequest {
 
 #[derive(Serialize)]
 pub struct BaselineText {
-    /// Empty for a file that did not exist then.
+    /// Empty for a file that did not exist then, or was no text.
     pub text: String,
+    pub binary: bool,
 }
 
 pub fn baseline_text(project: &Project, request: &BaselineTextRequest) -> Result<BaselineText> {
@@ -30,5 +31,6 @@ pub fn baseline_text(project: &Project, request: &BaselineTextRequest) -> Result
     let commit = commit.ok_or_else(|| failed(&"the commit is not in this repository"))?;
     let found = repository.git.read_objects(&[format!("{commit}:{name}")], |_, bytes| bytes.to_vec());
     let bytes = found.map_err(|failure| failed(&failure))?.pop().flatten().unwrap_or_default();
-    Ok(BaselineText { text: decode(&bytes).map_err(|cause| failed(&cause))?.0 })
+    let text = decode(&bytes).ok().map(|(text, _)| text);
+    Ok(BaselineText { binary: text.is_none(), text: text.unwrap_or_default() })
 }

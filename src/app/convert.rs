@@ -43,6 +43,8 @@ pub struct Converted {
     pub backup: Option<PathBuf>,
     pub set_aside: Option<SetAside>,
     pub diff: Option<String>,
+    /// The source has private notes, which were left out.
+    pub notes_skipped: bool,
     pub findings: Vec<Placed>,
     pub warnings: Vec<String>,
 }
@@ -94,6 +96,7 @@ pub fn convert(project: &Project, request: &ConvertRequest) -> Result<Converted>
         format: format.id.clone(),
         diff: request.diff.then(|| diff(&environment.display(file.path()), &old(), &file.checkpoint.text)),
         findings,
+        notes_skipped: left_out.is_some(),
         backup: written.backup,
         set_aside: written.set_aside,
         warnings: [Vec::from_iter(left_out), written.warnings, warnings(project, &[])].concat(),

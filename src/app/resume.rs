@@ -190,6 +190,21 @@ pub fn describe(project: &Project, file: &File) -> Resumption {
     result
 }
 
+/// An editor names the file that it shows. Its page still tells whether that is the current one, and what else is open.
+pub fn place_among_others(project: &Project, resumption: &mut Resumption) {
+    let (Some(path), Ok(found)) = (&resumption.path, current(project, &CurrentRequest::default())) else { return };
+    let mut others = found.candidates;
+    if found.path.as_ref() == Some(path) && found.status != CurrentStatus::Ambiguous {
+        resumption.reason = found.reason;
+    } else {
+        resumption.reason = Some("you chose it".to_owned());
+        let pick = found.file.filter(|file| others.iter().all(|other| other.path != file.path()));
+        others.splice(..0, pick.map(|file| project.entry_of(&file)));
+    }
+    others.retain(|other| other.path != *path);
+    resumption.candidates = others;
+}
+
 /// What can be told of a file without showing any of its text.
 fn heading(project: &Project, file: &File) -> Resumption {
     let updated = project.evidence.date(file, project.now).time;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::save::{finish, only_stop_servers, write};
 use super::target::resolve;
 use super::{CurrentRequest, CurrentStatus, SaveOutcome, SaveRequest, Saved, current};
-use crate::checkpoint::{Checkpoint, Schema};
+use crate::checkpoint::Schema;
 use crate::formats::{Filler, LATEST, Update};
 use crate::handoff::saving::{self, Start, Written};
 use crate::handoff::{Dialogue, Listed, Project};
@@ -164,8 +164,7 @@ fn stamp(project: &Project, file: &File) -> Result<Written> {
         let filler = Filler::new(project.now, file.name.time, &file.name.slug);
         saving::restamp(project, &file.with_text(file.format().template_text(&filler)))?
     } else {
-        let reopened = Checkpoint::read(file.checkpoint.text.as_str(), file.format()).reopened();
-        saving::restamp(project, &file.with_text(reopened.text))?
+        saving::restamp(project, file)?
     };
     if file.checkpoint.closing_comment().is_some() {
         written.warnings.push("it was closed, and is open again".to_owned());

@@ -7,6 +7,7 @@ mod scanning;
 use std::sync::{Arc, OnceLock};
 
 pub use editing::migration;
+pub use editing::paths::{code_span, link_target, needs_code_span};
 pub use reading::conflicts::Conflict;
 pub use reading::debt;
 pub use reading::dev_server::DevServer;
@@ -22,7 +23,7 @@ pub use reading::statements::is_bookkeeping_label;
 pub use reading::steps::step_title;
 pub use scanning::claims::{CodeName, NameKind};
 pub use scanning::mentions::{Mentions, PathMention, plan_number};
-pub use scanning::path_shape::{has_extension, is_absolute, is_command};
+pub use scanning::path_shape::{has_extension, is_absolute, is_command, split_location};
 pub use scanning::placeholders;
 pub use scanning::silencing;
 pub use scanning::suspicious;
@@ -44,6 +45,7 @@ pub struct Checkpoint {
     pub sections: Vec<Section>,
     pub fields: Vec<Field>,
     pub log: reading::log::Log,
+    private: Vec<Span>,
     secrets: OnceLock<(Vec<Secret>, Option<String>)>,
     stamp: OnceLock<Option<Stamp>>,
     wording: OnceLock<Wording>,
@@ -91,6 +93,7 @@ impl Checkpoint {
         let mut fields = reading::fields::find(&text, &document, &format, &sections);
         fields.retain(|field| !log.is_earlier(field.name.start));
         let mut checkpoint = Self {
+            private: reading::private::find(&text, &document, &format, &sections),
             text,
             format,
             schema: Schema::Current,
@@ -175,9 +178,8 @@ impl Checkpoint {
 
     /// In a scratchpad, whose text is never shown.
     pub fn is_private(&self, offset: usize) -> bool {
-        self.section_at(offset).is_some_and(|section| {
-            offset >= section.body.start && self.spec(section).is_some_and(|spec| spec.is_private)
-        })
+        let is_before = |span: &Span| span.end <= offset && span.end < self.text.len();
+        self.private.get(self.private.partition_point(is_before)).is_some_and(|span| span.touches(offset))
     }
 
     /// The text without the quotation of an earlier checkpoint that may end it.

@@ -1,5 +1,7 @@
 //! The state of the repository at which a checkpoint was written, from which all change is measured.
 
+use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -129,7 +131,13 @@ impl Evidence {
     }
 
     /// The files that have changed since a claim was written. `None` if that cannot be told.
-    pub fn files_since_origin(&self, workspace: &Workspace, file: &File, origin: &Origin) -> Option<Vec<String>> {
+    pub fn files_since_origin(
+        &self,
+        workspace: &Workspace,
+        file: &File,
+        origin: &Origin,
+        named: &BTreeSet<PathBuf>,
+    ) -> Option<Vec<String>> {
         let repository = self.repository(&file.root).filter(|_| file.knows_project)?;
         let start = match &origin.commit {
             Some(commit) => Some(repository.find_commit(commit).ok()??),
@@ -149,8 +157,11 @@ impl Evidence {
             unknown: None,
             is_committed: false,
         };
-        let files = Subject { workspace, file, repository, start, uncommitted, baseline }.files_since().ok()?;
-        Some(files.paths().cloned().collect())
+        let named: Vec<String> = named.iter().filter_map(|path| repository.name_of(path)).collect();
+        let subject = Subject { workspace, file, repository, start, uncommitted, baseline };
+        let unwatched = subject.edited_unwatched(&named.iter().map(String::as_str).collect::<Vec<_>>()).ok()?;
+        let files: BTreeSet<String> = subject.files_since().ok()?.paths().cloned().chain(unwatched).collect();
+        Some(files.into_iter().collect())
     }
 }
 
@@ -242,7 +253,8 @@ fn recorded_work(
             Ok(Some(Uncommitted::load(workspace, repository, file.path(), stamp).unwrap_or_default()))
         }
         UncommittedCount::Files(files) => {
-            Uncommitted::load(workspace, repository, file.path(), stamp).map(Some).ok_or_else(|| {
+            let recorded = Uncommitted::load(workspace, repository, file.path(), stamp);
+            recorded.or_else(|| Uncommitted::committed_since(repository, stamp)).map(Some).ok_or_else(|| {
                 format!(
                     "it was saved with {} of which there is no record here, probably in another worktree or on another machine",
                     count(files, "uncommitted file")

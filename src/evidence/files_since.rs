@@ -20,10 +20,6 @@ pub struct FilesSince {
 }
 
 impl FilesSince {
-    pub fn count(&self) -> usize {
-        self.differing.len()
-    }
-
     pub fn paths(&self) -> impl Iterator<Item = &String> {
         self.differing.keys()
     }
@@ -35,6 +31,10 @@ impl FilesSince {
             .range(folder.clone()..)
             .next()
             .is_some_and(|(path, (then, _))| path.starts_with(&folder) && *then != Content::Absent)
+    }
+
+    pub fn has_only_moved(&self, from: &str, to: &str) -> bool {
+        self.differing.get(from).zip(self.differing.get(to)).is_some_and(|((then, _), (_, now))| then == now)
     }
 
     pub fn differs(&self, path: &str) -> bool {

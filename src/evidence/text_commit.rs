@@ -1,4 +1,4 @@
-//! Which commit last changed a file's text. Moving the file, reformatting it or mending a word is no such change, and
+//! Which commit last changed a file's text. Moving the file, reformatting it or mending a line is no such change, and
 //! nor is a small edit that is not committed.
 
 use std::collections::{BTreeSet, HashMap};

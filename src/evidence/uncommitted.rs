@@ -15,6 +15,7 @@ use crate::workspace::{Record, Result, Workspace};
 /// Past these, files go by their size and time, so that a forgotten build folder does not stall a save.
 const MAX_HASHED_FILES: usize = 5000;
 const MAX_HASHED_BYTES: u64 = 64 * 1024 * 1024;
+const MAX_COMMITS_SEARCHED: usize = 50;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -86,6 +87,22 @@ impl Uncommitted {
     /// As a stamp has it.
     pub fn as_work(&self) -> Option<Work> {
         Work::of(self.files.iter().map(|(path, content)| (path.clone(), content.short_hash())).collect())
+    }
+
+    /// The work that a stamp names, if a commit since holds all of it. So it has reached this clone too.
+    pub(super) fn committed_since(repository: &Repository, stamp: &Stamp) -> Option<Self> {
+        let Some(Work::Files(named)) = &stamp.fingerprints.work else { return None };
+        let (start, head) =
+            (repository.find_commit(stamp.commit.as_ref()?).ok()??, repository.head().ok()?.id.as_ref()?);
+        let since = repository.git.range(Some(&start), head).ok()?.only_now;
+        let first = repository.git.describe(&since.iter().rev().take(MAX_COMMITS_SEARCHED).collect::<Vec<_>>()).ok()?;
+        let changes = || first.iter().flat_map(|commit| &commit.changes);
+        let committed = |(path, hash): (&String, &String)| {
+            let mut contents =
+                changes().filter(|change| change.path == *path).map(|change| Content::of_blob(change.new.clone()));
+            Some((path.clone(), contents.find(|content| content.short_hash() == *hash)?))
+        };
+        Some(Self { files: named.iter().map(committed).collect::<Option<_>>()?, ..Self::default() })
     }
 
     /// The record of that moment, or else what a stamp tells of it.

@@ -2,12 +2,13 @@
 
 use serde::Serialize;
 
+use super::drift::existing_named_files;
 use super::{Drift, Project};
 use crate::checkpoint::{CLAIM_ROLES, Checkpoint, Claim, Origin, Stamp};
 use crate::evidence::Baseline;
 use crate::formats::Role;
 use crate::syntax::date::DateTime;
-use crate::workspace::{File, serialize};
+use crate::workspace::{File, Resolver, serialize};
 
 #[derive(Serialize)]
 pub struct Outdated {
@@ -39,19 +40,17 @@ impl Project<'_> {
     /// When the statements of a role in `file` were written, at the earliest.
     pub(super) fn origin_in(&self, file: &File, role: Role) -> Option<Origin> {
         file.checkpoint.sum_of(role)?;
-        let stamp = file.stamp().unwrap_or_else(|| self.inherited_stamping(file).stamp);
-        Some(stamp.origin_of(role, &file.checkpoint))
+        let stamp = stamp_of_claim(file, role).or_else(|| file.stamp());
+        Some(stamp.unwrap_or_else(|| self.inherited_stamping(file).stamp).origin_of(role, &file.checkpoint))
     }
 
     /// The same for a file that its author has edited and now stamps: nothing for a role that they have rewritten.
     pub(super) fn origin_before_edit(&self, file: &File, earlier: Option<&File>, role: Role) -> Option<Origin> {
+        let has_fingerprints = file.stamp().is_some_and(|stamp| stamp.fingerprints.words.is_some());
         let is_unchanged = |earlier: &&File| earlier.checkpoint.sum_of(role) == file.checkpoint.sum_of(role);
-        match file
-            .stamp()
-            .or_else(|| file.checkpoint.leftover_stamp())
-            .filter(|stamp| stamp.fingerprints.words.is_some())
-        {
-            Some(stamp) => (!stamp.predates(role, &file.checkpoint)).then(|| stamp.origin_of(role, &file.checkpoint)),
+        match stamp_of_claim(file, role) {
+            Some(stamp) => Some(stamp.origin_of(role, &file.checkpoint)),
+            None if has_fingerprints || file.checkpoint.leftover_stamp().is_some() => None,
             None => self.origin_in(Some(earlier.unwrap_or(file)).filter(is_unchanged)?, role),
         }
     }
@@ -59,27 +58,28 @@ impl Project<'_> {
     pub fn outdated_claims(&self, file: &File, baseline: &Baseline, drift: &Drift) -> Vec<Outdated> {
         let (checkpoint, stamp) = (&file.checkpoint, file.stamp());
         let mut outdated = Vec::new();
-        for (role, _) in CLAIM_ROLES {
-            // Of one that was typed since the save, the age is unknown.
-            if checkpoint.sum_of(role).is_none() || stamp.as_ref().is_some_and(|stamp| stamp.predates(role, checkpoint))
-            {
-                continue;
-            }
-            let origin = stamp.as_ref().and_then(|stamp| stamp.fingerprints.claim(role)?.origin.clone());
+        for (role, _) in CLAIM_ROLES.into_iter().filter(|(role, _)| checkpoint.sum_of(*role).is_some()) {
+            let origin = stamp_of_claim(file, role).map(|stamp| stamp.origin_of(role, checkpoint));
+            let is_of_the_baseline = origin == stamp.as_ref().map(Stamp::as_origin);
             let claim = match (origin, baseline.time) {
+                // Of one that was typed since the save, the age is unknown.
+                (None, _) if stamp.as_ref().is_some_and(|stamp| stamp.predates(role, checkpoint)) => continue,
+                (Some(origin), _) if is_of_the_baseline && drift.unknown.is_none() => {
+                    Outdated { role, saved: origin.time, commit: origin.commit, files: Some(drift.differing.clone()) }
+                }
                 (Some(origin), _) => {
-                    let files = self.evidence.files_since_origin(self.workspace, file, &origin);
+                    let named = existing_named_files(file, &Resolver::new(self.workspace, file));
+                    let files = self.evidence.files_since_origin(self.workspace, file, &origin, &named);
+                    // The drift says so already.
+                    if files.is_none() && is_of_the_baseline {
+                        continue;
+                    }
                     Outdated { role, saved: origin.time, commit: origin.commit, files }
                 }
                 (None, Some(saved)) if drift.unknown.is_none() => {
-                    let commit = stamp.as_ref().map_or(&baseline.commit, |stamp| &stamp.commit).clone();
-                    Outdated { role, saved, commit, files: Some(drift.differing.clone()) }
+                    Outdated { role, saved, commit: baseline.commit.clone(), files: Some(drift.differing.clone()) }
                 }
-                (None, _) => {
-                    let Some(origin) = stamp.as_ref().map(Stamp::as_origin) else { continue };
-                    let Some(files) = self.evidence.files_since_origin(self.workspace, file, &origin) else { continue };
-                    Outdated { role, saved: origin.time, commit: origin.commit, files: Some(files) }
-                }
+                (None, _) => continue,
             };
             if claim.files.as_ref().is_none_or(|files| !files.is_empty()) {
                 outdated.push(claim);
@@ -87,4 +87,10 @@ impl Project<'_> {
         }
         outdated
     }
+}
+
+/// One that recorded this very claim. It dates the claim even where the rest of the text has outlived it.
+fn stamp_of_claim(file: &File, role: Role) -> Option<Stamp> {
+    let stamps = file.kept_stamp().into_iter().chain(file.checkpoint.written_stamp().map(|(stamp, _)| stamp));
+    stamps.into_iter().find(|stamp| stamp.fingerprints.claim(role).is_some() && !stamp.predates(role, &file.checkpoint))
 }

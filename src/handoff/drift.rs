@@ -48,6 +48,9 @@ pub struct Drift {
     pub uncommitted: Vec<String>,
     #[serde(flatten)]
     pub standing: Standing,
+    /// Those of the missing files that may never have existed.
+    #[serde(skip)]
+    pub unproven: Vec<String>,
     /// All files that differ, from the repository's root.
     #[serde(skip)]
     pub differing: Vec<String>,
@@ -233,9 +236,11 @@ fn shown(paths: impl IntoIterator<Item = impl AsRef<Path>>, resolver: &Resolver)
 /// All that can be told without git.
 fn by_file_times(file: &File, resolver: &Resolver, baseline: &Baseline) -> Drift {
     let Named { found, absent } = named_files(file, resolver);
+    let missing = shown(absent.iter().filter(|absent| absent.is_expected).map(|absent| &absent.expected), resolver);
     Drift {
         changed: shown(found.iter().filter(|path| was_touched(path, file, baseline)), resolver),
-        missing: shown(absent.iter().filter(|absent| absent.is_expected).map(|absent| &absent.expected), resolver),
+        unproven: missing.clone(),
+        missing,
         ..Drift::default()
     }
 }
@@ -251,7 +256,7 @@ fn compare(subject: &Subject, resolver: &Resolver, baseline: &Baseline) -> Answe
     let unwatched = subject.edited_unwatched(&unlisted)?;
     let unwatched_paths: Vec<PathBuf> = unwatched.iter().map(from_root).collect();
     changed.extend(&unwatched_paths);
-    let (mut missing, gone) = missing_files(subject, &named, &files, baseline)?;
+    let Missing { paths: mut missing, unproven, names: gone } = missing_files(subject, &named, &files, baseline)?;
     let nested = subject.recorded_work().into_iter().flat_map(|work| &work.nested);
     missing.extend(nested.filter(|folder| files.differs(folder)).map(from_root));
     let mut renames = subject.renames_since(&files)?;
@@ -259,11 +264,25 @@ fn compare(subject: &Subject, resolver: &Resolver, baseline: &Baseline) -> Answe
     renames.extend(repository.follow_renames(&unexplained)?);
     let mut lost = subject.lost_work(&files, &commits)?;
     lost.paths.retain(|name| !renames.contains_key(name));
+    // A file that has only moved on is told as renamed.
+    let moved: HashSet<PathBuf> = renames
+        .iter()
+        .filter(|(from, to)| files.has_only_moved(from, to) && commits.dropped == 0 && !lost.paths.contains(to))
+        .map(|(_, to)| from_root(to))
+        .collect();
+    changed.retain(|path| !moved.contains(*path));
+    let beyond_git = changed
+        .iter()
+        .copied()
+        .chain(&missing)
+        .filter_map(|path| repository.name_of(path))
+        .filter(|name| !files.had_folder(name));
+    let differing: BTreeSet<String> = files.paths().cloned().chain(beyond_git).collect();
 
     let mut drift = Drift {
         unknown: commits.unknown.or(unreadable_name(subject)?).map(str::to_owned),
-        files: Some(files.count() + unwatched.len()),
-        differing: files.paths().chain(&unwatched).cloned().collect(),
+        files: Some(differing.len()),
+        differing: differing.into_iter().collect(),
         caveats: caveats(subject, !lost.paths.is_empty())?,
         relation: Some(commits.relation),
         commits: Some(commits.new.count()),
@@ -274,7 +293,8 @@ fn compare(subject: &Subject, resolver: &Resolver, baseline: &Baseline) -> Answe
         }),
         has_unread_commits: commits.new.count() > commits.new.read.len(),
         changed: shown(changed, resolver),
-        missing: shown(missing, resolver),
+        missing: shown(missing.iter().chain(&unproven), resolver),
+        unproven: shown(unproven, resolver),
         renamed: renamed(renames, &gone, |name| resolver.display(&from_root(name))),
         lost: shown(lost.paths.iter().map(from_root), resolver),
         stashed: shown(lost.stashed.iter().map(from_root), resolver),
@@ -345,20 +365,27 @@ fn changed_files<'a>(
     Ok((changed, names))
 }
 
-/// Those that were there and are gone, and git's names for those that it knew.
-fn missing_files(
-    subject: &Subject,
-    named: &Named,
-    files: &FilesSince,
-    baseline: &Baseline,
-) -> Answer<(Vec<PathBuf>, Vec<String>)> {
+#[derive(Default)]
+struct Missing {
+    /// Those that were there and are gone.
+    paths: Vec<PathBuf>,
+    /// Those of which no record tells whether they were there.
+    unproven: Vec<PathBuf>,
+    /// Git's names for those that it knew.
+    names: Vec<String>,
+}
+
+fn missing_files(subject: &Subject, named: &Named, files: &FilesSince, baseline: &Baseline) -> Answer<Missing> {
     let (repository, workspace) = (&subject.repository, subject.workspace);
-    let (mut missing, mut names) = (Vec::new(), Vec::new());
+    let mut missing = Missing::default();
+    let expected = named.absent.iter().filter(|absent| absent.is_expected);
+    let expected: Vec<String> = expected.filter_map(|absent| repository.name_of(&absent.expected)).collect();
+    let unwatched = repository.git.unwatched_files(&expected.iter().map(String::as_str).collect::<Vec<_>>())?;
     for absent in &named.absent {
         let name = repository.name_of(&absent.expected);
         if let Some(gone) = files.find_gone(name.as_deref(), &absent.written) {
-            missing.push(repository.root().join(gone));
-            names.push(gone.clone());
+            missing.paths.push(repository.root().join(gone));
+            missing.names.push(gone.clone());
             continue;
         }
         if repository.is_outside_cone(name.as_deref(), &absent.written)? {
@@ -368,14 +395,14 @@ fn missing_files(
         let is_beyond_git = || name.is_none() || workspace.ignored_part(repository.root(), &absent.expected).is_some();
         let was_recorded =
             subject.recorded_work().zip(name.as_ref()).is_some_and(|(work, name)| work.ignored.contains(name));
-        if was_recorded
-            || name.as_ref().is_some_and(|name| files.had_folder(name))
-            || (absent.is_expected && !baseline.is_committed && (!subject.knows_all_files() || is_beyond_git()))
-        {
-            missing.push(absent.expected.clone());
+        let was_unwatched = name.as_ref().is_some_and(|name| unwatched.contains(name));
+        if was_recorded || was_unwatched || name.as_ref().is_some_and(|name| files.had_folder(name)) {
+            missing.paths.push(absent.expected.clone());
+        } else if absent.is_expected && !baseline.is_committed && (!subject.knows_all_files() || is_beyond_git()) {
+            missing.unproven.push(absent.expected.clone());
         }
     }
-    Ok((missing, names))
+    Ok(missing)
 }
 
 fn renamed(renames: BTreeMap<String, String>, named: &[String], show: impl Fn(&String) -> String) -> Vec<Rename> {

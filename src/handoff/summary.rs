@@ -216,7 +216,7 @@ impl Project<'_> {
     }
 
     /// The steps that `resume` gives a number, in its order.
-    pub(super) fn numbered_steps(&self, file: &File) -> Vec<String> {
+    pub fn numbered_steps(&self, file: &File) -> Vec<String> {
         let unmarked =
             |step: String| step.strip_prefix(SUSPICIOUS).map(|step| step.trim_start().to_owned()).unwrap_or(step);
         self.summarise(file).step_names.into_iter().map(unmarked).collect()

@@ -1,6 +1,7 @@
 //! Code actions: each finding's fix, fix-all, silencing, resolving debt, save and resume.
 
 use crate::checkpoint::{Checkpoint, Schema, silencing};
+use crate::handoff::{StepEnding, can_end_steps, without_step};
 use crate::rules::{self, Finding, Linter, Safety};
 use crate::text::{Edit, Span, printable, whole_lines};
 use crate::workspace::{File, Workspace};
@@ -85,6 +86,9 @@ pub fn actions<'a>(
             Action::new("Mark debt resolved", ActionKind::QuickFix, Effect::Edits(checkpoint.resolve(&entry)))
         }));
     }
+    if wants(ActionKind::QuickFix) && checkpoint.role_at(selection.start) == Some(crate::formats::Role::Next) {
+        actions.extend(step_actions(linter.workspace, file, lines));
+    }
     for finding in here.filter(|finding| rules::rule(finding.rule).is_some_and(|rule| rule.can_be_silenced())) {
         let Some((title, edit)) =
             silence(checkpoint, finding).filter(|(title, _)| actions.iter().all(|action| action.title != *title))
@@ -119,6 +123,18 @@ pub fn actions<'a>(
         }
     }
     actions
+}
+
+fn step_actions<'a>(workspace: &Workspace, file: &File, lines: Span) -> Vec<Action<'a>> {
+    let (checkpoint, steps) = (&file.checkpoint, file.checkpoint.next_steps());
+    let selected = steps.iter().position(|step| step.span.trim(&checkpoint.text).overlaps(lines));
+    let Some(index) = selected.filter(|_| can_end_steps(workspace, file)) else { return Vec::new() };
+    let numbered: Vec<String> = steps.into_iter().map(|step| step.text).collect();
+    let action = |(title, ending)| {
+        let text = without_step(checkpoint, &numbered, index + 1, ending).ok()?;
+        Some(Action::new(title, ActionKind::QuickFix, Effect::Edits(vec![Edit::between(&checkpoint.text, &text)])))
+    };
+    [("Mark step done", StepEnding::Done), ("Drop step", StepEnding::Dropped)].into_iter().filter_map(action).collect()
 }
 
 /// A comment on the finding's line; where none can stand there, one for the whole file.
@@ -204,6 +220,18 @@ mod tests {
         );
         assert_eq!(applied(TIMESTAMPED, &timestamped("- [ ] $0Cap it"), "Mark"), Some(timestamped("- [x] Cap it")));
         assert_eq!(applied(TIMESTAMPED, &timestamped("- [x] $0Cap it"), "Mark"), None);
+    }
+
+    #[test]
+    fn a_step_is_done_or_dropped_on_its_line() {
+        let text = session("Export").replace("- Add retries", "- Ship\n- Add $0retries\n  - twice\n- Ship");
+        let (done, dropped) =
+            (applied(".checkpoint", &text, "Mark step").unwrap(), applied(".checkpoint", &text, "Drop step"));
+        assert_eq!(dropped, Some(session("Export").replace("- Add retries", "- Ship\n- Ship")));
+        assert!(
+            done.contains("Completed\n\n- Add retries") && done.contains("- Ship\n- ~~Add retries~~\n  - twice"),
+            "{done}"
+        );
     }
 
     #[test]

@@ -50,15 +50,16 @@ fn name_in_drift(resolver: &Resolver, drift: &Drift, mention: &PathMention) -> O
 pub(super) fn change_of(drift: &Drift, name: &String) -> Option<(String, Vec<String>)> {
     let commits = drift.commits_by_file.get(name).map(Vec::as_slice).unwrap_or_default();
     let mut details = Vec::new();
-    let label = if drift.lost.contains(name) {
+    let label = if drift.stashed.contains(name) {
+        details.push("Its uncommitted changes of then are in the newest stash.".to_owned());
+        "uncommitted work stashed".to_owned()
+    } else if drift.lost.contains(name) {
         details.push("Its uncommitted changes of then are gone; a stash may hold them.".to_owned());
         "uncommitted work lost".to_owned()
     } else if let Some(rename) = drift.renamed.iter().find(|rename| rename.from == *name) {
         details.push(format!("It is now {}", rename.to));
         "renamed".to_owned()
-    } else if drift.missing.contains(name) {
-        // Without a baseline it may never have been there.
-        drift.commits?;
+    } else if drift.missing.contains(name) && !drift.unproven.contains(name) && drift.commits.is_some() {
         "gone".to_owned()
     } else if !drift.changed.contains(name) {
         return None;

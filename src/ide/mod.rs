@@ -14,4 +14,4 @@ pub use hints::hints;
 pub use hover::{Hover, hash_at, hover, of_commit, of_ticket};
 pub use links::{FileRange, Target, link_at, links, plan_references};
 pub use outline::{Symbol, folds, outline, workspace_symbols};
-pub use renames::{Move, edits_for_moves};
+pub use renames::{Move, edits_for_moves, moved};

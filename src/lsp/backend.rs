@@ -13,7 +13,7 @@ use super::editor::{Editor, REMEDIES};
 use super::features::{self, Request};
 use super::snapshot::{GitAnswers, Snapshot};
 use super::state::State;
-use super::{capabilities, commands, convert, renames};
+use super::{capabilities, commands, convert, rename_writes, renames};
 use crate::checkpoint::Schema;
 use crate::text::locked;
 
@@ -104,8 +104,8 @@ impl LanguageServer for Backend {
             .changes
             .iter()
             .filter_map(|change| convert::path(&change.uri))
-            .for_each(|path| self.state.workspace.note_change(&path));
-        self.state.refresh();
+            .for_each(|path| self.state.note_change(&path));
+        self.state.settle();
     }
 
     async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
@@ -143,6 +143,13 @@ impl LanguageServer for Backend {
 
     async fn will_rename_files(&self, params: RenameFilesParams) -> Result<Option<WorkspaceEdit>> {
         self.in_background(move |state| renames::edit_for(state, &params.files)).await
+    }
+
+    async fn did_rename_files(&self, params: RenameFilesParams) {
+        let written = self.in_background(move |state| rename_writes::write(state, &params.files)).await;
+        for (kind, text) in written.unwrap_or_default() {
+            self.client.show_message(kind, convert::message_text(&text)).await;
+        }
     }
 
     async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {

@@ -29,6 +29,8 @@ pub struct ClientTraits {
     pub has_quiet_buttons: bool,
     /// The client has the command `editor.action.triggerSuggest`, which opens the list of completions.
     pub reopens_completions: bool,
+    /// The editor reloads a document whose file has changed, so we can write files ourselves, byte for byte.
+    pub reloads_files: bool,
     /// The editor does not trust the workspace, so nothing that a file names may be started.
     pub is_untrusted: bool,
 }
@@ -68,6 +70,7 @@ impl ClientTraits {
             refreshes_hints: is_set("/workspace/inlayHint/refreshSupport"),
             has_quiet_buttons: is_set("/window/showMessage") && option("buttons") != Some(&Value::Bool(false)),
             reopens_completions: option("triggerSuggest") == Some(&Value::Bool(true)),
+            reloads_files: option("reloads") == Some(&Value::Bool(true)),
             is_untrusted: option("trusted") == Some(&Value::Bool(false)),
         }
     }
@@ -93,7 +96,8 @@ pub fn of_server(traits: ClientTraits) -> ServerCapabilities {
         pattern: FileOperationPattern { glob: "**/*".to_owned(), matches: None, options: None },
     };
     let will_rename = Some(FileOperationRegistrationOptions { filters: vec![any_file] });
-    let file_operations = WorkspaceFileOperationsServerCapabilities { will_rename, ..Default::default() };
+    let did_rename = will_rename.clone().filter(|_| traits.reloads_files);
+    let file_operations = WorkspaceFileOperationsServerCapabilities { will_rename, did_rename, ..Default::default() };
     ServerCapabilities {
         position_encoding: Some(if traits.unit == Unit::Utf8 {
             PositionEncodingKind::UTF8

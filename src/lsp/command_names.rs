@@ -13,7 +13,23 @@ pub const CURRENT: &str = "checkpoint.current";
 pub const IDENTIFY: &str = "checkpoint.identify";
 pub const FORMATS: &str = "checkpoint.formats";
 pub const BASELINE_TEXT: &str = "checkpoint.baselineText";
+pub const END_STEP: &str = "checkpoint.endStep";
 /// Carries out a fix that a code action cannot hold as an edit.
 pub const FIX: &str = "checkpoint.fix";
-pub const ALL: [&str; 14] =
-    [RESUME, SAVE, MIGRATE, LIST, SEARCH, FIX, NEW, CLOSE, CONVERT, RESTORE, CURRENT, IDENTIFY, FORMATS, BASELINE_TEXT];
+pub const ALL: [&str; 15] = [
+    RESUME,
+    SAVE,
+    MIGRATE,
+    LIST,
+    SEARCH,
+    FIX,
+    NEW,
+    CLOSE,
+    CONVERT,
+    RESTORE,
+    CURRENT,
+    IDENTIFY,
+    FORMATS,
+    BASELINE_TEXT,
+    END_STEP,
+];

@@ -39,6 +39,7 @@ struct Command<'a> {
 
 pub fn execute(state: &State, editor: Editor, name: &str, arguments: Vec<Value>) -> Result<Value> {
     tracing::info!("executing {name}");
+    state.keeper.wait();
     let mut arguments = Arguments::new(arguments)?;
     let shows = arguments.take("show")?.unwrap_or(true);
     arguments.take::<bool>("json")?;
@@ -77,6 +78,7 @@ pub fn execute(state: &State, editor: Editor, name: &str, arguments: Vec<Value>)
         names::RESTORE => command.restore(arguments),
         names::MIGRATE => command.migrate(arguments),
         names::FIX => command.fix(arguments),
+        names::END_STEP => command.end_step(arguments),
         names::LIST => command.list(arguments),
         names::SEARCH => command.search(arguments),
         names::CURRENT => command.current(arguments),
@@ -140,7 +142,7 @@ impl Command<'_> {
     /// What a command has done, with the way back if it replaced any text.
     fn report(&self, text: &str, backup: Option<&Path>, warnings: &[String]) {
         if self.shows {
-            self.editor.tell_with_files(text, backup.map(|backup| ("Show backup", backup)).as_slice());
+            self.editor.tell_with_files(text, backup.map(|backup| ("Show backup", backup)).as_slice(), None);
             self.editor.warn(warnings);
         }
     }

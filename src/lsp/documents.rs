@@ -12,6 +12,7 @@ use tower_lsp_server::ls_types::{
 
 use super::capabilities::ClientTraits;
 use super::convert::{self, Converter};
+use super::keeper::Keeper;
 use super::slow_tier::{Inquiry, SlowTier};
 use super::snapshot::{GitAnswers, Snapshot};
 use super::transport::{logged_message, notification, shown_message};
@@ -20,12 +21,13 @@ use crate::rules::{self, Linter, Trigger};
 use crate::syntax::Parser;
 use crate::syntax::date::DateTime;
 use crate::text::{Buffer, Encoding, Unit, with_line_ending};
-use crate::workspace::{DiskPass, File, Latest, Location, MAX_FILE_BYTES, Workspace};
+use crate::workspace::{DiskPass, Latest, Location, MAX_FILE_BYTES, Workspace};
 
 /// What checking a document takes.
 pub struct Checker<'a> {
     pub workspace: &'a Workspace,
     pub slow_tier: &'a SlowTier,
+    pub keeper: &'a Keeper,
     pub traits: ClientTraits,
     pub clock: fn() -> DateTime,
 }
@@ -36,6 +38,12 @@ enum Due {
     /// Other files changed; its findings are sent only if they did too.
     Check,
     Publication,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Moment {
+    Opened,
+    Saved,
 }
 
 struct Document {
@@ -53,6 +61,10 @@ struct Document {
     snapshot: Option<Arc<Snapshot>>,
     published: Vec<Diagnostic>,
     inquiry: Option<Inquiry>,
+    /// Something has changed since the inquiry.
+    is_in_doubt: bool,
+    /// Its text is to be kept as a version, since it was just opened or saved.
+    is_to_keep: Option<Moment>,
     /// Found on need, and kept until it is checked again.
     folders_to_watch: Option<BTreeSet<PathBuf>>,
     git: Arc<GitAnswers>,
@@ -83,9 +95,13 @@ impl Document {
         }
         file.encoding = self.encoding;
         let file = Arc::new(file);
+        if let Some(moment) = self.is_to_keep.take() {
+            let is_on_disk = self.text_on_disk == Some(plain(&file.checkpoint.text));
+            checker.keeper.keep(&file, moment == Moment::Saved && !is_on_disk);
+        }
 
         if !self.inquiry.as_ref().is_some_and(|inquiry| inquiry.is_about(&file)) {
-            self.inquiry = Some(checker.slow_tier.inquire(&file, !checker.traits.is_untrusted));
+            self.inquiry = Some(checker.slow_tier.inquire(&file, self.version, !checker.traits.is_untrusted));
         }
         let linter = Linter {
             workspace: checker.workspace,
@@ -109,8 +125,9 @@ fn plain(text: &str) -> String {
     with_line_ending(text.trim_start_matches('\u{feff}').trim_end(), "\n")
 }
 
-fn text_on_disk(workspace: &Workspace, file: &File) -> String {
-    plain(&workspace.read(&file.location).unwrap_or_default().0)
+/// At the document's own path, since `LATEST.md` may have come to stand for another file.
+fn text_on_disk(workspace: &Workspace, path: &Path) -> String {
+    plain(&workspace.read(&workspace.locate_target(path)).unwrap_or_default().0)
 }
 
 #[derive(Default)]
@@ -155,6 +172,8 @@ impl Documents {
             snapshot: None,
             published: Vec::new(),
             inquiry: None,
+            is_in_doubt: false,
+            is_to_keep: Some(Moment::Opened),
             folders_to_watch: None,
             git: Arc::default(),
         };
@@ -184,10 +203,8 @@ impl Documents {
     pub fn saved(&mut self, uri: &Uri) {
         if let Some(document) = self.get(uri) {
             (document.due, document.may_be_unsaved) = (Due::Publication, false);
-            document.text_on_disk = None;
+            (document.text_on_disk, document.is_to_keep) = (None, Some(Moment::Saved));
         }
-        // The saved file may be one that a checkpoint names.
-        self.open.values_mut().for_each(|document| document.inquiry = None);
     }
 
     pub fn close(&mut self, uri: Uri) {
@@ -196,10 +213,32 @@ impl Documents {
     }
 
     pub fn refresh(&mut self) {
-        for document in self.open.values_mut() {
-            document.due = document.due.max(Due::Check);
-            document.inquiry.take_if(|inquiry| !inquiry.is_up_to_date());
+        self.open.values_mut().for_each(|document| document.due = document.due.max(Due::Check));
+    }
+
+    /// Has git asked again about every document that `path` may bear on; with no path, about all.
+    pub fn doubt_git_answers(&mut self, workspace: &Workspace, path: Option<&Path>) {
+        for document in self.open.values_mut().filter(|document| document.inquiry.is_some()) {
+            let file = document.snapshot.as_ref().map(|snapshot| &snapshot.file);
+            document.is_in_doubt =
+                document.is_in_doubt || file.zip(path).is_none_or(|(file, path)| workspace.bears_on(path, file));
         }
+    }
+
+    /// Apart from `doubt_git_answers`, so that a burst of changes asks git once.
+    pub fn ask_git_again(&mut self) {
+        for document in self.open.values_mut().filter(|document| document.is_in_doubt) {
+            (document.inquiry, document.is_in_doubt, document.due) = (None, false, document.due.max(Due::Check));
+        }
+    }
+
+    /// What was typed may name other files, or be a rewrite.
+    pub fn ask_git_about_edits(&mut self) {
+        for document in self.open.values_mut() {
+            document.is_in_doubt |=
+                document.inquiry.as_ref().is_some_and(|inquiry| inquiry.version != document.version);
+        }
+        self.ask_git_again();
     }
 
     /// Takes in what the slow tier has found out. Tells whether any of it is new.
@@ -248,9 +287,9 @@ impl Documents {
     /// The checkpoints whose text in the editor is newer than on disk. One that is merely behind the disk is not.
     pub fn unsaved(&mut self, workspace: &Workspace) -> Unsaved {
         let mut unsaved = Unsaved::default();
-        for document in self.open.values_mut().filter(|document| document.may_be_unsaved) {
+        for (path, document) in self.open.iter_mut().filter(|(_, document)| document.may_be_unsaved) {
             let Some(snapshot) = &document.snapshot else { continue };
-            let (typed, stored) = (document.buffer.text(), text_on_disk(workspace, &snapshot.file));
+            let (typed, stored) = (document.buffer.text(), text_on_disk(workspace, path));
             if plain(&typed) == stored {
                 (document.may_be_unsaved, document.text_on_disk) = (false, Some(stored));
                 continue;

@@ -18,6 +18,10 @@ use crate::text::locked;
 /// How long an editor may take over something that needs no answer from its user.
 const PATIENCE: Duration = Duration::from_secs(3);
 const MAX_BUTTONS: usize = 12;
+const UNDO: &str = "Undo";
+
+/// Gives what to tell the user.
+pub type Undo = Box<dyn FnOnce() -> String + Send>;
 
 pub const REMEDIES: Remedies = Remedies {
     migrate: "migrate it first",
@@ -95,18 +99,27 @@ impl Editor {
         self.show_message(MessageType::INFO, text);
     }
 
-    /// Tells `text` with a button for each file that is worth opening. Nothing waits for the user.
-    pub fn tell_with_files(&self, text: &str, files: &[(&str, &Path)]) {
-        if files.is_empty() || !(self.traits.has_quiet_buttons && self.traits.shows_documents) {
+    pub fn has_buttons(&self) -> bool {
+        self.traits.has_quiet_buttons && self.traits.shows_documents
+    }
+
+    /// Tells `text` with a button for each file that is worth opening, and one to `undo`. Nothing waits for the user.
+    pub fn tell_with_files(&self, text: &str, files: &[(&str, &Path)], undo: Option<Undo>) {
+        if (files.is_empty() && undo.is_none()) || !self.has_buttons() {
             let named: String = files.iter().map(|(title, path)| format!(" ({title}: {})", path.display())).collect();
             return self.tell(&format!("{text}{named}"));
         }
         let uris: Vec<(String, Uri)> =
             files.iter().filter_map(|(title, path)| Some(((*title).to_owned(), super::convert::uri(path)?))).collect();
-        let buttons = uris.iter().map(|(title, _)| button(title)).collect();
+        let buttons = uris.iter().map(|(title, _)| button(title)).chain(undo.is_some().then(|| button(UNDO))).collect();
         let (client, text) = (self.client.clone(), message_text(text));
         self.runtime.spawn(async move {
             let pressed = client.show_message_request(MessageType::INFO, text, Some(buttons)).await.ok()??;
+            if let Some(undo) = undo.filter(|_| pressed.title == UNDO) {
+                let outcome = tokio::task::spawn_blocking(undo).await.ok()?;
+                client.show_message(MessageType::INFO, message_text(&outcome)).await;
+                return None;
+            }
             let (_, uri) = uris.into_iter().find(|(title, _)| *title == pressed.title)?;
             client.show_document(shown(uri)).await.ok()
         });

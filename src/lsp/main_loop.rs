@@ -20,6 +20,7 @@ use tower_service::Service;
 use super::backend::Backend;
 use super::capabilities::ClientTraits;
 use super::framing::next_frame;
+use super::keeper::Keeper;
 use super::slow_tier::SlowTier;
 use super::state::State;
 use super::transport::{Message, Transport, error_response};
@@ -32,6 +33,8 @@ const METHOD_NOT_FOUND: i64 = -32601;
 const INTERNAL_ERROR: i64 = -32603;
 /// Findings never wait. This only gathers changes on disk, and keeps the upkeep of watches off keystrokes.
 const SETTLING_TIME: Duration = Duration::from_millis(50);
+/// Git is asked about what was typed once the typing pauses for this long.
+const TYPING_PAUSE: Duration = Duration::from_millis(300);
 /// How long a command that is writing a file may delay the exit.
 const GRACE: Duration = Duration::from_secs(1);
 
@@ -60,9 +63,10 @@ pub fn serve(environment: Environment, clock: fn() -> crate::syntax::date::DateT
     let workspace =
         Arc::new(Workspace::new(environment, rules::rule_ids()).in_background(move || on_index(Vec::new())));
     let slow_tier = SlowTier::start(Arc::clone(&workspace), clock, move || _ = answers.send(Event::GitAnswered))?;
-    let state = Arc::new(State::new(workspace, slow_tier, clock));
+    let state = Arc::new(State::new(Arc::clone(&workspace), slow_tier, Keeper::start(workspace)?, clock));
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
-    let is_orderly = runtime.block_on(run(state, transport, events, Watcher::new(on_disk)));
+    let is_orderly = runtime.block_on(run(Arc::clone(&state), transport, events, Watcher::new(on_disk)));
+    state.keeper.wait();
     runtime.shutdown_background();
     Ok(is_orderly)
 }
@@ -78,6 +82,7 @@ async fn run(
     let (mut requests, mut responses) = socket.split();
     let mut waiting = JoinSet::new();
     let (mut is_shut_down, mut settles_at, mut disk_has_changed) = (false, None, false);
+    let mut pauses_at = None;
     let publish = || {
         catch_unwind(AssertUnwindSafe(|| state.findings_to_publish()))
             .unwrap_or_default()
@@ -103,7 +108,9 @@ async fn run(
                     if request.method() == "initialize" {
                         request = take_traits(&state, request);
                     }
-                    if request.method() != "textDocument/didChange" {
+                    if request.method() == "textDocument/didChange" {
+                        pauses_at = Some(Instant::now() + TYPING_PAUSE);
+                    } else {
                         publish();
                     }
                     if request.id().is_none() && !disk_has_changed {
@@ -131,18 +138,28 @@ async fn run(
                     }
                 }
                 Event::Disk(paths) => {
-                    paths.iter().for_each(|path| state.workspace.note_change(path));
+                    paths.iter().for_each(|path| state.note_change(path));
+                    if paths.is_empty() {
+                        locked(&state.documents).doubt_git_answers(&state.workspace, None);
+                    }
                     disk_has_changed = true;
                     settles_at.get_or_insert_with(|| Instant::now() + SETTLING_TIME);
                 }
             },
             () = sleep_until(settles_at.unwrap_or_else(Instant::now)), if settles_at.is_some() => {
-                settles_at = None;
                 // What changed before a new watch was in place has gone unseen.
                 let folders = catch_unwind(AssertUnwindSafe(|| state.folders_to_watch())).unwrap_or_default();
-                if watcher.watch(folders, disk_has_changed) | std::mem::take(&mut disk_has_changed) {
+                if watcher.watch(folders, disk_has_changed) {
                     state.refresh();
+                } else if disk_has_changed {
+                    state.settle();
                 }
+                // The check that follows may find other folders to watch.
+                settles_at = std::mem::take(&mut disk_has_changed).then(|| Instant::now() + SETTLING_TIME);
+            }
+            () = sleep_until(pauses_at.unwrap_or_else(Instant::now)), if pauses_at.is_some() => {
+                pauses_at = None;
+                locked(&state.documents).ask_git_about_edits();
             }
         }
     };

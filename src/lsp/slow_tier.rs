@@ -16,7 +16,7 @@ use crate::evidence::{Evidence, Tickets};
 use crate::external::Runner;
 use crate::handoff::Project;
 use crate::syntax::date::DateTime;
-use crate::workspace::{File, Sources, Workspace, git_sources};
+use crate::workspace::{File, Workspace};
 
 /// Saving any file asks git anew, and must not ask the network each time.
 const TICKETS_KEEP_FOR: Duration = Duration::from_secs(60);
@@ -37,17 +37,13 @@ struct Job {
 
 /// The questions about one document, and their answers once they have come.
 pub struct Inquiry {
-    sources: Sources,
+    /// The document's version that was asked about.
+    pub version: i32,
     schema: Schema,
     answers: watch::Receiver<Option<Arc<GitAnswers>>>,
 }
 
 impl Inquiry {
-    /// False once `HEAD` has moved, or the file or what git ignores has changed on disk.
-    pub fn is_up_to_date(&self) -> bool {
-        self.sources.are_unchanged()
-    }
-
     /// A file in another schema raises other questions.
     pub fn is_about(&self, file: &File) -> bool {
         self.schema == file.checkpoint.schema
@@ -96,11 +92,10 @@ impl SlowTier {
         Ok(Self { jobs })
     }
 
-    pub fn inquire(&self, file: &Arc<File>, is_trusted: bool) -> Inquiry {
-        let sources = git_sources(&file.root, file.path());
+    pub fn inquire(&self, file: &Arc<File>, version: i32, is_trusted: bool) -> Inquiry {
         let (sender, answers) = watch::channel(None);
         _ = self.jobs.send(Job { file: Arc::clone(file), is_trusted, answers: sender });
-        Inquiry { sources, schema: file.checkpoint.schema, answers }
+        Inquiry { version, schema: file.checkpoint.schema, answers }
     }
 }
 

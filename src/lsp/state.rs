@@ -1,7 +1,7 @@
 //! What the server knows, shared by its threads.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use serde_json::Value;
@@ -10,6 +10,8 @@ use tower_lsp_server::ls_types::Uri;
 use super::capabilities::ClientTraits;
 use super::convert;
 use super::documents::{Checker, Documents};
+use super::keeper::Keeper;
+use super::pending_renames::Renames;
 use super::slow_tier::SlowTier;
 use super::snapshot::Snapshot;
 use crate::evidence::Evidence;
@@ -24,17 +26,21 @@ pub struct State {
     pub clock: fn() -> DateTime,
     /// Held from deciding what a save means until it is written, so that a double click is two saves in a row.
     pub saving: Mutex<()>,
+    pub keeper: Keeper,
+    pub renames: Mutex<Renames>,
     slow_tier: SlowTier,
     traits: OnceLock<ClientTraits>,
 }
 
 impl State {
-    pub fn new(workspace: Arc<Workspace>, slow_tier: SlowTier, clock: fn() -> DateTime) -> Self {
+    pub fn new(workspace: Arc<Workspace>, slow_tier: SlowTier, keeper: Keeper, clock: fn() -> DateTime) -> Self {
         Self {
             workspace,
             documents: Mutex::default(),
             clock,
             saving: Mutex::default(),
+            keeper,
+            renames: Mutex::default(),
             slow_tier,
             traits: OnceLock::new(),
         }
@@ -55,14 +61,27 @@ impl State {
     }
 
     pub fn findings_to_publish(&self) -> Vec<Value> {
-        let Self { workspace, slow_tier, clock, .. } = self;
-        locked(&self.documents).check(&Checker { workspace, slow_tier, traits: self.traits(), clock: *clock })
+        let Self { workspace, slow_tier, keeper, clock, .. } = self;
+        locked(&self.documents).check(&Checker { workspace, slow_tier, keeper, traits: self.traits(), clock: *clock })
     }
 
-    /// Has every open document checked again, because other files may have changed.
+    /// Has every open document checked again, and git asked again, because anything may have changed.
     pub fn refresh(&self) {
+        locked(&self.documents).doubt_git_answers(&self.workspace, None);
+        self.settle();
+    }
+
+    pub fn note_change(&self, path: &Path) {
+        self.workspace.note_change(path);
+        locked(&self.documents).doubt_git_answers(&self.workspace, Some(path));
+    }
+
+    /// Follows the changes that were noted.
+    pub fn settle(&self) {
         self.workspace.forget_histories();
-        locked(&self.documents).refresh();
+        let mut documents = locked(&self.documents);
+        documents.refresh();
+        documents.ask_git_again();
     }
 
     pub fn folders_to_watch(&self) -> BTreeSet<PathBuf> {

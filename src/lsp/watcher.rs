@@ -1,11 +1,10 @@
 //! Watches the few folders that open checkpoints depend on, since most editors report no changes on disk.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use notify::event::ModifyKind;
 use notify::{Config, Event, EventKind, PollWatcher, RecommendedWatcher, RecursiveMode, Watcher as _};
 
 use crate::text::locked;
@@ -25,27 +24,13 @@ pub struct Watcher {
     polled: BTreeSet<PathBuf>,
 }
 
-/// Of other files only the existence matters.
-fn is_read_by_rules(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| ["md", "toml", "json"].iter().any(|known| extension == *known))
-        || path.ends_with(".gitignore")
-        || path.components().any(|part| part.as_os_str() == ".git" || part.as_os_str() == ".bare")
-}
-
 fn matters(event: &Event, wanted: &BTreeSet<PathBuf>) -> bool {
     let is_wanted = |path: &PathBuf| path.ancestors().take(2).any(|folder| wanted.contains(folder));
     // An event without a path says that others were lost.
     if !event.paths.is_empty() && !event.paths.iter().any(is_wanted) {
         return false;
     }
-    match event.kind {
-        EventKind::Access(_) => false,
-        // Windows reports every write as `Any`.
-        EventKind::Modify(ModifyKind::Data(_) | ModifyKind::Metadata(_) | ModifyKind::Any) => {
-            event.paths.iter().any(|path| is_read_by_rules(path))
-        }
-        _ => true,
-    }
+    !matches!(event.kind, EventKind::Access(_))
 }
 
 /// Those that lie in none of the others.
@@ -112,7 +97,7 @@ impl Watcher {
 
 #[cfg(test)]
 mod tests {
-    use notify::event::CreateKind;
+    use notify::event::{AccessKind, CreateKind, ModifyKind};
 
     use super::*;
 
@@ -121,8 +106,8 @@ mod tests {
         let wanted = BTreeSet::from(["/shop", "/shop/src", "/handoffs"].map(PathBuf::from));
         assert_eq!(outermost(&wanted), BTreeSet::from(["/shop", "/handoffs"].map(PathBuf::from)));
         for (kind, path, passes) in [
-            (EventKind::Modify(ModifyKind::Any), "/shop/src/a.rs", false),
-            (EventKind::Modify(ModifyKind::Any), "/shop/plan.md", true),
+            (EventKind::Access(AccessKind::Any), "/shop/src/a.rs", false),
+            (EventKind::Modify(ModifyKind::Any), "/shop/src/a.rs", true),
             (EventKind::Create(CreateKind::File), "/shop/src/a.rs", true),
             (EventKind::Create(CreateKind::File), "/shop/target/debug/a.o", false),
         ] {

@@ -34,7 +34,7 @@ pub fn drift_label(drift: &Drift) -> String {
         label += " · may be more";
     }
     if !drift.lost.is_empty() {
-        label += " · uncommitted work lost";
+        label += if drift.stashed == drift.lost { " · uncommitted work stashed" } else { " · uncommitted work lost" };
     }
     label
 }
@@ -132,7 +132,10 @@ pub(super) fn drift_lines(drift: &Drift, see_all: &str) -> Vec<String> {
         "renamed",
         drift.renamed.iter().map(|rename| format!("{} → {}", rename.from, rename.to)).collect(),
     ));
-    lines.extend(paths("gone", drift.missing.iter().filter(|path| !is_renamed(path)).cloned().collect()));
+    let missing = drift.missing.iter().filter(|path| !is_renamed(path)).cloned();
+    let (unproven, gone) = missing.partition(|path| drift.unproven.binary_search(path).is_ok());
+    lines.extend(paths("gone", gone));
+    lines.extend(paths("missing", unproven));
     lines.extend(paths("uncommitted", drift.uncommitted.clone()));
     match (&drift.unknown, lines.as_slice()) {
         (None, []) if (drift.commits, drift.files) == (Some(0), Some(0)) => {

@@ -31,30 +31,44 @@ fn fence(text: &str, least: usize) -> String {
     "`".repeat(text.split(|c| c != '`').map(|run| run.len() + 1).max().unwrap_or(0).max(least))
 }
 
+fn code(text: &str) -> String {
+    let (fence, gap) = (fence(text, 1), if text.contains('`') { " " } else { "" });
+    format!("{fence}{gap}{text}{gap}{fence}")
+}
+
+/// A word with markup in it becomes code, since an editor that shows the source would show a backslash too.
+fn inert(text: &str) -> String {
+    let is_harmless = |word: &str| {
+        markdown_text(word) == word
+            || word
+                .strip_prefix('#')
+                .is_some_and(|number| number.starts_with(char::is_numeric) && markdown_text(number) == number)
+    };
+    let words = text.split(' ').map(|word| if is_harmless(word) { word.to_owned() } else { code(word) });
+    words.collect::<Vec<_>>().join(" ")
+}
+
 fn piece(piece: &Piece) -> String {
     let text = match piece.style {
-        Style::Code => {
-            let (fence, gap) = (fence(&piece.text, 1), if piece.text.contains('`') { " " } else { "" });
-            format!("{fence}{gap}{}{gap}{fence}", piece.text)
-        }
+        Style::Code => code(&piece.text),
         Style::Strong | Style::Alert if !piece.text.trim().is_empty() => {
             let words = piece.text.trim();
             let (before, after) = piece.text.split_once(words).unwrap_or_default();
-            format!("{before}**{}**{after}", markdown_text(words))
+            format!("{before}**{}**{after}", inert(words))
         }
         // A word joiner keeps the new line from beginning a block.
         Style::Break => format!("  \n   \u{2060}{}", piece.text),
-        _ => markdown_text(&piece.text),
+        _ => inert(&piece.text),
     };
     // By reference, since an editor wraps a line by its whole length, whatever it conceals.
     piece.link.map_or_else(|| text.clone(), |index| format!("[{text}][{}]", index + 1))
 }
 
 fn line(line: &Line) -> String {
-    // A `!` in front of one of our links would make it an image.
+    // A `!` in front of one of our links would make it an image, and two code spans would run together.
     line.iter().map(piece).fold(String::new(), |mut text, next| {
-        if text.ends_with('!') && next.starts_with('[') {
-            text.insert(text.len() - 1, '\\');
+        if (text.ends_with('!') && next.starts_with('[')) || (text.ends_with('`') && next.starts_with('`')) {
+            text.push('\u{2060}');
         }
         text + &next
     })
@@ -78,7 +92,7 @@ fn section(section: &Section) -> String {
     };
     match section.title.as_str() {
         "" => body.trim_end().to_owned(),
-        title => format!("## {}\n\n{}", markdown_text(title), body.trim_end()),
+        title => format!("## {}\n\n{}", inert(title), body.trim_end()),
     }
 }
 
@@ -89,7 +103,7 @@ fn destination(link: &Link) -> String {
     };
     match link {
         Link::File { path, line: Some(line) } => format!("{}#L{line}", file(path)),
-        Link::File { path, .. } | Link::Diff { path, .. } => file(path),
+        Link::File { path, .. } | Link::Diff { path, .. } | Link::Task { path } | Link::Step { path, .. } => file(path),
         Link::Web { url } => url.clone(),
     }
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
+use crate::handoff::StepEnding;
 use crate::syntax::{Document, InlineKind, fence};
 use crate::text::{Span, printable};
 use crate::workspace::serialize;
@@ -57,6 +58,8 @@ pub enum Style {
     Code,
     Faint,
     Alert,
+    /// A link that changes something.
+    Action,
     /// Begins a new line, which its text indents.
     Break,
 }
@@ -80,6 +83,19 @@ pub enum Link {
     },
     Web {
         url: String,
+    },
+    /// The keys of `checkpoint.endStep`.
+    Step {
+        #[serde(skip)]
+        path: PathBuf,
+        number: usize,
+        step: String,
+        ending: StepEnding,
+    },
+    /// Another checkpoint, to be resumed in place of this one.
+    Task {
+        #[serde(serialize_with = "serialize::path")]
+        path: PathBuf,
     },
 }
 

@@ -10,7 +10,7 @@ const MAX_CLAIM_CHARS: usize = 100;
 
 /// Ours for a role, and else the author's.
 pub(super) fn label(passage: &Passage) -> String {
-    let name = match passage.role {
+    let name = match passage.role.filter(|_| !passage.has_qualifier) {
         Some(Role::Goal) => "Goal",
         Some(Role::State) => "State",
         Some(Role::Done) => "Done",
@@ -90,7 +90,7 @@ pub(super) fn arranged_lines(summary: &Summary, outdated: &[Outdated], now: Date
             outdated.iter().find(|outdated| Some(outdated.role) == passage.role).map(|claim| claim_age(claim, now));
         let remark = match (passage.role, age, content.as_mut_slice()) {
             (_, _, []) => continue,
-            (Some(Role::Goal), ..) if lines.is_empty() => {
+            (Some(Role::Goal), ..) if lines.is_empty() && !passage.has_qualifier => {
                 lines = hanging("Goal: ", &content.join("\n"));
                 continue;
             }

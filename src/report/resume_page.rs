@@ -3,6 +3,8 @@
 use super::sessions::unsaved_sentence;
 use std::cmp::Reverse;
 use std::collections::HashSet;
+use std::fs;
+use std::io::Read;
 use std::path::Path;
 
 use super::drift::{drift_label, drift_line, drift_remarks};
@@ -13,7 +15,7 @@ use super::passages::{
 use super::resumption::{baseline_line, serious_findings};
 use crate::app::Resumption;
 use crate::formats::Role;
-use crate::handoff::{Block, BlockKind, Drift, Omitted, Passage, Project, Summary};
+use crate::handoff::{Block, BlockKind, Drift, Omitted, Passage, Project, StepEnding, Summary, can_end_steps};
 use crate::ide;
 use crate::syntax::date::age;
 use crate::syntax::fence;
@@ -29,17 +31,21 @@ struct Builder<'a> {
     resumption: &'a Resumption,
     file: &'a File,
     targets: Targets,
+    has_actions: bool,
 }
 
-/// `file` is the one that was resumed.
-pub fn resume_page(project: &Project, resumption: &Resumption, file: &File) -> Page {
-    let mut builder = Builder { page: Page::default(), project, resumption, file, targets: targets(project, file) };
+/// `file` is the one that was resumed. Only an editor that draws the page itself `can_act` on its steps.
+pub fn resume_page(project: &Project, resumption: &Resumption, file: &File, can_act: bool) -> Page {
+    let has_actions = can_act && can_end_steps(project.workspace, file);
+    let mut builder =
+        Builder { page: Page::default(), project, resumption, file, targets: targets(project, file), has_actions };
     builder.targets.splice(..0, resumption.summary.plan_address.as_deref().and_then(web_target));
     builder.heading();
     builder.summary(&resumption.summary);
     builder.commits(&resumption.drift);
     builder.files(&resumption.drift);
     builder.problems();
+    builder.other_tasks();
     builder.ending();
     builder.page
 }
@@ -70,6 +76,14 @@ fn web_target(reference: &str) -> Option<(String, Link)> {
     };
     let url = reference.split_whitespace().map(|word| word.trim_end_matches('.')).find(is_address)?;
     Some((url.to_owned(), Link::Web { url: url.to_owned() }))
+}
+
+/// By git's own test. An editor shows such a file, and no diff of it.
+fn is_binary(path: &Path) -> bool {
+    let mut start = Vec::new();
+    path.is_file()
+        && fs::File::open(path).and_then(|file| file.take(8000).read_to_end(&mut start)).is_ok()
+        && start.contains(&0)
 }
 
 fn has_short_goal(summary: &Summary) -> bool {
@@ -117,15 +131,19 @@ impl Builder<'_> {
         self.page.facts.extend([vec![own], plain(written), plain(drift_label(drift))]);
         self.page.facts.extend(summary.status.as_ref().map(|status| plain(shorten(status, 40))));
 
-        let mut alerts: Vec<Line> = self.resumption.warnings.iter().map(plain).collect();
+        let mut alerts: Vec<Line> = Vec::from_iter(self.ended().map(plain));
+        alerts.extend(self.resumption.warnings.iter().map(plain));
         alerts.extend(
             self.resumption.unsaved_sessions.iter().map(|session| plain(unsaved_sentence(session, self.project.now))),
         );
-        if !drift.lost.is_empty() {
+        if let lost @ 1.. = drift.lost.len().saturating_sub(drift.stashed.len()) {
+            let stash = if drift.has_stash { " A stash may hold it." } else { "" };
+            alerts.push(plain(format!("Uncommitted work in {} has been lost since.{stash}", count(lost, "file"))));
+        }
+        if !drift.stashed.is_empty() {
+            let files = count(drift.stashed.len(), "file");
             alerts.push(plain(format!(
-                "Uncommitted work in {} has been lost since.{}",
-                count(drift.lost.len(), "file"),
-                if drift.has_stash { " A stash may hold it." } else { "" }
+                "Uncommitted work in {files} has left the worktree, but the newest stash has it."
             )));
         }
         if summary.withheld > 0 {
@@ -137,9 +155,52 @@ impl Builder<'_> {
         self.page.add("", SectionKind::Alerts, alerts);
     }
 
+    fn ended(&self) -> Option<&'static str> {
+        if self.file.checkpoint.closing_comment().is_some() {
+            Some("This checkpoint is closed.")
+        } else if self.project.entry_of(self.file).superseded {
+            Some("This checkpoint is superseded: its task has gone on in a later one.")
+        } else {
+            None
+        }
+    }
+
+    fn step(&mut self, index: usize, text: &str) -> Line {
+        let mut line = self.page.block_of(text, &self.targets);
+        let step = self.resumption.summary.step_names.get(index).filter(|_| self.has_actions);
+        let mut actions = Line::new();
+        for (step, (word, ending)) in
+            step.iter().cycle().zip([("done", StepEnding::Done), ("drop", StepEnding::Dropped)])
+        {
+            let link =
+                Link::Step { path: self.file.path().to_owned(), number: index + 1, step: (*step).clone(), ending };
+            actions.extend([piece(Style::Plain, " "), self.page.linked(piece(Style::Action, word), link)]);
+        }
+        let first_line = line.iter().position(|piece| piece.style == Style::Break).unwrap_or(line.len());
+        line.splice(first_line..first_line, actions);
+        line
+    }
+
+    fn other_tasks(&mut self) {
+        let mut lines = Vec::new();
+        for other in self.resumption.candidates.iter().take(MAX_FILES) {
+            let (path, name) =
+                (self.project.workspace.environment.display(&other.path), other.goal.as_ref().unwrap_or(&other.topic));
+            let details =
+                [Some(path), other.branch.clone(), other.updated.map(|updated| age(updated, self.project.now))];
+            let link = self.page.linked(piece(Style::Plain, name), Link::Task { path: other.path.clone() });
+            lines.push(vec![
+                link,
+                piece(Style::Faint, format!(" {}", details.into_iter().flatten().collect::<Vec<_>>().join(" · "))),
+            ]);
+        }
+        self.page.add("Other open tasks", SectionKind::Bullets, lines);
+    }
+
     /// Others own its format, so only its steps are picked out.
     fn as_written(&mut self, summary: &Summary) {
-        self.list("Next steps", SectionKind::Steps, &summary.next);
+        let steps = summary.next.iter().enumerate().map(|(index, text)| self.step(index, text)).collect();
+        self.page.add("Next steps", SectionKind::Steps, steps);
         let claims = claim_lines(summary, &self.resumption.outdated, self.project.now);
         self.list("Outdated", SectionKind::Bullets, &claims);
         if self.resumption.text.is_none() {
@@ -150,8 +211,10 @@ impl Builder<'_> {
 
     fn passage(&mut self, passage: &Passage, summary: &Summary) {
         let mut title = match passage.role {
-            Some(Role::Goal) if has_short_goal(summary) && passage.content().count() == 1 => return,
-            Some(Role::Next) => "Next steps".to_owned(),
+            Some(Role::Goal) if has_short_goal(summary) && passage.content().count() == 1 && !passage.has_qualifier => {
+                return;
+            }
+            Some(Role::Next) if !passage.has_qualifier => "Next steps".to_owned(),
             _ => label(passage),
         };
         if let Some(claim) = self.resumption.outdated.iter().find(|claim| Some(claim.role) == passage.role) {
@@ -174,7 +237,7 @@ impl Builder<'_> {
                 let code = text.lines().filter(|line| fence(line).is_none());
                 return code.map(|line| plain(format!("{}{line}", block.mark))).collect();
             }
-            BlockKind::Step(index) => step_text(block, index, summary),
+            BlockKind::Step(index) => return vec![self.step(index, &step_text(block, index, summary))],
             BlockKind::Item if !text.starts_with('|') => {
                 format!("{}{}", block.mark, text.trim_start().split_once(' ').map_or("", |(_, words)| words))
             }
@@ -243,13 +306,15 @@ impl Builder<'_> {
     }
 
     fn files(&mut self, drift: &Drift) {
+        let lost = |name| if drift.stashed.contains(name) { "work stashed" } else { "work lost" };
         let mut changes: Vec<(&str, &String, &String)> =
-            drift.lost.iter().map(|name| ("work lost", name, name)).collect();
-        changes.extend(drift.changed.iter().map(|name| ("changed", name, name)));
+            drift.lost.iter().map(|name| (lost(name), name, name)).collect();
+        // The row of its rename has the diff of a file that has moved too.
+        let has_stayed = |name: &&String| drift.renamed.iter().all(|rename| rename.to != **name);
+        changes.extend(drift.changed.iter().filter(has_stayed).map(|name| ("changed", name, name)));
         changes.extend(drift.renamed.iter().map(|rename| ("renamed", &rename.from, &rename.to)));
-        // Without a baseline it may never have been there.
-        let absent = if drift.commits.is_some() { "gone" } else { "missing" };
-        changes.extend(drift.missing.iter().map(|name| (absent, name, name)));
+        let absent = |name| if drift.commits.is_none() || drift.unproven.contains(name) { "missing" } else { "gone" };
+        changes.extend(drift.missing.iter().map(|name| (absent(name), name, name)));
         changes.extend(drift.uncommitted.iter().map(|name| ("uncommitted", name, name)));
         let mut seen = HashSet::new();
         changes.retain(|(_, old, new)| {
@@ -271,7 +336,7 @@ impl Builder<'_> {
         let is_lost = drift.lost.contains(old);
         let link = match commit {
             // No commit holds the work that was lost, so a diff would show nothing of it.
-            Some(commit) if !is_lost && path.starts_with(&self.file.root) && !path.is_dir() => {
+            Some(commit) if !is_lost && path.starts_with(&self.file.root) && !path.is_dir() && !is_binary(&path) => {
                 Some(Link::Diff { path, old: old_path, commit })
             }
             _ => path.is_file().then_some(Link::File { path, line: None }),
@@ -303,7 +368,7 @@ impl Builder<'_> {
     }
 
     fn ending(&mut self) {
-        let Resumption { text, message, reason, candidates, recorded, servers, .. } = self.resumption;
+        let Resumption { text, message, reason, recorded, servers, .. } = self.resumption;
         self.page.add(
             "The whole checkpoint",
             SectionKind::Verbatim,
@@ -325,12 +390,6 @@ impl Builder<'_> {
         }
         notes.extend(baseline_line(self.resumption).map(|line| plain(sentence(&line))));
         notes.extend(reason.iter().map(|reason| plain(sentence(&format!("Why this one: {reason}")))));
-        for other in candidates {
-            let written =
-                other.updated.map(|updated| format!(", {}", age(updated, self.project.now))).unwrap_or_default();
-            let link = self.file_link(&other.path, None, &environment.display(&other.path));
-            notes.push(vec![piece(Style::Plain, "Also found: "), link, piece(Style::Plain, written)]);
-        }
         self.page.add("", SectionKind::Footnotes, notes);
     }
 }

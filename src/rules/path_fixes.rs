@@ -5,7 +5,6 @@ use std::path::PathBuf;
 
 use super::{Context, Fix, FixAction, Safety};
 use crate::checkpoint::{PathMention, is_absolute};
-use crate::text::Edit;
 use crate::workspace::{Resolution, Resolver, path_in_text};
 
 /// Each tried folder costs a look at every path of the file.
@@ -77,11 +76,10 @@ impl<'a, 'c, 'r> NewPaths<'a, 'c, 'r> {
         let file = self.context.file;
         let is_from_root =
             mention.is_link && !is_absolute(new) && !new.starts_with('.') && !file.folder().join(new).exists();
-        let written = match file.folder().strip_prefix(&file.root) {
+        match file.folder().strip_prefix(&file.root) {
             Ok(folder) if is_from_root => "../".repeat(folder.components().count()) + new,
             _ => new.to_owned(),
-        };
-        if mention.is_link { written.replace(' ', "%20") } else { written }
+        }
     }
 
     /// The end of a finding's message, and its fix.
@@ -98,9 +96,14 @@ impl<'a, 'c, 'r> NewPaths<'a, 'c, 'r> {
             None => format!("did you mean `{written}`?"),
         };
         let Some((MovedFolder { from, to, members }, _)) = in_folder else {
-            return (words, Some(Fix::guess(format!("Change to {written}"), Edit::replace(mention.span, written))));
+            return (
+                words,
+                Some(Fix::guess(format!("Change to {written}"), self.context.checkpoint.path_edit(mention, &written))),
+            );
         };
-        let edits = members.iter().map(|(member, new)| Edit::replace(member.span, self.as_written(member, new)));
+        let edits = members
+            .iter()
+            .map(|(member, new)| self.context.checkpoint.path_edit(member, &self.as_written(member, new)));
         let title = format!("Change all {} paths under {from} to {to}", members.len());
         (words, Some(Fix::new(title, Safety::Unsafe, FixAction::Edits(edits.collect()))))
     }

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashMapExt};
 
 use super::path_fixes::NewPaths;
 use super::{Context, Fix, Report, Rule, Scope};
-use crate::checkpoint::{Checkpoint, DevServer, PathMention, is_absolute, placeholders};
+use crate::checkpoint::{Checkpoint, DevServer, PathMention, is_absolute, link_target, placeholders};
 use crate::formats::{Level, Role};
 use crate::text::{Edit, count};
 use crate::workspace::{Resolution, Resolver, path_in_text};
@@ -160,9 +160,10 @@ fn absolute_fix(context: &Context, resolver: &Resolver, mention: &PathMention) -
     if !context.file.knows_project || saved_in.is_some_and(|worktree| Path::new(&worktree) != context.file.root) {
         return None;
     }
+    // Other readers of a briefing take its paths bare.
     let edit = |path: &Path| {
         let written = path_in_text(path);
-        Edit::replace(mention.span, if mention.is_link { written.replace(' ', "%20") } else { written })
+        Edit::replace(mention.span, if mention.is_link { link_target(&written) } else { written })
     };
     let title = "Make the path absolute";
     Some(match resolver.resolve(mention) {

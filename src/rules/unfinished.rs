@@ -49,6 +49,7 @@ fn tbd(context: &Context, report: &mut Report) {
         if let Some(span) = span.filter(|span| {
             checkpoint.document.is_prose(span.start)
                 && !context.has_placeholder(*span)
+                && !checkpoint.log.is_earlier(span.start)
                 && !is_a_roadmaps_status(context, *span)
         }) {
             reported = span.end;

@@ -10,6 +10,7 @@ use super::checksum::checksum;
 const SAMPLE_SIZE: usize = 16;
 /// One word that is mended makes three new phrases.
 const LEAST_NEW_PHRASES: usize = 4;
+const LEAST_DWARFING_PHRASES: usize = 200;
 const MAX_MENDED_WORDS: usize = 2;
 
 /// A hash of each word, and of each two words in a row; in order.
@@ -42,8 +43,10 @@ fn short(hash: u64) -> u16 {
     (hash >> 24) as u16
 }
 
-fn is_rewrite(shared: usize, phrases: usize) -> bool {
-    shared * 2 <= phrases && phrases.saturating_sub(shared) >= LEAST_NEW_PHRASES
+/// Half of the new text is new, and half of the old is gone. Mere additions must dwarf the old text.
+fn is_rewrite(shared: usize, old: usize, new: usize) -> bool {
+    let added = new.saturating_sub(shared);
+    added >= LEAST_NEW_PHRASES.max(shared) && (shared * 2 <= old || added >= (shared * 5).max(LEAST_DWARFING_PHRASES))
 }
 
 impl Wording {
@@ -77,25 +80,28 @@ impl Wording {
         other.phrases.saturating_mul(found) / other.picked.len().max(1)
     }
 
-    /// Half of it or more is new.
     pub fn rewrites(&self, earlier: &Sample) -> bool {
-        is_rewrite(self.shared_with(earlier), self.0.len())
+        is_rewrite(self.shared_with(earlier), earlier.phrases, self.0.len())
     }
 
     pub fn is_rewritten_by(&self, later: &Sample) -> bool {
-        is_rewrite(self.shared_with(later), later.phrases)
+        is_rewrite(self.shared_with(later), self.0.len(), later.phrases)
     }
 }
 
-/// Only a word or two differ, as by a typo or a renamed file. Another number is news, such as a date or a count.
+/// One line is added, removed or edited; or a word or two are, as by a typo or a renamed file.
+/// Another number is news, such as a date or a count.
 pub fn is_mend(old: &str, new: &str) -> bool {
-    let [old, new] = [old, new].map(|text| text.lines().flat_map(words).collect::<HashSet<&str>>());
-    let (gone, added): (Vec<_>, Vec<_>) = (old.difference(&new).collect(), new.difference(&old).collect());
-    let letters = |word: &str| word.replace(|c: char| c.is_ascii_digit(), "");
-    (1..=MAX_MENDED_WORDS).contains(&added.len())
-        && gone.len() == added.len()
-        && added.iter().all(|word| gone.iter().all(|other| letters(word) != letters(other)))
-        && added.iter().all(|word| gone.iter().any(|other| strsim::normalized_damerau_levenshtein(word, other) >= 0.5))
+    let without_digits = |text: &str| text.replace(|c: char| c.is_ascii_digit(), "");
+    let differs_by_at_most = |parts: [HashSet<&str>; 2], most: usize| {
+        let [old, new] = &parts;
+        old.difference(new).count() <= most && new.difference(old).count() <= most
+    };
+    let is_small = differs_by_at_most([old, new].map(|text| text.lines().map(str::trim).collect()), 1)
+        || differs_by_at_most([old, new].map(|text| text.lines().flat_map(words).collect()), MAX_MENDED_WORDS);
+    is_small
+        && without_digits(old) != without_digits(new)
+        && !Wording::of_text(new).rewrites(&Wording::of_text(old).sample())
 }
 
 impl fmt::Display for Sample {
@@ -135,7 +141,11 @@ mod tests {
     #[test]
     fn a_typo_never_rewrites_even_the_shortest_text() {
         assert!(!Wording::of_text("Export all invoices").rewrites(&Wording::of_text("Export al invoices").sample()));
+        assert!(
+            !Wording::of_text("Add VAT\nAsk finance about the rates").rewrites(&Wording::of_text("Add VAT").sample())
+        );
+        assert!(is_mend("- [ ] Add VAT\n- Ship", "- [x] Add VAT\n- Ship"));
         assert!(is_mend("Export al invoices", "Export all invoices"));
-        assert!(!is_mend("83 passed", "85 passed") && !is_mend("Add retries", "Add logging"));
+        assert!(!is_mend("83 passed", "85 passed") && !is_mend("Add retries", "Log all errors"));
     }
 }

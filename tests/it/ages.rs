@@ -115,8 +115,57 @@ fn a_stamp_does_not_date_a_text_that_has_replaced_its_own() {
     sandbox.run("save --format handoff --goal 'Export invoices' --next 'Add retries'");
     sandbox.commit();
     sandbox.write("src/a.rs", "a colleague's work");
-    sandbox.write("HANDOFF.md", sandbox.read("HANDOFF.md").replace("Export invoices", OTHER));
+    sandbox.write(
+        "HANDOFF.md",
+        sandbox.read("HANDOFF.md").replace("Export invoices", OTHER).replace("Add retries", "Read the dump"),
+    );
     sandbox.commit();
     assert_eq!(resumed(&sandbox)["baseline"]["source"], "commit");
     sandbox.run("resume").says("no commits, and no files");
+}
+
+fn hook_after(sandbox: &Sandbox, command: &str) {
+    let event = json!({ "hook_event_name": "PostToolUse", "session_id": "a", "cwd": sandbox.root, "tool_name": "Bash", "tool_input": { "command": command } });
+    sandbox.pipe(event.to_string(), "hook").exits(0);
+}
+
+#[test]
+fn no_small_edit_and_no_move_renews_a_claim() {
+    for (old, new) in [
+        ("pased", "passed"),
+        ("src/a.rs", "src/z.rs"),
+        ("1. Ship", "1. Ship\n2. Ask finance about the Canadian rates before Friday"),
+    ] {
+        let sandbox = Sandbox::repository();
+        sandbox.run("save --format handoff --goal Tax --test '41 pased in `src/a.rs`' --next Ship");
+        sandbox.write("src/b.rs", "broken");
+        sandbox.run("save --note lunch");
+        sandbox.write("docs/HANDOFF.md", sandbox.read("HANDOFF.md").replace(old, new));
+        std::fs::remove_file(sandbox.path("HANDOFF.md")).unwrap();
+        hook_after(&sandbox, "mv HANDOFF.md docs/HANDOFF.md");
+        assert_eq!(each(&resumed(&sandbox)["outdated"], "role"), ["tests"], "{new}");
+    }
+}
+
+#[test]
+fn a_claim_that_an_agent_types_is_dated_by_the_hook() {
+    let sandbox = Sandbox::repository();
+    sandbox.run("save --format handoff --goal 'Compute the tax' --test '41 green' --next 'Add VAT'");
+    sandbox.write("src/a.rs", "before");
+    sandbox.write("HANDOFF.md", sandbox.read("HANDOFF.md").replace("41 green", "55 green"));
+    hook_after(&sandbox, "sed -i s/41/55/ HANDOFF.md");
+    assert_has(&resumed(&sandbox), json!({ "outdated": [] }));
+    sandbox.write("src/b.rs", "after");
+    let resumed = resumed(&sandbox);
+    assert_eq!((&resumed["outdated"][0]["files"], &resumed["drift"]["files"]), (&json!(["src/b.rs"]), &json!(2)));
+}
+
+#[test]
+fn work_that_was_committed_with_its_handoff_is_known_in_a_clone() {
+    let sandbox = Sandbox::repository().with("src/a.rs", "work");
+    sandbox.run("save --format handoff --goal Export --next 'Test src/a.rs'");
+    sandbox.commit();
+    let clone = Sandbox::new();
+    clone.git(&format!("clone -q {} .", sandbox.root.display()));
+    assert_has(&resumed(&clone)["drift"], json!({ "unknown": null, "changed": [], "files": 0 }));
 }

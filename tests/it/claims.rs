@@ -80,5 +80,5 @@ fn no_fix_merges_paths_or_points_at_the_checkpoint() {
 #[test]
 fn many_unknown_commits_are_one_finding() {
     let sandbox = Sandbox::repository().with("HANDOFF.md", handoff("Commits 9f31c0e, 1a2b3c4, 5d6e7f8 and 0a1b2c3"));
-    sandbox.run("check").says("1 info").says("nor 3 others");
+    sandbox.run("check").says("1 note").says("nor 3 others");
 }

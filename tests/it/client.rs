@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use crate::sandbox::{Sandbox, each, uri_of};
 
 /// Only so that a broken server fails the test instead of hanging it.
-const PATIENCE: Duration = Duration::from_secs(20);
+pub const PATIENCE: Duration = Duration::from_secs(20);
 
 pub const EDITORS: [&str; 3] =
     [include_str!("clients/vscode.json"), include_str!("clients/neovim.json"), include_str!("clients/helix.json")];

@@ -14,6 +14,7 @@ mod drift;
 mod editing;
 mod editor_commands;
 mod editor_drift;
+mod editor_following;
 mod editor_saves;
 #[cfg(unix)]
 mod fixes;

@@ -81,3 +81,22 @@ fn a_task_plan_goes_on_after_its_first_phase() {
         assert_has(&sandbox.run("list --json").json()["checkpoints"][0], json!({ "status": null, "current": true }));
     }
 }
+
+#[test]
+fn notes_stay_private_however_they_are_written() {
+    for text in [
+        session("Export") + "\n# log in with PRIVATE\nssh PRIVATE\n",
+        session("Export").replace("## Notes", "## Notes: salary\n\nPRIVATE"),
+        session("Export").replace("- Add retries", "- Add retries\n\n```sh") + "\nPRIVATE\n\n```\nPRIVATE\n```\n",
+    ] {
+        let sandbox = Sandbox::new().with(".checkpoint", text);
+        sandbox.run("resume").says("(private)").never_says("PRIVATE");
+        sandbox.run("resume --json").never_says("PRIVATE");
+    }
+}
+
+#[test]
+fn a_heading_keeps_its_qualifier() {
+    let text = session("Export").replace("## Open threads", "## Open threads (only once it is approved)");
+    Sandbox::new().with(".checkpoint", text).run("resume").says("only once it is approved").says("1. Add retries");
+}

@@ -2,15 +2,16 @@ import * as vscode from "vscode";
 import { ExecuteCommandRequest, LanguageClient, type LanguageClientOptions } from "vscode-languageclient/node";
 
 import { explainMissingBinary, findBinary, SETTING } from "./binary";
-import { History, Row } from "./history";
+import { History, Row, SWITCH } from "./history";
 import { ResumePage } from "./page";
-import { shownProject } from "./project";
+import { openBehindLatest, shownProject } from "./project";
 import { type Execute, type Flags, unlinked } from "./protocol";
 import { resume, search } from "./reading";
-import { noteRenameEdit, writeRenameEdit } from "./renames";
-import { begin, close, convert, migrate, restore, save } from "./writing";
+import { begin, close, convert, migrate, provideVersions, restore, save } from "./writing";
 
 const GATHERING_MS = 300;
+/** The page follows every file, but a build must not keep git running. */
+const REDRAWING_MS = 700;
 /** Handoffs that are not Markdown. Other JSON and YAML is large and none of our business. */
 const OTHER_FILES = [
   "**/.checkpoint",
@@ -29,6 +30,7 @@ const WRAPPERS: Partial<Record<string, (execute: Execute, flags: Flags, page: Re
   "checkpoint.convert": convert,
   "checkpoint.restore": restore,
   "checkpoint.migrate": migrate,
+  "checkpoint.endStep": (execute, flags) => execute("checkpoint.endStep", flags),
 };
 
 let client: LanguageClient | undefined;
@@ -47,16 +49,9 @@ function clientOptions(page: ResumePage, watcher: vscode.FileSystemWatcher, refr
   return {
     // Not only in the workspace: briefings live outside it. The server tells which files are checkpoints.
     documentSelector: [{ scheme: "file", language: "markdown" }, ...OTHER_FILES.map((pattern) => ({ scheme: "file", pattern }))],
-    initializationOptions: { trusted: vscode.workspace.isTrusted, triggerSuggest: true },
+    initializationOptions: { trusted: vscode.workspace.isTrusted, triggerSuggest: true, reloads: true },
     synchronize: { fileEvents: watcher },
     middleware: {
-      workspace: {
-        willRenameFiles: async (event, next) => {
-          const edit = await next(event);
-          noteRenameEdit(edit);
-          return edit;
-        },
-      },
       executeCommand: async (command, args: unknown[], next): Promise<unknown> => {
         const wrapper = WRAPPERS[command];
         // The buttons above the view are passed whichever row has the focus, but are about the project.
@@ -81,14 +76,18 @@ function rowCommand(name: string): vscode.Disposable {
 }
 
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
-  const history = new History(execute);
-  const page = new ResumePage(execute, context.asAbsolutePath("page.css"));
-  const allFiles = vscode.workspace.createFileSystemWatcher("**/*", false, true, false);
+  const allFiles = vscode.workspace.createFileSystemWatcher("**/*");
   const checkpoints = vscode.workspace.createFileSystemWatcher("**/{.checkpoint,*.md,*.txt,HANDOFF.json,.git/logs/HEAD}");
   let pending: NodeJS.Timeout | undefined;
   const refresh = (): void => {
     clearTimeout(pending);
     pending = setTimeout(() => void Promise.all([history.refresh(), page.refresh()]), GATHERING_MS);
+  };
+  const page: ResumePage = new ResumePage(execute, context.asAbsolutePath("page.css"), context.workspaceState, refresh);
+  const history = new History(execute, () => page.path);
+  let drawing: NodeJS.Timeout | undefined;
+  const redraw = (): void => {
+    drawing ??= setTimeout(() => { drawing = undefined; void page.refresh(); }, REDRAWING_MS);
   };
 
   const start = async (): Promise<void> => {
@@ -102,6 +101,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     client = new LanguageClient("checkpoint", "Checkpoint LSP", { command, args: ["server"] }, clientOptions(page, allFiles, refresh));
     await client.start();
     refresh();
+    await openBehindLatest(execute);
   };
   // One at a time, since two clients would register the same commands.
   let started = Promise.resolve();
@@ -109,24 +109,29 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
 
   let project = shownProject();
   context.subscriptions.push(
-    { dispose: () => { clearTimeout(pending); } },
+    { dispose: () => { clearTimeout(pending); clearTimeout(drawing); } },
     history,
     page,
     allFiles,
     checkpoints,
+    provideVersions(),
+    allFiles.onDidCreate(redraw),
+    allFiles.onDidChange(redraw),
+    allFiles.onDidDelete(redraw),
+    vscode.commands.registerCommand(SWITCH, () => history.switchTask()),
     checkpoints.onDidCreate(refresh),
     checkpoints.onDidChange(refresh),
     checkpoints.onDidDelete(refresh),
     ...["resume", "close", "convert", "restore"].map(rowCommand),
     vscode.commands.registerCommand("checkpoint.restartServer", restart),
-    vscode.workspace.onDidSaveTextDocument(() => page.refresh()),
-    vscode.workspace.onDidRenameFiles(writeRenameEdit),
+    vscode.workspace.onDidSaveTextDocument(redraw),
     vscode.workspace.onDidChangeWorkspaceFolders(refresh),
     vscode.workspace.onDidGrantWorkspaceTrust(restart),
     vscode.workspace.onDidChangeConfiguration((change) => (change.affectsConfiguration(SETTING) ? restart() : undefined)),
     // A briefing may have been saved from another window.
     vscode.window.onDidChangeWindowState((state) => { if (state.focused) { refresh(); } }),
     vscode.window.onDidChangeActiveTextEditor(() => {
+      void openBehindLatest(execute);
       if (project?.toString() !== shownProject()?.toString()) {
         project = shownProject();
         refresh();

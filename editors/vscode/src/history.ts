@@ -1,9 +1,10 @@
 // The Checkpoints view and the status bar item.
 import * as vscode from "vscode";
 
-import { projectName, shownProject } from "./project";
-import { age, type Current, type Execute, type Listed } from "./protocol";
+import { projectName, shownProject, titled } from "./project";
+import { age, type Current, type Execute, type Listed, plain } from "./protocol";
 
+export const SWITCH = "checkpoint.switchTask";
 const MAX_LISTED = 200;
 const MINUTE_MS = 60_000;
 
@@ -30,14 +31,45 @@ export class History implements vscode.TreeDataProvider<Row>, vscode.Disposable 
   readonly onDidChangeTreeData = this.changed.event;
   private readonly view = vscode.window.createTreeView("checkpoint.history", { treeDataProvider: this });
   private readonly status = vscode.window.createStatusBarItem("checkpoint.age", vscode.StatusBarAlignment.Left);
+  private readonly switcher = vscode.window.createStatusBarItem("checkpoint.tasks", vscode.StatusBarAlignment.Left);
   private readonly clock = setInterval(() => { this.draw(); }, MINUTE_MS);
   private entries: Listed[] = [];
   private current?: Current;
   private loads = 0;
 
-  constructor(private readonly execute: Execute) {
+  /** `chosen` gives the path of the task that the user has switched to, if any. */
+  constructor(
+    private readonly execute: Execute,
+    private readonly chosen: () => string | undefined,
+  ) {
     this.status.name = "Checkpoint age";
-    this.status.command = "checkpoint.resume";
+    this.switcher.name = "Other open tasks";
+    this.switcher.tooltip = "Switch to another open task";
+    this.switcher.command = SWITCH;
+  }
+
+  /** The current one first. */
+  private openTasks(): Listed[] {
+    const paths = new Set([this.current?.path, ...(this.current?.candidates.map((entry) => entry.path) ?? [])]);
+    return [...paths].flatMap((path) => [...this.entries, ...(this.current?.candidates ?? [])].find((entry) => entry.path === path) ?? []);
+  }
+
+  private shownTask(): Listed | undefined {
+    const tasks = this.openTasks();
+    return tasks.find((entry) => entry.path === this.chosen()) ?? tasks.find((entry) => entry.path === this.current?.path);
+  }
+
+  async switchTask(): Promise<void> {
+    const items = this.openTasks().filter((entry) => entry !== this.shownTask()).map((entry) => ({
+      label: plain(entry.goal ?? entry.topic),
+      description: plain([entry.topic, entry.branch, age(entry.updated)].filter(Boolean).join(" · ")),
+      entry,
+    }));
+    const uri = shownProject()?.toString();
+    const picked = await vscode.window.showQuickPick(items, { title: titled("Switch to which task?"), placeHolder: items.length === 0 ? "No other task is open" : "", matchOnDescription: true });
+    if (picked) {
+      await vscode.commands.executeCommand("checkpoint.resume", { uri, name: picked.entry.path });
+    }
   }
 
   async refresh(): Promise<void> {
@@ -65,14 +97,22 @@ export class History implements vscode.TreeDataProvider<Row>, vscode.Disposable 
     const name = projectName();
     this.view.description = name;
     this.changed.fire(undefined);
-    const entry = this.entries.find((entry) => entry.path === this.current?.path);
+    const [entry, others] = [this.shownTask(), this.openTasks().length - 1];
+    this.switcher.text = `$(arrow-swap) ${String(others)} other ${others === 1 ? "task" : "tasks"}`;
+    if (entry && others > 0) {
+      this.switcher.show();
+    } else {
+      this.switcher.hide();
+    }
     if (!entry || this.current?.status === "discarded") {
       this.status.hide();
       return;
     }
     const isOld = this.current?.status === "deprecated_schema";
     this.status.text = `$(history) Checkpoint ${isOld ? "in the old schema" : age(entry.updated)}${name === undefined ? "" : ` (${name})`}`;
-    const goal = this.isCurrent(entry) ? `Resume: ${entry.goal ?? "no goal written"}` : "Resume";
+    const isChosen = entry.path === this.chosen();
+    this.status.command = { title: "Resume", command: "checkpoint.resume", arguments: isChosen ? [{ name: entry.path }] : [] };
+    const goal = isChosen || this.isCurrent(entry) ? `Resume: ${entry.goal ?? "no goal written"}` : "Resume";
     this.status.tooltip = new vscode.MarkdownString().appendText(goal);
     this.status.show();
   }
@@ -121,6 +161,6 @@ export class History implements vscode.TreeDataProvider<Row>, vscode.Disposable 
 
   dispose(): void {
     clearInterval(this.clock);
-    vscode.Disposable.from(this.view, this.status, this.changed).dispose();
+    vscode.Disposable.from(this.view, this.status, this.switcher, this.changed).dispose();
   }
 }

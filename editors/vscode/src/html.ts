@@ -1,12 +1,27 @@
 // A page as HTML. All text is escaped, and a link holds only its index.
 import { createHash } from "node:crypto";
 
-import type { Page, Piece, Section } from "./protocol";
+import type { Link, Page, Piece, Section } from "./protocol";
 
 export const FOLLOW_LINK = "checkpoint.followLink";
 
 function escaped(text: string): string {
   return text.replace(/[&<>"']/g, (character) => `&#${String(character.charCodeAt(0))};`);
+}
+
+function tooltip(link: Link): string {
+  switch (link.kind) {
+    case "web":
+      return link.url;
+    case "diff":
+      return `Compare with ${link.commit.slice(0, 7)}`;
+    case "step":
+      return link.ending === "done" ? "Mark this step as done" : "Drop this step";
+    case "task":
+      return "Switch to this task";
+    case "file":
+      return link.path;
+  }
 }
 
 class Renderer {
@@ -22,8 +37,7 @@ class Renderer {
     if (!target) {
       return styled;
     }
-    const title = target.kind === "web" ? target.url : target.kind === "diff" ? `Compare with ${target.commit.slice(0, 7)}` : target.path;
-    return `<a href="command:${FOLLOW_LINK}?${encodeURIComponent(JSON.stringify([link]))}" title="${escaped(title)}">${styled}</a>`;
+    return `<a href="command:${FOLLOW_LINK}?${encodeURIComponent(JSON.stringify([link]))}" title="${escaped(tooltip(target))}">${styled}</a>`;
   }
 
   line(pieces: Piece[]): string {

@@ -6,6 +6,7 @@ export interface Listed {
   name: string;
   topic: string;
   format: string;
+  branch: string | null;
   updated: string | null;
   status: string | null;
   goal: string | null;
@@ -31,7 +32,7 @@ export interface Resumption {
 
 export interface Piece {
   text: string;
-  style: "plain" | "strong" | "code" | "faint" | "alert" | "break";
+  style: "plain" | "strong" | "code" | "faint" | "alert" | "action" | "break";
   link: number | null;
 }
 
@@ -45,7 +46,9 @@ export interface Section {
 export type Link =
   | { kind: "file"; path: string; line: number | null }
   | { kind: "diff"; path: string; old: string; commit: string }
-  | { kind: "web"; url: string };
+  | { kind: "web"; url: string }
+  | { kind: "step"; number: number; step: string; ending: "done" | "dropped" }
+  | { kind: "task"; path: string };
 
 export interface Page {
   title: Piece[];

@@ -7,7 +7,7 @@ import { age, type Execute, type Flags, type Match, plain, PROBE, type Resumptio
 import { withMigrationWritten } from "./writing";
 
 export async function resume(execute: Execute, given: Flags, page: ResumePage): Promise<unknown> {
-  const uri = given.uri ?? (await askForProject("Resume"));
+  const uri = typeof given.uri === "string" ? given.uri : await askForProject("Resume");
   if (uri === undefined) {
     return undefined;
   }

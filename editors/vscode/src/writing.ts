@@ -1,8 +1,18 @@
 // The commands that write. The server carries them out and reports; this asks, in VS Code's own dialogs.
+import { existsSync, readFileSync } from "node:fs";
 import * as vscode from "vscode";
 
-import { activeDocument, askForProject, type Subject, subjectOf, titled, writeBuffer } from "./project";
+import { activeDocument, askForProject, closeTabs, type Subject, subjectOf, titled, writeBuffer } from "./project";
 import { age, type Execute, type Flags, kindOf, plain, unlinked } from "./protocol";
+
+const VERSION = "checkpoint-version";
+
+/** A kept version, for a diff. It is read-only, since the copy is all that is left of that text. */
+export function provideVersions(): vscode.Disposable {
+  return vscode.workspace.registerTextDocumentContentProvider(VERSION, {
+    provideTextDocumentContent: ({ query }) => (query === "" ? "" : readFileSync(query, "utf8")),
+  });
+}
 
 interface Formats {
   formats: { id: string; place: string }[];
@@ -11,19 +21,19 @@ interface Formats {
 
 interface Versions {
   path: string | null;
-  versions: { number: number; time: string | null; goal: string | null; change: string; current: boolean }[];
+  versions: { number: number; time: string | null; goal: string | null; change: string; current: boolean; copy: string }[];
 }
 
 /** A written buffer follows the disk; an unsaved one would ask later which of the two to keep. */
 async function written(execute: Execute, given: Flags, action: string): Promise<Subject | undefined> {
   const subject = await subjectOf(execute, given.uri, action);
-  return subject?.checkpoint && !(await writeBuffer(subject.uri)) ? undefined : subject;
+  return subject?.checkpoint && !(await writeBuffer(subject)) ? undefined : subject;
 }
 
-/** A migration is an edit in the editor, so that it can be undone. Agents read the disk. */
+/** In a document with unsaved edits, a migration is one more edit. Agents read the disk. */
 export async function withMigrationWritten<Result>(command: () => Promise<Result>): Promise<Result> {
   const isSession = (document: vscode.TextDocument): boolean => document.uri.path.endsWith("/.checkpoint");
-  const before = new Map(vscode.workspace.textDocuments.filter(isSession).map((document) => [document, document.version]));
+  const before = new Map(vscode.workspace.textDocuments.filter((document) => isSession(document) && document.isDirty).map((document) => [document, document.version]));
   const result = await command();
   for (const [document, version] of before) {
     if (document.isDirty && document.version !== version && document.getText().startsWith("# Session checkpoint")) {
@@ -35,7 +45,7 @@ export async function withMigrationWritten<Result>(command: () => Promise<Result
 
 export async function save(execute: Execute, given: Flags): Promise<unknown> {
   const subject = await subjectOf(execute, given.uri, "Save");
-  if (!subject || (subject.checkpoint?.superseded === false && !(await writeBuffer(subject.uri)))) {
+  if (!subject || (subject.checkpoint?.superseded === false && !(await writeBuffer(subject)))) {
     return undefined;
   }
   try {
@@ -96,7 +106,26 @@ export async function convert(execute: Execute, given: Flags): Promise<unknown> 
   const { formats, used } = await execute<Formats>("checkpoint.formats", { uri: subject.uri });
   const others = formats.filter((format) => format.id !== (subject.checkpoint?.format ?? used));
   const to = given.to ?? (await pickFormat(others, titled(`Convert ${subject.checkpoint?.name ?? "the current checkpoint"} to`)));
-  return to === undefined ? undefined : replacingIfAgreed(execute, "checkpoint.convert", { ...given, uri: subject.uri, to });
+  if (to === undefined) {
+    return undefined;
+  }
+  const flags = { ...given, uri: subject.uri, to };
+  const notes = given.to === undefined ? (given.notes ?? (await askAboutNotes(execute, flags))) : (given.notes ?? false);
+  return notes === undefined ? undefined : replacingIfAgreed(execute, "checkpoint.convert", { ...flags, notes });
+}
+
+/** Undefined if the user gives up. */
+async function askAboutNotes(execute: Execute, flags: Flags): Promise<boolean | undefined> {
+  // The conversion itself reports any error.
+  const trial = await execute<{ notes_skipped: boolean }>("checkpoint.convert", { ...flags, diff: true, force: true, show: false }).catch(() => undefined);
+  if (trial?.notes_skipped !== true) {
+    return false;
+  }
+  const items = [
+    { label: "Leave the Notes out", notes: false },
+    { label: "Include the Notes", description: "whoever reads the new file sees them", notes: true },
+  ];
+  return (await vscode.window.showQuickPick(items, { title: "This checkpoint has private Notes" }))?.notes;
 }
 
 export async function restore(execute: Execute, given: Flags): Promise<unknown> {
@@ -111,14 +140,24 @@ export async function restore(execute: Execute, given: Flags): Promise<unknown> 
   const { path, versions } = await execute<Versions>("checkpoint.restore", { ...flags, list: true, show: false });
   const items = versions
     .filter((version) => !version.current)
-    .map((version) => ({ label: `Version ${String(version.number)}`, description: `${age(version.time)} · ${plain(version.change)}`, detail: plain(version.goal), to: version.number }));
+    .map((version) => ({ label: `Version ${String(version.number)}`, description: `${age(version.time)} · ${plain(version.change)}`, detail: plain(version.goal), version }));
   const name = path === null ? "this project's checkpoint" : vscode.workspace.asRelativePath(path);
   if (items.length === 0) {
     void vscode.window.showInformationMessage(unlinked(`No other version of ${name} is kept`));
     return undefined;
   }
-  const picked = await vscode.window.showQuickPick(items, { title: `Restore which version of ${name}?`, matchOnDetail: true });
-  return picked && execute("checkpoint.restore", { ...flags, path, to: picked.to });
+  let previews: Thenable<unknown> = Promise.resolve();
+  const preview = ({ version }: (typeof items)[number]): void => {
+    const then = vscode.Uri.file(path ?? "").with({ scheme: VERSION, query: version.copy });
+    const title = `${name} (now ↔ version ${String(version.number)})`;
+    const now = path !== null && existsSync(path) ? vscode.Uri.file(path) : then.with({ query: "" });
+    previews = previews.then(() => vscode.commands.executeCommand("vscode.diff", now, then, title, { preserveFocus: true, preview: true }));
+  };
+  const title = `Restore which version of ${name}?`;
+  const picked = await vscode.window.showQuickPick(items, { title, matchOnDetail: true, ignoreFocusOut: true, onDidSelectItem: preview });
+  await previews;
+  await closeTabs((input) => input instanceof vscode.TabInputTextDiff && input.modified.scheme === VERSION);
+  return picked && execute("checkpoint.restore", { ...flags, path, to: picked.version.number });
 }
 
 export async function migrate(execute: Execute, given: Flags): Promise<unknown> {

@@ -62,15 +62,21 @@ test("a renamed folder is renamed in current checkpoints only", async (context) 
   const shop = project();
   const history = shop.read(older);
   assert.match(history, /src\/export/);
-  const { page, see, find, press } = await open(context, { folder: shop.root });
+  const untidy = `${shop.read(newer)}A line that ends in spaces  \r\n`;
+  shop.write(newer, untidy);
+  const { page, see, find, told } = await open(context, { folder: shop.root });
   await see(".statusbar-item", /Checkpoint \d+d ago/);
   await find(".explorer-item", "src").click();
   await page.keyboard.press("F2");
   await page.locator(".explorer-item input").fill("billing");
   await page.keyboard.press("Enter");
-  await press("OK");
+  await told("Updated the paths");
   await shop.awaitText(newer, /`billing\/export\/worker.py`/);
-  assert.equal(shop.read(older), history);
+  assert.deepEqual([shop.read(older), shop.read(newer)], [history, untidy.replaceAll("src/export", "billing/export")]);
+  await find(".explorer-item", "billing").click();
+  await page.keyboard.press("Control+Z");
+  await shop.awaitText(newer, /`src\/export\/worker.py`/);
+  assert.equal(shop.read(newer), untidy);
 });
 
 test("a lone briefing shows on opening its project, and is checked", async (context) => {

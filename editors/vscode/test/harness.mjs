@@ -44,6 +44,8 @@ before(async () => {
     "security.workspace.trust.startupPrompt": "never",
     "editor.minimap.enabled": false,
     "files.autoSave": "off",
+    "files.trimTrailingWhitespace": true,
+    "explorer.confirmUndo": "light",
     "git.enabled": false,
     "window.autoDetectColorScheme": true,
     "explorer.confirmDragAndDrop": false,
@@ -144,9 +146,9 @@ export async function open(context, { folder, workspace, file, host = trusting }
     fromMenu,
     picture,
     palette: (title) => quickly(`>${title}`, title),
-    async goTo(name) {
+    async goTo(name, tab = name) {
       await quickly(name, name);
-      await see(".tab.active", name);
+      await see(".tab.active", tab);
     },
     told: (text) => see(".notification-list-item-message", text),
     press: (title) => find(".monaco-button", title).click(),

@@ -1,5 +1,6 @@
 // The Resume page, and the age that a checkpoint shows.
 import assert from "node:assert/strict";
+import { rmSync } from "node:fs";
 import { test } from "node:test";
 
 import { open, project } from "./harness.mjs";
@@ -58,7 +59,7 @@ test("the resume page and its links", async (context) => {
   await see(".tab.active", "↔ now");
   await see(".monaco-diff-editor .view-line", /RETRIES.=.0/);
   await picture("diff");
-  await follow("Plans", "plan-012");
+  await follow("Plans that it names", "plan-012");
   await see(".tab.active", "plan-012");
 
   await palette("Checkpoint: Resume");
@@ -69,7 +70,7 @@ test("the resume page and its links", async (context) => {
 
 test("hints and the lens follow commits from outside", async (context) => {
   const shop = aged();
-  const { see, find, picture } = await open(context, { folder: shop.root, file: shop.path("HANDOFF.md") });
+  const { see, find, palette, picture } = await open(context, { folder: shop.root, file: shop.path("HANDOFF.md") });
   for (const hint of [/changed.in.1.commit/, /renamed/, /uncommitted.work.lost/]) {
     await see(".view-line", hint);
   }
@@ -79,6 +80,14 @@ test("hints and the lens follow commits from outside", async (context) => {
   await find(".view-line span span", /changed.in.2.commits/).hover();
   await see(".monaco-hover", "Retry five times");
   await picture("hints");
+
+  rmSync(shop.path("src/export/worker.py"));
+  await see(".view-line", /gone/);
+  shop.git("restore", "src/export/worker.py");
+  await find(".view-line", /gone/).waitFor({ state: "hidden" });
+  await palette("Checkpoint: Save");
+  await see(".codelens-decoration a", /0.commits.since/);
+  await find(".view-line", /changed.in/).waitFor({ state: "hidden" });
 });
 
 test("text stays text, and a choice between topics", async (context) => {
@@ -90,6 +99,39 @@ test("text stays text, and a choice between topics", async (context) => {
   await palette("Checkpoint: Restart server");
   await palette("Checkpoint: Resume");
   await pick("2026-04-01-search");
-  assert.equal(await resumePage.locator("ol li").innerText(), step);
-  assert.equal(await resumePage.locator("main img, main script, ol a").count(), 0);
+  assert.equal(await resumePage.locator("ol li").innerText(), `${step} done drop`);
+  assert.deepEqual(await resumePage.locator("main img, main script, ol a").allInnerTexts(), ["done", "drop"]);
+});
+
+test("the page is a place to work from, also after a reload", async (context) => {
+  const [shop, ledger] = [project(null), project(null, "ledger")];
+  shop.tool("save", "--format=context", "--goal=Import orders", "--next=Parse the dates", "--next=Skip the blanks", "--next=Ship");
+  shop.tool("save", "--format=handoff", "--goal=Export invoices", "--next=Add retries");
+  ledger.tool("save", "--goal=Balance the books", "--next=Count");
+  ledger.write("notes.txt", "Notes");
+  shop.write("../both.code-workspace", JSON.stringify({ folders: [{ path: shop.root }, { path: ledger.root }] }));
+  const { page, find, see, pick, palette, told, goTo, resumePage } = await open(context, { workspace: shop.path("../both.code-workspace") });
+  const titled = (text) => resumePage.locator("h1", { hasText: text }).waitFor();
+  await find(".statusbar-item", "1 other task").click();
+  await pick("Import orders");
+  await titled("Import orders");
+  await resumePage.locator("li", { hasText: "Parse the dates" }).getByText("done").click();
+  await resumePage.locator("section", { hasText: "Done" }).locator("ul", { hasText: "Parse the dates" }).waitFor();
+  await resumePage.locator("li", { hasText: "Skip the blanks" }).getByText("drop").click();
+  await resumePage.getByText("Skip the blanks").waitFor({ state: "hidden" });
+  await resumePage.getByText("Export invoices").click();
+  await titled("Export invoices");
+  await resumePage.getByText(/Why this one: (?!it was named)/).waitFor();
+
+  await page.waitForTimeout(1000);
+  await palette("Developer: Reload Window");
+  await page.waitForEvent("load");
+  await titled("Export invoices");
+  await goTo("notes.txt");
+  await find(".tab", "Resume (shop)").click();
+  await see(".statusbar-item", "(shop)");
+  await palette("Checkpoint: Close");
+  await told("Closed HANDOFF.md of shop");
+  await resumePage.getByText("This checkpoint is closed.").waitFor();
+  assert.doesNotMatch(ledger.read(".checkpoint"), /closed/);
 });

@@ -11,7 +11,7 @@ const LATEST = ".ai/checkpoints/LATEST.md";
 test("a history from its first checkpoint on", async (context) => {
   const shop = project(null);
   shop.write("README.md", "# Shop\n");
-  const { page, see, fromMenu, pick, palette, told, typeAfter, goTo, picture } = await open(context, { folder: shop.root, file: shop.path("README.md") });
+  const { page, see, fromMenu, pick, palette, press, told, typeAfter, goTo, picture } = await open(context, { folder: shop.root, file: shop.path("README.md") });
   const files = () => readdirSync(shop.path(".ai/checkpoints")).length;
   const begin = async (topic) => {
     await palette("Checkpoint: New checkpoint");
@@ -29,7 +29,8 @@ test("a history from its first checkpoint on", async (context) => {
   await told("Saved .ai/checkpoints");
   await shop.awaitText(LATEST, /Add retries/);
 
-  await goTo("LATEST.md");
+  await palette("View: Close All Editors");
+  await goTo("LATEST.md", "export-invoices");
   await typeAfter(/^Export.invoices/, " nightly");
   await palette("Checkpoint: Save");
   await shop.awaitText(LATEST, /Export invoices nightly/);
@@ -50,6 +51,9 @@ test("a history from its first checkpoint on", async (context) => {
   await fromMenu("Import orders", "Close");
   await see(".pane-body .monaco-list-row", /import-orders.*closed/);
   assert.match(shop.read(LATEST), /closed/);
+  await press("Undo");
+  await told("is open again");
+  assert.equal(shop.read(LATEST), saved);
 });
 
 test("a handoff is saved, converted and restored, and a change on disk stops a save", async (context) => {
@@ -68,6 +72,7 @@ test("a handoff is saved, converted and restored, and a change on disk stops a s
 
   await goTo("HANDOFF.md");
   await palette("Checkpoint: Restore");
+  await see(".tab", "now ↔ version");
   await pick("Version 1");
   await told("Restored version 1");
   assert.equal(shop.read("HANDOFF.md"), HANDOFF);
@@ -127,4 +132,27 @@ test("with no folder open, Save asks where", async (context) => {
   await listed.waitFor();
   await press("OK");
   await shop.awaitText(".checkpoint", /^# Session checkpoint/);
+});
+
+test("what was saved and then overwritten is restored, and Convert asks about the Notes", async (context) => {
+  const shop = project(null);
+  shop.tool("save", "--goal=Export", "--next=Ship it", "--note=Ask about the budget");
+  const { page, see, pick, palette, told, typeAfter } = await open(context, { folder: shop.root, file: shop.path(".checkpoint") });
+  await see(".codelens-decoration a", "Save");
+  await typeAfter(/Ship.it/, " on Monday");
+  await page.keyboard.press("Control+S");
+  await shop.awaitText(".checkpoint", /on Monday/);
+  await page.waitForTimeout(500);
+  shop.write(".checkpoint", shop.read(".checkpoint").replace("Ship it on Monday", "Overwritten"));
+  await see(".view-line", "Overwritten");
+  await palette("Checkpoint: Restore");
+  await see(".monaco-diff-editor .view-line", /on.Monday/);
+  await pick("Version 2");
+  await shop.awaitText(".checkpoint", /on Monday/);
+  await told("Restored version 2");
+
+  await palette("Checkpoint: Convert");
+  await pick("HANDOFF.md");
+  await pick("Include the Notes");
+  await shop.awaitText("HANDOFF.md", /Ask about the budget/);
 });

@@ -3,3 +3,4 @@
 pub mod closing;
 pub mod edits;
 pub mod migration;
+pub mod paths;

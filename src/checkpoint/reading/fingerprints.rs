@@ -145,10 +145,17 @@ impl Checkpoint {
         })
     }
 
+    /// Of its numbers and the initials of its other words, so that a mended typo or a renamed path leaves it as it was.
     /// `None` if it states nothing in that role.
     pub fn sum_of(&self, role: Role) -> Option<String> {
         let statements = self.statements(role);
-        let words: Vec<&str> = statements.iter().flat_map(|statement| statement.text.split_whitespace()).collect();
+        let outline = |word: &str| match word.trim_matches(|c: char| !c.is_alphanumeric()) {
+            word if word.contains(['/', '.']) && word.contains(char::is_alphabetic) && word.is_ascii() => String::new(),
+            word if word.is_ascii() && !word.contains(char::is_numeric) => word.chars().take(1).collect(),
+            word => word.to_owned(),
+        };
+        let words: Vec<String> =
+            statements.iter().flat_map(|statement| statement.text.split_whitespace()).map(outline).collect();
         (!words.is_empty()).then(|| short_fingerprint(words.join(" ").as_bytes()))
     }
 }

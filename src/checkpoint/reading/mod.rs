@@ -11,6 +11,7 @@ pub mod nothing;
 pub mod overview;
 pub mod own_time;
 mod plain_steps;
+pub mod private;
 pub mod recognition;
 pub mod sections;
 pub mod stamp;

@@ -2,9 +2,12 @@
 
 use std::collections::HashSet;
 
+use super::entries::TICKS;
 use crate::checkpoint::{Checkpoint, Section, Style};
 use crate::formats::Role;
-use crate::syntax::Heading;
+use crate::lexicon::Concept;
+use crate::syntax::date::first_date;
+use crate::syntax::{Heading, name_key};
 
 impl Checkpoint {
     /// `None` if `next_steps` are surely the steps. Otherwise only a reader can tell.
@@ -43,6 +46,7 @@ impl Checkpoint {
         let is_unknown_part = |heading: &Heading| {
             self.title() != Some(heading.title)
                 && self.role_of_title(self.raw(heading.title)).is_none()
+                && first_date(self.raw(heading.title)).is_none()
                 && self.log.newest.is_none_or(|newest| newest.title != heading.title)
                 && !self.log.is_earlier(heading.span.start)
         };
@@ -63,6 +67,15 @@ impl Checkpoint {
         let lead_in =
             first_item.map(|item| self.paragraphs_in(section.body.until(item.span.start))).unwrap_or_default();
         let is_title = |start| self.document.line_at(start).and_then(|line| self.part_title(line)).is_some();
-        is_about_the_whole && lead_in.iter().filter(|paragraph| !is_title(paragraph.content.start)).count() < 2
+        // "Not next steps", a heading that is struck through, and "Do not do these:".
+        let name = self.raw(section.name);
+        let denies = |text: &str| Concept::Negation.is_among(&name_key(text));
+        let is_withdrawn = denies(name)
+            || name.starts_with("~~")
+            || name.ends_with(TICKS)
+            || lead_in.last().is_some_and(|last| last.text.ends_with(':') && denies(&last.text));
+        is_about_the_whole
+            && !is_withdrawn
+            && lead_in.iter().filter(|paragraph| !is_title(paragraph.content.start)).count() < 2
     }
 }

@@ -111,7 +111,10 @@ impl Checkpoint {
         let mut text = if step.is_item && !nested.is_empty() { self.joined(own.iter(), 0) } else { step.text.clone() };
         let indent = if step.is_item { first.content.start - first.span.start } else { 0 };
         let written: Vec<&str> = (nested.iter())
-            .filter(|line| !matches!(line.kind, LineKind::Blank | LineKind::Comment | LineKind::Rule))
+            .filter(|line| {
+                !matches!(line.kind, LineKind::Blank | LineKind::Comment | LineKind::Rule)
+                    && !self.is_private(line.span.start)
+            })
             .map(|line| self.shown(line.span.until(line.span.end.min(step.span.end))).trim_end())
             .collect();
         let depth = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
@@ -218,6 +221,9 @@ mod tests {
             "# Shop\n\n**Next:** Sell it\n\n## Options\n\n- Add retries\n",
             "# Shop\n\n## Import\n\n### Next\n\n- Sell it\n\n## Export\n",
             "## Next\n\nSet up the timer.\n\nIt then:\n\n- runs daily\n",
+            "## ~~Next steps~~\n\n- Sell it\n",
+            "## Previous next steps\n\n- Sell it\n",
+            "## Next steps\n\nDo NOT do these:\n\n- Sell it\n",
             "## Release\n\n- [ ] Tag it\n",
             "## Next steps\n\n```sh\n# Build it\nmake\n```\n",
             "## Done\n\n### Next steps (round 2)\n\n- Sell it\n\n## Next steps\n\n- Add retries\n",

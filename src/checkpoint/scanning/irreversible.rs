@@ -43,6 +43,9 @@ impl Checkpoint {
 
     fn unrelated_steps(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<Span> {
         let mut steps = self.next_steps();
+        let nested = steps.iter().flat_map(|step| self.document.items_in(step.span.from(step.content.start + 1)));
+        let nested: Vec<_> = nested.map(|item| self.item_entry(item)).filter(|item| !item.is_resolved).collect();
+        steps.extend(nested);
         steps.retain(|step| is_wanted(&step.text));
         if steps.is_empty() {
             return Vec::new();

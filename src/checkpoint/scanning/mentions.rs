@@ -357,7 +357,8 @@ impl Checkpoint {
     /// Bare names of files, and what may be a folder. Only git's evidence that such a one existed makes it a path.
     pub fn possible_paths(&self) -> Vec<PathMention> {
         let lines = self.document.lines_in(self.own_text()).iter();
-        let lines = lines.filter(|line| line.is_prose() && !self.log.is_earlier(line.span.start));
+        let lines = lines
+            .filter(|line| (line.is_prose() || line.kind == LineKind::Code) && !self.log.is_earlier(line.span.start));
         let words =
             lines.flat_map(|line| self.raw(line.content).split(|c| breaks_word(c) || "`*()[]\"',;".contains(c)));
         let (finder, known) =

@@ -64,9 +64,9 @@ pub fn split_location(text: &str) -> (&str, Option<usize>) {
         matches!(c, ':' | '#')
             && text.get(..index).is_some_and(|path| {
                 has_extension(path)
-                    || text
-                        .get(index + 1..)
-                        .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()) && !has_separator(rest))
+                    || text.get(index + 1..).is_some_and(|rest| {
+                        rest.starts_with(|c: char| c.is_ascii_digit()) && !has_separator(rest) && !has_extension(rest)
+                    })
             })
     });
     let Some((path, location)) = split.map(|(index, _)| text.split_at(index)) else { return (text, None) };

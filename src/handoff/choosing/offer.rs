@@ -127,8 +127,18 @@ fn is_draft(checkpoint: &Checkpoint) -> bool {
 fn is_finished(checkpoint: &Checkpoint) -> bool {
     let status = checkpoint.value_of(FieldKind::Status(&[])).unwrap_or_default();
     let steps = checkpoint.entries(Role::Next);
-    let has_ticked_all =
-        !steps.is_empty() && steps.iter().all(|step| step.is_resolved) && checkpoint.next_steps().is_empty();
+    let has_prose = || {
+        checkpoint
+            .sections_of(Role::Next)
+            .iter()
+            .flat_map(|section| checkpoint.blocks(section))
+            .skip_while(|block| !block.is_item)
+            .any(|block| !block.is_item)
+    };
+    let has_ticked_all = !steps.is_empty()
+        && !has_prose()
+        && steps.iter().all(|step| step.is_resolved)
+        && checkpoint.next_steps().is_empty();
     // That status is the one that `close` wrote.
     let status_counts = !checkpoint.format.status_is_of_the_document && !checkpoint.is_written_in_since_closing();
     has_ticked_all || (status_counts && Progress::of(&status) == Progress::Finished)

@@ -1,5 +1,6 @@
 //! A checkpoint that an agent has written with its own tools.
 
+use crate::checkpoint::{CLAIM_ROLES, Stamp};
 use crate::evidence::Source;
 use crate::handoff::claim_ages::with_fingerprints;
 use crate::handoff::commit::note_write;
@@ -38,8 +39,11 @@ pub fn adopt(project: &Project, file: &File, is_by_caller: bool) -> Result<()> {
             && earlier.checkpoint.written_time() == file.checkpoint.written_time()
     });
     let has_baseline = || file.stamp().is_some() || project.evidence.date(file, project.now).source == Source::Commit;
+    let stamp = file.stamp().filter(|stamp| stamp.fingerprints.words.is_some());
     let mut problem = None;
-    if !(is_small_edit && has_baseline() || file.first_seen().is_some()) {
+    if let Some(stamp) = stamp {
+        date_new_claims(&own, file, &stamp)?;
+    } else if !(is_small_edit && has_baseline() || file.first_seen().is_some()) {
         let stamping = own.stamping();
         let stamp = own.placed(stamping.stamp.clone(), file.location.is_detached());
         let origin_of = |role| {
@@ -54,13 +58,32 @@ pub fn adopt(project: &Project, file: &File, is_by_caller: bool) -> Result<()> {
     problem.map_or(Ok(()), |problem| Err(Error::Refused(problem)))
 }
 
+/// A claim that a small edit has brought is of now, although the baseline stays.
+fn date_new_claims(project: &Project, file: &File, stamp: &Stamp) -> Result<()> {
+    let checkpoint = &file.checkpoint;
+    if CLAIM_ROLES.iter().all(|(role, _)| !stamp.predates(*role, checkpoint)) {
+        return Ok(());
+    }
+    let now = project.stamping().stamp.as_origin();
+    let origin_of =
+        |role| Some(if stamp.predates(role, checkpoint) { now.clone() } else { stamp.origin_of(role, checkpoint) });
+    let mut dated = with_fingerprints(stamp, checkpoint, origin_of);
+    dated.fingerprints.words.clone_from(&stamp.fingerprints.words);
+    project.workspace.keep_stamp(file, &dated)
+}
+
 /// The file as it was last kept, or else as it is committed.
-pub(super) fn earlier_text(project: &Project, file: &File) -> Option<File> {
-    let kept = project.workspace.versions(file.path()).first().and_then(|version| version.bytes());
-    let committed = || {
-        let repository = project.evidence.repository(&file.root)?;
-        let name = format!("HEAD:{}", repository.name_of(file.path())?);
-        repository.git.read_objects(&[name], |_, content| content.to_vec()).ok()?.pop()?
-    };
-    Some(file.with_text(decoded(&kept.or_else(committed)?, file.path()).ok()?.0))
+fn earlier_text(project: &Project, file: &File) -> Option<File> {
+    match project.workspace.versions(file.path()).first().and_then(|version| version.bytes()) {
+        Some(bytes) => Some(file.with_text(decoded(&bytes, file.path()).ok()?.0)),
+        None => committed_text(project, file),
+    }
+}
+
+pub(super) fn committed_text(project: &Project, file: &File) -> Option<File> {
+    let repository = project.evidence.repository(&file.root)?;
+    let name = format!("HEAD:{}", repository.name_of(file.path())?);
+    let (text, _) =
+        repository.git.read_objects(&[name], |_, content| decoded(content, file.path()).ok()).ok()?.pop()???;
+    Some(file.with_text(text))
 }

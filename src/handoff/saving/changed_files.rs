@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::paths::code_span;
-use crate::checkpoint::Checkpoint;
+use crate::checkpoint::{Checkpoint, code_span};
 use crate::evidence::Repository;
 use crate::external::Answer;
 use crate::external::git::ChangeKind;

@@ -122,7 +122,7 @@ fn carried_over(project: &Project, file: &File, target: &Target, stamp: &Stamp) 
 }
 
 /// Work that is saved to is no longer finished, and no longer blocked once its last blocker has ended.
-fn underway(checkpoint: Checkpoint, had_blockers: bool) -> Checkpoint {
+pub(super) fn underway(checkpoint: Checkpoint, had_blockers: bool) -> Checkpoint {
     let format = &checkpoint.format;
     let Some(field) = checkpoint.field_of(FieldKind::Status(&[])) else { return checkpoint };
     let is_outdated = match Progress::of(&field.value) {

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use crate::checkpoint::code_span;
 use crate::checkpoint::is_absolute;
 use crate::formats::{Format, Role};
 use crate::handoff::Project;
@@ -81,8 +82,4 @@ fn with_located_path(project: &Project, value: &str, as_absolute: bool, as_code:
         _ => path_in_text(&path),
     };
     if as_code { format!("{}{rest}", code_span(&shown)) } else { format!("{shown}{rest}") }
-}
-
-pub fn code_span(text: &str) -> String {
-    if text.contains('`') { format!("`` {text} ``") } else { format!("`{text}`") }
 }

@@ -1,7 +1,7 @@
 //! Saving, stamping and closing, each as one commit.
 
-use super::adopting::earlier_text;
-use super::drafting::draft;
+use super::adopting::committed_text;
+use super::drafting::{draft, underway};
 use super::stamping::Stamping;
 use super::status::Progress;
 use super::{Start, Target, Writing, Written, header};
@@ -107,10 +107,13 @@ pub fn restamp(project: &Project, file: &File) -> Result<Written> {
     let is_filed_as_own = file.location.is_detached() && file.knows_project && !project.is_from_a_namesake(file);
     let topic = file.checkpoint.written_stamp().and_then(|(stamp, _)| stamp.topic);
     let stamp = Stamp { topic, ..project.placed(stamping.stamp.clone(), is_filed_as_own) };
-    let checkpoint = file.checkpoint.edited(&[]);
+    let mut checkpoint = file.checkpoint.edited(&[]);
+    if checkpoint.closing_comment().is_some() || checkpoint.is_written_in_since_closing() {
+        checkpoint = underway(checkpoint.reopened(), false);
+    }
     // In a chain, the date and the time are those of the file's name.
     let checkpoint = if file.format().is_chain() { checkpoint } else { header::dated(checkpoint, &stamp) };
-    let earlier = earlier_text(project, file);
+    let earlier = committed_text(project, file);
     let stamp = with_fingerprints(&stamp, &checkpoint, |role| project.origin_before_edit(file, earlier.as_ref(), role));
     let (text, destination) = (checkpoint.stamped(&stamp).text, Destination::of(file));
     let transform = |(), stored: &Stored| {

@@ -10,6 +10,7 @@ const MAX_AS_WRITTEN_BYTES: usize = 24 * 1024;
 const MAX_ARRANGED_BYTES: usize = 128 * 1024;
 /// Less of a block than this says nothing.
 const LEAST_BYTES: usize = 60;
+const LEAST_STEPS: usize = 10;
 const NO_ROOM: &str = "no room";
 
 fn block_size(block: &Block) -> usize {
@@ -51,6 +52,9 @@ impl ShownText {
                 _ => left,
             };
             waiting -= usize::from(is_wanted(passage));
+            if passage.role == Some(Role::Next) && passage_size(passage) > share {
+                self.omitted.extend(shorten_long_steps(passage, share));
+            }
             self.omitted.extend(cut(passage, share));
             left = left.saturating_sub(passage_size(passage));
         }
@@ -58,6 +62,23 @@ impl ShownText {
         self.omitted.sort_by_key(|omitted| omitted.start);
         self
     }
+}
+
+/// One long step must not crowd out the others.
+fn shorten_long_steps(passage: &mut Passage, room: usize) -> Vec<Omitted> {
+    let most = (room / passage.content().count().clamp(1, LEAST_STEPS)).saturating_sub(LEAST_BYTES).max(LEAST_BYTES);
+    let mut omitted = Vec::new();
+    for block in passage.blocks.iter_mut().filter(|block| block.text.len() > most) {
+        let end = block.end;
+        *block = beginning(block, most);
+        omitted.push(Omitted { heading: passage.heading.clone(), start: block.end, end, why: NO_ROOM });
+    }
+    omitted
+}
+
+fn beginning(block: &Block, room: usize) -> Block {
+    let text = shorten(&block.text, block.text.char_indices().take_while(|(offset, _)| *offset < room).count());
+    Block { end: (block.start + text.matches('\n').count()).min(block.end), text, ..block.clone() }
 }
 
 /// A list loses its older items, which come first. Steps and running text lose their end.
@@ -84,11 +105,9 @@ fn cut(passage: &mut Passage, room: usize) -> Option<Omitted> {
         gone.reverse();
     }
     if let (true, Some(first)) = (content.is_empty() && room >= LEAST_BYTES, gone.first_mut()) {
-        let fitting_chars = first.text.char_indices().take_while(|(offset, _)| *offset < room).count();
-        let text = shorten(&first.text, fitting_chars);
-        let end = (first.start + text.matches('\n').count()).min(first.end);
-        content.push(Block { text, end, ..first.clone() });
-        first.start = end;
+        let kept = beginning(first, room);
+        first.start = kept.end;
+        content.push(kept);
     }
     if content.is_empty() {
         gone.splice(..0, passage.blocks.drain(..));

@@ -24,6 +24,8 @@ pub struct ShownText {
 pub struct Passage {
     pub heading: Option<String>,
     pub role: Option<Role>,
+    /// Its heading says more than its role, as "Tests (all skipped)" does.
+    pub has_qualifier: bool,
     /// It has a role, opens the file or is part of a log's newest entry.
     is_essential: bool,
     pub blocks: Vec<Block>,

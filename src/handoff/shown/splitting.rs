@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::{Block, BlockKind, Omitted, Passage, ShownText};
 use crate::checkpoint::{Checkpoint, Conflict, Section, Stamp, Style, is_own_comment, says_none};
-use crate::syntax::{InlineKind, LineKind};
+use crate::syntax::{InlineKind, LineKind, name_key};
 use crate::text::{LineIndex, Span, is_blank, line_spans};
 
 /// What the summary has found out about places in the text.
@@ -107,7 +107,8 @@ impl Splitter<'_> {
         let number = self.numbers.line_of(line.start) + 1;
         if let Some(why) = self.reason_to_omit(line, section, step) {
             // Private notes that say "None" hide nothing.
-            if section.is_some_and(|section| section.body.len() < 20 && says_none(checkpoint.raw(section.body).trim())) {
+            if section.is_some_and(|section| section.body.len() < 20 && says_none(checkpoint.raw(section.body).trim()))
+            {
                 return;
             }
             return self.omit(section, number, why);
@@ -156,7 +157,7 @@ impl Splitter<'_> {
     ) -> Option<&'static str> {
         let spec = section.and_then(|section| self.checkpoint.spec(section));
         let conflict = self.conflicts.get(self.conflicts.partition_point(|conflict| conflict.span.end <= line.start));
-        if spec.is_some_and(|spec| spec.is_private) {
+        if spec.is_some_and(|spec| spec.is_private) || self.checkpoint.is_private(line.end.saturating_sub(1)) {
             Some("private")
         } else if spec.is_some_and(|spec| spec.is_quotation) {
             Some("a copy of an earlier checkpoint")
@@ -170,7 +171,8 @@ impl Splitter<'_> {
     }
 
     fn omit(&mut self, section: Option<&Section>, number: usize, why: &'static str) {
-        let heading = section.map(|section| self.checkpoint.quote(section.name));
+        let is_public = |section: &&Section| !self.checkpoint.is_private(section.name.start);
+        let heading = section.filter(is_public).map(|section| self.checkpoint.quote(section.name));
         match self.shown.omitted.last_mut().filter(|last| self.is_omitting && last.why == why) {
             Some(last) => last.end = number,
             None => self.shown.omitted.push(Omitted { heading, start: number, end: number, why }),
@@ -185,6 +187,9 @@ impl Splitter<'_> {
             return;
         }
         let role = section.and_then(|section| section.role);
+        // "Status: complete" says nothing without the heading above it.
+        let stands_alone = section.is_none_or(|section| !matches!(section.style, Style::Label | Style::Continued))
+            || self.shown.passages.last().is_none_or(|above| above.is_essential);
         let is_newest = checkpoint.log.newest.is_some_and(|entry| entry.span.contains(line.start));
         let is_opening = self.shown.passages.is_empty() && !checkpoint.log.is_earlier(line.start);
         let mut blocks = Vec::new();
@@ -204,7 +209,10 @@ impl Splitter<'_> {
         self.shown.passages.push(Passage {
             heading: section.map(|section| checkpoint.quote(section.name)),
             role,
-            is_essential: role.is_some() || is_newest || is_opening,
+            has_qualifier: section.is_some_and(|section| {
+                checkpoint.format.section_by_key(&name_key(checkpoint.raw(section.name))).is_none()
+            }),
+            is_essential: (role.is_some() && stands_alone) || is_newest || is_opening,
             blocks,
         });
     }

@@ -7,7 +7,7 @@ use nucleo_matcher::pattern::{Atom, AtomKind, CaseMatching, Normalization};
 use nucleo_matcher::{Config, Matcher};
 
 use super::{Completion, CompletionKind, Cursor, starts_with};
-use crate::checkpoint::is_absolute;
+use crate::checkpoint::{code_span, is_absolute, link_target, needs_code_span};
 use crate::formats::Role;
 use crate::workspace::{Index, absolute, from_folder, path_in_text, relative};
 
@@ -44,7 +44,11 @@ pub fn paths(cursor: &Cursor) -> Vec<Completion> {
             _ if is_briefing || is_absolute(&typed) => path_in_text(path),
             _ => from_folder(base, path),
         };
-        if is_link { text.replace(' ', "%20") } else { text }
+        if is_link { link_target(&text) } else { text }
+    };
+    let whole_file = |text: &str| {
+        let is_bare = cursor.opener.is_none() && !is_briefing && needs_code_span(text);
+        cursor.closed(CompletionKind::File, &if is_bare { code_span(text) } else { text.to_owned() })
     };
 
     let (folder, begun) = typed.split_at(typed.rfind('/').map_or(0, |slash| slash + 1));
@@ -59,7 +63,7 @@ pub fn paths(cursor: &Cursor) -> Vec<Completion> {
             true => {
                 Completion::new(CompletionKind::Folder, cursor.word, text + "/").labelled(format!("{folder}{name}/"))
             }
-            false => cursor.closed(CompletionKind::File, &text).labelled(format!("{folder}{name}")),
+            false => whole_file(&text).labelled(format!("{folder}{name}")),
         });
     }
 
@@ -78,7 +82,7 @@ pub fn paths(cursor: &Cursor) -> Vec<Completion> {
             .into_iter()
             .map(|path| (path, file.root.join(path)))
             .filter(|(_, full)| full.exists());
-        items.extend(found.map(|(path, full)| cursor.closed(CompletionKind::File, &spell(&full, None)).labelled(path)));
+        items.extend(found.map(|(path, full)| whole_file(&spell(&full, None)).labelled(path)));
     }
     items
 }

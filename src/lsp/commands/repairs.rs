@@ -60,8 +60,11 @@ impl Command<'_> {
     fn migrate_file(&self, path: &Path, request: MigrateRequest) -> Result<Migrated> {
         let request = MigrateRequest { path: Some(path.to_owned()), ..request };
         let migrated = match self.open_snapshot(path) {
-            // In an open document it is one edit, which can be undone.
-            Some(open) if self.editor.traits.applies_edits || self.refuse_unsaved(path).is_err() => {
+            // In an open document it is one edit, which can be undone. So is a reload, which reformats nothing.
+            Some(open)
+                if (self.editor.traits.applies_edits && !self.editor.traits.reloads_files)
+                    || self.refuse_unsaved(path).is_err() =>
+            {
                 let (mut migrated, edit) = app::migrate_text(&self.project, &request, &open.file)?;
                 if let Some(edit) = edit {
                     migrated.backup = Some(self.project.workspace.keep_version(

@@ -1,13 +1,18 @@
-//! Resume.
+//! Resume, and what can be done on its page.
+
+use std::path::Path;
 
 use serde_json::{Value, json};
 
 use super::{Arguments, Command};
-use crate::app::{self, ResumeRequest, Resumption, Status};
+use crate::app::{self, EndStepRequest, ResumeRequest, Resumption, Status};
 use crate::checkpoint::Schema;
+use crate::handoff::{StepEnding, rewrite};
 use crate::lsp::editor::REMEDIES;
 use crate::report::{self, View};
-use crate::workspace::{Result, file_name};
+use crate::syntax::Parser;
+use crate::text::{Edit, shorten};
+use crate::workspace::{Cause, Error, Result, file_name};
 
 /// What is about to be resumed, in a line.
 fn subject(resumption: &Resumption) -> String {
@@ -36,11 +41,14 @@ impl Command<'_> {
         let mut resumption = app::resume(&self.project, &request, &self.editor, &present)?;
         REMEDIES.add_to(&mut resumption);
         resumption.warnings.extend(unknown_keys);
+        if request.name.is_some() && (wants_page || self.shows) {
+            app::place_among_others(&self.project, &mut resumption);
+        }
 
         let mut answer = report::json::of(&resumption);
         match (resumption.status, &resumption.file) {
             (Status::Resume | Status::Ignore, Some(file)) if wants_page || self.shows => {
-                let page = report::resume_page(&self.project, &resumption, file);
+                let page = report::resume_page(&self.project, &resumption, file, wants_page);
                 let markdown = report::page_markdown(&page);
                 if self.shows && resumption.status == Status::Resume && !self.editor.is_cancelled() {
                     self.show_document("resume-page.md", &markdown, &gist(&resumption))?;
@@ -63,5 +71,29 @@ impl Command<'_> {
             }
         }
         Ok(answer)
+    }
+
+    pub(super) fn end_step(&self, arguments: Arguments) -> Result<Value> {
+        let (request, unknown_keys): (EndStepRequest, _) = arguments.into_request()?;
+        let shown = self.file.as_ref().ok_or_else(|| Error::Refused("`uri` must name a checkpoint".into()))?;
+        let (path, mut backup) = (shown.path(), None);
+        if let Some(open) = self.open_snapshot(path).filter(|_| self.refuse_unsaved(path).is_err()) {
+            let text = app::end_step(&self.project, &open.file, &request)?;
+            if !self.edit(&open, Edit::between(&open.file.checkpoint.text, &text)) {
+                return Err(Error::UnsavedEdits(path.to_owned()));
+            }
+        } else {
+            let stored = self.project.open(&shown.location, &mut Parser::default())?;
+            let stored = stored.ok_or_else(|| Error::NotACheckpoint(path.to_owned()))?;
+            backup = rewrite(&self.project, &stored, &app::end_step(&self.project, &stored, &request)?, Cause::Saved)?
+                .backup;
+        }
+        self.state.refresh();
+        let verb = if request.ending == StepEnding::Done { "Done" } else { "Dropped" };
+        self.report(&format!("{verb}: {}", shorten(&request.step, 100)), backup.as_deref(), &unknown_keys);
+        let text = |path: &Path| path.to_string_lossy().into_owned();
+        Ok(report::json::of(
+            &json!({ "path": text(path), "backup": backup.as_deref().map(text), "warnings": unknown_keys }),
+        ))
     }
 }

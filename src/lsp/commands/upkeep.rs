@@ -6,8 +6,10 @@ use serde_json::Value;
 
 use super::{Arguments, Command};
 use crate::app::{self, CloseRequest, ConvertRequest, CurrentRequest, CurrentStatus, RestoreRequest};
+use crate::handoff::Project;
+use crate::lsp::editor::Undo;
 use crate::report;
-use crate::workspace::{Error, Result, absolute};
+use crate::workspace::{Error, Result, Workspace, absolute};
 
 impl Command<'_> {
     fn active_path(&self) -> Option<PathBuf> {
@@ -38,20 +40,38 @@ impl Command<'_> {
         if self.shows {
             let shown = self.display(&path);
             let done = if closed.changed { format!("Closed {shown}") } else { format!("{shown} is closed already") };
-            match &closed.current {
-                Some(next) => {
-                    let text = format!("{done}. The current checkpoint is now {}", self.display(next));
-                    if self.editor.traits.has_quiet_buttons {
-                        self.editor.tell_with_files(&text, &[("Open", next)]);
-                    } else {
-                        self.editor.tell(&text);
-                    }
-                }
-                None => self.editor.tell(&done),
+            let next =
+                closed.current.as_deref().map(|next| format!(". The current checkpoint is now {}", self.display(next)));
+            let text = done + &next.unwrap_or_default();
+            if self.editor.has_buttons() {
+                let open = closed.current.as_deref().map(|next| ("Open", next));
+                self.editor.tell_with_files(&text, open.as_slice(), closed.changed.then(|| self.reopening(&path)));
+            } else {
+                self.editor
+                    .tell(&format!("{text}{}", if closed.changed { ". To undo it, restore that file" } else { "" }));
             }
             self.editor.warn(&closed.warnings);
         }
         Ok(report::json::of(&closed))
+    }
+
+    /// It may be wanted much later, so it takes back only the closing, and only if that is still the last write.
+    fn reopening(&self, path: &Path) -> Undo {
+        let (environment, evidence) = (self.project.workspace.environment.clone(), self.state.evidence());
+        let (root, path, shown, clock) =
+            (self.project.root.clone(), path.to_owned(), self.display(path), self.state.clock);
+        let closed = std::fs::read(&path).ok();
+        Box::new(move || {
+            if std::fs::read(&path).ok() != closed {
+                return format!("{shown} has changed since it was closed, and was left as it is");
+            }
+            let workspace = Workspace::new(environment, crate::rules::rule_ids()).forgiving_config();
+            let request = RestoreRequest { path: Some(path), ..RestoreRequest::default() };
+            match app::restore(&Project::at(&workspace, &evidence, &root, clock()), &request) {
+                Ok(_) => format!("{shown} is open again"),
+                Err(error) => error.to_string(),
+            }
+        })
     }
 
     pub(super) fn convert(&self, arguments: Arguments) -> Result<Value> {
@@ -81,6 +101,9 @@ impl Command<'_> {
     pub(super) fn restore(&self, arguments: Arguments) -> Result<Value> {
         let (mut request, unknown_keys): (RestoreRequest, _) = arguments.into_request()?;
         request.path = request.path.map(|path| absolute(&self.project.root, &path)).or(self.active_path());
+        if request.path.is_none() {
+            request.path = app::current(&self.project, &CurrentRequest::default())?.path;
+        }
         let listing = RestoreRequest { path: request.path.clone(), to: None, list: true };
         let mut result = app::restore(&self.project, &listing)?;
         if !request.list

@@ -4,7 +4,6 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::workspace::memo::Sources;
 use crate::workspace::{Store, Workspace, absolute, disk};
 
 /// The root of the git worktree that holds `folder`.
@@ -37,23 +36,9 @@ pub(in crate::workspace) fn git_state_files(repository: &Path) -> Vec<PathBuf> {
     let (own, common) = (own_git_folder(repository), common_git_folder(repository));
     let head = pointer(&own.join("HEAD")).unwrap_or_default();
     let branch = head.strip_prefix("ref: ").filter(|reference| !reference.contains(".."));
-    let shared = ["packed-refs", "reftable/tables.list", "config", "info/exclude"].into_iter().chain(branch);
+    let shared =
+        ["packed-refs", "reftable/tables.list", "config", "info/exclude", "refs/stash"].into_iter().chain(branch);
     shared.map(|name| common.join(name)).chain(["HEAD", "logs/HEAD", "index"].map(|name| own.join(name))).collect()
-}
-
-/// The present state of what git's answers about the checkpoint at `path` depend on.
-pub fn git_sources(root: &Path, path: &Path) -> Sources {
-    let mut sources = Sources::default();
-    sources.note(path);
-    let Some(repository) = repository_of(root) else {
-        sources.note_presence(&root.join(".git"));
-        return sources;
-    };
-    let folders = path.ancestors().skip(1).take_while(|folder| folder.starts_with(&repository));
-    for source in git_state_files(&repository).into_iter().chain(folders.map(|folder| folder.join(".gitignore"))) {
-        sources.note(&source);
-    }
-    sources
 }
 
 pub fn main_worktree(repository: &Path) -> PathBuf {

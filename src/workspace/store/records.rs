@@ -127,6 +127,12 @@ impl Store {
 }
 
 impl Workspace {
+    /// Where a save or a hook records the baseline of `file`, a moment after the file itself is written.
+    pub(in crate::workspace) fn folders_of_records(&self, file: &File) -> Vec<PathBuf> {
+        let of_work = self.store(&file.root).ok().map(|store| store.entry(UNCOMMITTED, &store.worktree));
+        file.location.kept_stamp_path().and_then(Path::parent).map(Path::to_owned).into_iter().chain(of_work).collect()
+    }
+
     /// It holds until the file is largely rewritten, dated anew or saved.
     pub fn keep_stamp(&self, file: &File, stamp: &Stamp) -> Result<()> {
         let text = fingerprint(file.checkpoint.text.as_bytes());

@@ -10,7 +10,7 @@ local FLAGS = {
   new = "force format=",
   close = "format=",
   convert = "diff notes force to=",
-  restore = "list to=",
+  restore = "list diff to=",
   migrate = "diff force",
   list = "all-projects limit=",
   search = "notes",

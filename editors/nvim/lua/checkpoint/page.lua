@@ -19,45 +19,82 @@ local function scratch_buffer(name, text)
   return buffer
 end
 
---- In a tab of its own, so that closing it leads back to the page.
----@param link table
+--- In a tab of its own, so that closing it leads back.
+---@param label string
+---@param text string What the file at `old_path` held.
+---@param old_path string
+---@param path string
+function M.compare(label, text, old_path, path)
+  local old = scratch_buffer(("checkpoint://%s%s"):format(label, old_path), text)
+  vim.bo[old].filetype = vim.filetype.match({ filename = old_path }) or ""
+  vim.cmd("tab sbuffer " .. vim.fn.bufadd(path))
+  vim.cmd.diffthis()
+  vim.cmd("leftabove vertical sbuffer " .. old)
+  vim.cmd.diffthis()
+  vim.cmd.wincmd("p")
+end
+
+--- What the page's buffer shows: `path`, `links`, and the URI of its `project`.
+---@type table?
+local shown
+
+---@param result table
 ---@param project string
-local function open_diff(link, project)
-  server.execute("baselineText", { uri = project, path = link.old, commit = link.commit }, function(result)
-    local old = scratch_buffer(("checkpoint://%s%s"):format(link.commit:sub(1, 7), link.old), result.text)
-    vim.bo[old].filetype = vim.filetype.match({ filename = link.old }) or ""
-    vim.cmd("tab sbuffer " .. vim.fn.bufadd(link.path))
-    vim.cmd.diffthis()
-    vim.cmd("leftabove vertical sbuffer " .. old)
-    vim.cmd.diffthis()
-    vim.cmd.wincmd("p")
+---@return integer buffer
+local function draw(result, project)
+  local buffer = scratch_buffer(NAME, result.markdown)
+  shown = { path = result.path, links = result.page.links, project = project }
+  vim.b[buffer].checkpoint_uri = vim.uri_from_fname(result.path)
+  return buffer
+end
+
+--- An open page must not go on saying that nothing has changed.
+local function refresh()
+  local asked = shown
+  if not asked or vim.fn.bufwinid(NAME) == -1 then
+    return
+  end
+  local flags = { uri = asked.project, name = asked.path, yes = true, decision = "ignore", show = false, page = true }
+  server.execute("resume", flags, function(result)
+    if shown == asked and type(result.page) == "table" then
+      draw(result, asked.project)
+    end
   end)
 end
 
---- The link under the cursor, or else the next one on its line.
----@return integer?
-local function link_number()
+--- The link under the cursor, or else the next one on its line. One that ends a step must be under the cursor.
+---@param links table[]
+---@return table?
+local function link_at_cursor(links)
   local line, column = vim.api.nvim_get_current_line(), vim.api.nvim_win_get_cursor(0)[2] + 1
   local found
-  for number, after in line:gmatch("%]%[(%d+)%]()") do
-    found = tonumber(number)
-    if after > column then
-      break
+  for start, number, after in line:gmatch("()%[?%a*%]%[(%d+)%]()") do
+    local link = links[tonumber(number)]
+    if link and (link.kind ~= "step" or (start <= column and column < after)) then
+      found = link
+      if after > column then
+        break
+      end
     end
   end
   return found
 end
 
----@param links table[]
----@param project string
-local function follow(links, project)
-  local link = links[link_number() or 0]
-  if not link then
-    vim.notify("There is no link on this line")
+local function follow()
+  local link = shown and link_at_cursor(shown.links)
+  if not shown or not link then
+    vim.notify("There is no link here")
   elseif link.kind == "web" then
     vim.ui.open(link.url)
+  elseif link.kind == "step" then
+    local flags = { uri = vim.b.checkpoint_uri, number = link.number, step = link.step, ending = link.ending }
+    server.execute("endStep", flags, server.reload)
+  elseif link.kind == "task" then
+    require("checkpoint.commands").resume({ uri = shown.project, name = link.path })
   elseif link.kind == "diff" then
-    open_diff(link, project)
+    server.execute("baselineText", { uri = shown.project, path = link.old, commit = link.commit }, function(result)
+      M.compare(link.commit:sub(1, 7), result.binary and "(a binary file)" or result.text, link.old, link.path)
+    end)
   else
     vim.cmd("normal! m'")
     vim.cmd.buffer(vim.fn.bufadd(link.path))
@@ -71,13 +108,16 @@ end
 ---@param result table What `checkpoint.resume` gave for `page = true`.
 ---@param project string? The URI that it was asked with.
 function M.show(result, project)
-  local buffer = scratch_buffer(NAME, result.markdown)
+  local buffer = draw(result, project or vim.uri_from_fname(vim.fn.getcwd()))
   local window = vim.fn.bufwinid(buffer)
+  local group = vim.api.nvim_create_augroup("checkpoint_page", {})
   if window ~= -1 then
     vim.api.nvim_set_current_win(window)
   else
     vim.cmd((vim.bo.modified and not vim.o.hidden and "sbuffer " or "buffer ") .. buffer)
   end
+  vim.api.nvim_create_autocmd({ "BufEnter", "FocusGained" }, { group = group, buffer = buffer, callback = refresh })
+  vim.api.nvim_create_autocmd("User", { group = group, pattern = "CheckpointWritten", callback = refresh })
   vim.bo[buffer].filetype = "markdown"
   -- Highlighting is an extra, and some builds come without the parser.
   pcall(vim.treesitter.start, buffer, "markdown")
@@ -85,9 +125,7 @@ function M.show(result, project)
   options.wrap, options.linebreak, options.breakindent, options.breakindentopt = true, true, true, "list:-1"
   options.conceallevel, options.concealcursor, options.spell = 2, "nc", false
   for _, keys in ipairs({ "<CR>", "gf", "gx", "<C-]>" }) do
-    vim.keymap.set("n", keys, function()
-      follow(result.page.links, project or vim.uri_from_fname(vim.fn.getcwd()))
-    end, { buffer = buffer, desc = "Follow the link" })
+    vim.keymap.set("n", keys, follow, { buffer = buffer, desc = "Follow the link" })
   end
   vim.fn.cursor(1, 1)
 end

@@ -92,6 +92,27 @@ function M.buffer_uri()
   return M.may_be_checkpoint(0) and vim.uri_from_bufnr(0) or nil
 end
 
+--- The checkpoint in front of the user, in its own buffer or as the Resume page.
+---@return string?
+function M.subject_uri()
+  return vim.b.checkpoint_uri or M.buffer_uri()
+end
+
+--- :checktime misses a write that falls in the same tick of the clock as Neovim's own.
+---@param result table
+function M.reload(result)
+  local path = type(result.path) == "string" and vim.uv.fs_realpath(result.path)
+  for _, buffer in ipairs(vim.api.nvim_list_bufs()) do
+    local is_clean = vim.api.nvim_buf_is_loaded(buffer) and not vim.bo[buffer].modified
+    if path and is_clean and vim.uv.fs_realpath(vim.api.nvim_buf_get_name(buffer)) == path then
+      vim.api.nvim_buf_call(buffer, function()
+        vim.cmd("silent edit")
+      end)
+    end
+  end
+  vim.api.nvim_exec_autocmds("User", { pattern = "CheckpointWritten" })
+end
+
 --- Depending on the version, Neovim decodes a JSON null as nil or as vim.NIL.
 ---@param value any
 ---@return string?

@@ -1,4 +1,5 @@
 --- The commands that write. The server carries them out and reports; this asks, and keeps buffers in step.
+local page = require("checkpoint.page")
 local server = require("checkpoint.server")
 
 local M = {}
@@ -10,26 +11,14 @@ local function with(flags, more)
   return vim.tbl_extend("force", flags, more)
 end
 
---- :checktime misses a write that falls in the same tick of the clock as Neovim's own.
----@param result table
-local function reload(result)
-  local path = type(result.path) == "string" and vim.uv.fs_realpath(result.path)
-  for _, buffer in ipairs(vim.api.nvim_list_bufs()) do
-    local is_clean = vim.api.nvim_buf_is_loaded(buffer) and not vim.bo[buffer].modified
-    if path and is_clean and vim.uv.fs_realpath(vim.api.nvim_buf_get_name(buffer)) == path then
-      vim.api.nvim_buf_call(buffer, function()
-        vim.cmd("silent edit")
-      end)
-    end
-  end
-end
+local reload = server.reload
 
 --- A written buffer follows the disk; a modified one would be asked which of the two to keep.
 ---@param flags table<string, any>
 ---@return table<string, any>? flags With the buffer's `uri`. Nothing if the buffer could not be written.
 local function with_written_buffer(flags)
   local uri = server.buffer_uri()
-  flags = with({ uri = uri }, flags)
+  flags = with({ uri = server.subject_uri() }, flags)
   if not vim.bo.modified or not uri or flags.uri ~= uri then
     return flags
   end
@@ -152,7 +141,16 @@ function M.convert(given)
   end
   server.execute("formats", { uri = flags.uri }, function(result)
     pick_format(result.formats, "Convert to which format?", function(id)
-      replacing_if_agreed("convert", with(flags, { to = id }))
+      local chosen = with(flags, { to = id })
+      if not server.ask("convert", with(chosen, { diff = true, force = true, show = false })).notes_skipped then
+        return replacing_if_agreed("convert", chosen)
+      end
+      local answers = { "Leave the Notes out", "Include the Notes" }
+      vim.ui.select(answers, { prompt = "This checkpoint has private Notes" }, function(answer)
+        if answer then
+          replacing_if_agreed("convert", with(chosen, { notes = answer == answers[2] }))
+        end
+      end)
     end)
   end)
 end
@@ -162,12 +160,15 @@ function M.restore(given)
   local flags = with_written_buffer(given)
   if not flags then
     return
-  elseif flags.to or flags.list then
+  end
+  local is_preview = flags.diff
+  flags.diff = nil
+  if (flags.to and not is_preview) or flags.list then
     return server.execute("restore", with(flags, { to = tonumber(flags.to) or flags.to }), reload)
   end
-  server.execute("restore", with(flags, { list = true, show = false }), function(result)
+  server.execute("restore", { uri = flags.uri, path = flags.path, list = true, show = false }, function(result)
     local others = vim.tbl_filter(function(version)
-      return not version.current
+      return not version.current and (not flags.to or version.number == tonumber(flags.to))
     end, result.versions)
     if #others == 0 then
       return vim.notify("No other version is kept")
@@ -176,11 +177,20 @@ function M.restore(given)
       local change, goal = server.text(version.change) or "", server.text(version.goal) or ""
       return ("%d  %s  %s  %s"):format(version.number, server.minute(version.time), change, goal)
     end
-    vim.ui.select(others, { prompt = "Restore which version?", format_item = describe }, function(version)
-      if version then
+    local function take(version)
+      if version and is_preview then
+        local text = table.concat(vim.fn.readfile(version.copy), "\n")
+        page.compare(("version-%d"):format(version.number), text, result.path, result.path)
+        vim.notify((":Checkpoint restore --to=%d brings it back"):format(version.number))
+      elseif version then
         server.execute("restore", with(flags, { path = result.path, to = version.number }), reload)
       end
-    end)
+    end
+    if flags.to then
+      return take(others[1])
+    end
+    local prompt = is_preview and "Compare with which version?" or "Restore which version? (--diff shows one first)"
+    vim.ui.select(others, { prompt = prompt, format_item = describe }, take)
   end)
 end
 

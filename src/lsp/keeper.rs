@@ -1,0 +1,55 @@
+//! Keeps a version of each checkpoint that is opened or saved, so that what a shell overwrites can be restored.
+
+use std::path::PathBuf;
+use std::sync::{Arc, mpsc};
+use std::{fs, io, thread};
+
+use crate::checkpoint::Schema;
+use crate::workspace::{Cause, File, Workspace};
+
+enum Job {
+    Keep(PathBuf, Vec<u8>),
+    Tell(mpsc::Sender<()>),
+}
+
+/// Writes on a thread of its own, so that no keystroke waits for the disk.
+pub struct Keeper {
+    jobs: mpsc::Sender<Job>,
+}
+
+impl Keeper {
+    pub fn start(workspace: Arc<Workspace>) -> io::Result<Self> {
+        let (jobs, queue) = mpsc::channel();
+        thread::Builder::new().spawn(move || {
+            for job in queue {
+                match job {
+                    Job::Keep(path, bytes) => {
+                        if let Err(error) = workspace.keep_version(&path, &bytes, Cause::Edited) {
+                            tracing::warn!("{error}");
+                        }
+                    }
+                    Job::Tell(waiting) => _ = waiting.send(()),
+                }
+            }
+        })?;
+        Ok(Self { jobs })
+    }
+
+    /// The bytes on disk; or those of `file`, if what the editor saved `was_overwritten` before we could read it.
+    pub fn keep(&self, file: &File, was_overwritten: bool) {
+        let typed = || {
+            file.encoding.encode(&file.checkpoint.text).unwrap_or_else(|_| file.checkpoint.text.clone().into_bytes())
+        };
+        let bytes = if was_overwritten { Some(typed()) } else { fs::read(file.path()).ok() };
+        if let Some(bytes) = bytes.filter(|_| file.checkpoint.schema != Schema::Blank) {
+            _ = self.jobs.send(Job::Keep(file.path().to_owned(), bytes));
+        }
+    }
+
+    /// Returns once all that it was given is kept, so that a command's own versions come after those.
+    pub fn wait(&self) {
+        let (waiting, told) = mpsc::channel();
+        _ = self.jobs.send(Job::Tell(waiting));
+        _ = told.recv();
+    }
+}

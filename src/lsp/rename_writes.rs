@@ -1,0 +1,48 @@
+//! Writes a rename's new paths to the disk ourselves, since an editor that saves a file also reformats it.
+
+use std::path::Path;
+
+use tower_lsp_server::ls_types::{FileRename, MessageType};
+
+use super::pending_renames::Rewrite;
+use super::renames::{moves_of, patient_workspace};
+use super::state::State;
+use crate::handoff::{Project, rewrite};
+use crate::ide::{self, Move};
+use crate::syntax::Parser;
+use crate::text::locked;
+use crate::workspace::{Cause, Error, Result, Workspace, file_name, refuse_invalid};
+
+/// Gives what to tell the user.
+pub fn write(state: &State, renames: &[FileRename]) -> Vec<(MessageType, String)> {
+    let (moves, workspace) = (moves_of(renames), patient_workspace(state));
+    let mut renames = locked(&state.renames);
+    let (mut messages, mut written, mut ways_back) = (Vec::new(), Vec::new(), Vec::new());
+    state.keeper.wait();
+    for Rewrite { path, before, after } in renames.take(&moves) {
+        let path = ide::moved(&path, &moves).unwrap_or(path);
+        match write_one(state, &workspace, &path, &before, &after) {
+            Ok(()) => {
+                written.push(file_name(&path).to_owned());
+                ways_back.push(Rewrite { path, before: after, after: before });
+            }
+            Err(error) => messages.push((MessageType::WARNING, format!("A checkpoint keeps its old paths: {error}"))),
+        }
+    }
+    renames.announce(moves.into_iter().map(|Move { from, to }| Move { from: to, to: from }).collect(), ways_back);
+    if !written.is_empty() {
+        messages.push((MessageType::INFO, format!("Updated the paths in {}", written.join(", "))));
+    }
+    messages
+}
+
+fn write_one(state: &State, workspace: &Workspace, path: &Path, before: &str, after: &str) -> Result<()> {
+    let file = workspace.open(&workspace.locate(path), &mut Parser::default())?;
+    let file = file.ok_or_else(|| Error::NotACheckpoint(path.to_owned()))?;
+    refuse_invalid("write", path, file.encoding)?;
+    if file.checkpoint.text != before {
+        return Err(Error::Changed(path.to_owned()));
+    }
+    let evidence = state.evidence();
+    rewrite(&Project::at(workspace, &evidence, &file.root, (state.clock)()), &file, after, Cause::Fixed).map(|_| ())
+}
