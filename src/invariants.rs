@@ -5,11 +5,16 @@
 mod tests;
 
 use std::sync::Arc;
+use std::time::UNIX_EPOCH;
 
+use crate::app::Recovery;
 use crate::checkpoint::migration::{Facts, migrate};
 use crate::checkpoint::{Checkpoint, Schema, Section, Style, placeholders, silencing, suspicious};
 use crate::formats::{self, Format, Role};
+use crate::handoff::{Digest, LoggedSession};
+use crate::logs::{Agent, Log, read_rows};
 use crate::lsp::framing::{Frame, MAX_MESSAGE_BYTES, next_frame};
+use crate::report::recovery_text;
 use crate::syntax::{Document, Parser, date, escape, name_key, yaml_scalar};
 use crate::text::{Span, apply_edits};
 
@@ -173,6 +178,20 @@ pub fn framing(bytes: &[u8]) {
     }
     let framed = [format!("Content-Length: {}\r\n\r\n", bytes.len()).as_bytes(), bytes].concat();
     assert_eq!(next_frame(&mut framed.as_slice()), Some(Frame::Body(bytes.to_vec())));
+}
+
+/// Whatever an agent's log holds, its digest is short and cannot steer a terminal.
+pub fn logs(rows: &[u8]) {
+    for agent in [Agent::Claude, Agent::Codex, Agent::Gemini, Agent::Copilot, Agent::OpenCode] {
+        let Some(session) = read_rows(agent, rows).ok().filter(|session| session.events > 0) else { continue };
+        let files: Vec<String> = session.files.iter().map(|path| path.display().to_string()).collect();
+        let log = Log { agent, id: "a".to_owned(), path: "".into(), folder: "".into(), last_active: UNIX_EPOCH };
+        let recovery =
+            Recovery { session: Some(Digest::of(&LoggedSession { log, session }, &files)), ..Recovery::default() };
+        let text = recovery_text(&recovery, chrono::DateTime::UNIX_EPOCH.fixed_offset());
+        assert!(text.len() <= 8192, "{} bytes: {text}", text.len());
+        assert!(!text.contains(|c: char| c.is_control() && !"\n\t".contains(c)), "{text:?}");
+    }
 }
 
 /// Migrates `# Checkpoint` and `body`, and gives the result. No word may be lost but the old schema's labels.

@@ -17,6 +17,8 @@ mod external;
 
 mod workspace;
 
+mod logs;
+
 mod evidence;
 
 mod rules;

@@ -1,10 +1,11 @@
 //! Runs the release binary beside `rumdl` and `marksman`, which must be on PATH, on the same files.
 //!
-//! `cargo bench` runs every part; `cargo bench -- servers check commands drift growth limits` names some. Linux only.
+//! `cargo bench` runs every part; `cargo bench -- servers check commands drift growth logs limits` names some. Linux only.
 
 mod drift;
 mod growth;
 mod limits;
+mod logs;
 mod project;
 mod server;
 
@@ -33,6 +34,7 @@ fn main() -> Result<()> {
         ("commands", commands),
         ("drift", drift::run),
         ("growth", growth::run),
+        ("logs", logs::run),
         ("limits", limits::run),
     ];
     for (name, run) in

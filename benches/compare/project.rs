@@ -90,6 +90,9 @@ impl Project {
         for name in ["HOME", "HANDOFFS", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME"] {
             command.env(name, self.folder.path().join(name));
         }
+        for name in ["CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "COPILOT_HOME", "XDG_DATA_HOME"] {
+            command.env_remove(name);
+        }
         command
     }
 

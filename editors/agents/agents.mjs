@@ -7,6 +7,7 @@ import { startModel } from "./model.mjs";
 
 const installed = (path) => fileURLToPath(new URL(`node_modules/${path}`, import.meta.url));
 export const CLAUDE = installed(`@anthropic-ai/claude-code-linux-${process.arch}/claude`);
+export const OPENCODE = installed(`opencode-linux-${process.arch}/bin/opencode`);
 const CODEX = installed(".bin/codex");
 
 /** What Codex's user does in its review of hooks. */
@@ -107,7 +108,7 @@ export const AGENTS = {
       sandbox.write("~/.config/opencode/opencode.json", { provider: { scripted }, model: "scripted/scripted" });
       const off = ["MODELS_FETCH", "AUTOUPDATE", "LSP_DOWNLOAD", "DEFAULT_PLUGINS"];
       return {
-        command: [installed(`opencode-linux-${process.arch}/bin/opencode`), "run"],
+        command: [OPENCODE, "run"],
         variables: { ...Object.fromEntries(off.map((name) => [`OPENCODE_DISABLE_${name}`, "1"])), npm_config_offline: "true" },
       };
     },
@@ -122,6 +123,21 @@ export async function session(sandbox, name, steps, words = ["Go on"]) {
     const output = await sandbox.runAside([...command, ...words], variables);
     assert.ok(model.turns.length >= steps.length, `${name} took ${model.turns.length} turns: ${output}`);
     return model.turns;
+  } finally {
+    model.close();
+  }
+}
+
+/** Runs a session that takes `steps`, and is then refused by its model, or killed as it waits for that. */
+export async function cutOffSession(sandbox, name, steps, request, how) {
+  let agent;
+  // Some write their log a moment after they ask.
+  const kill = () => setTimeout(() => process.kill(-agent.pid, "SIGKILL"), 2000);
+  const model = await startModel([...steps, how === "killed" ? { instead: kill } : { refuses: true }]);
+  try {
+    const { command, variables } = await AGENTS[name].start(sandbox, model.url);
+    const output = await sandbox.runAside([...command, request], variables, (child) => (agent = child));
+    assert.ok(model.turns.length > steps.length, `${name} took ${model.turns.length} turns: ${output}`);
   } finally {
     model.close();
   }

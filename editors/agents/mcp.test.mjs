@@ -24,7 +24,7 @@ for (const [mode, version] of [["legacy", /^2025-/], ["auto", /^2026-07-28$/]]) 
     context.after(() => client.close());
     assert.match(client.getNegotiatedProtocolVersion(), version);
     const { tools } = await client.listTools();
-    assert.deepEqual(tools.map((tool) => tool.name), ["resume", "save", "check", "list", "search"]);
+    assert.deepEqual(tools.map((tool) => tool.name), ["resume", "save", "check", "list", "search", "recover"]);
 
     for (const [name, input, expected] of [
       ["save", { goal: "Export invoices", next: ["Add retries, limit TBD"], note: ["Ask about the budget"] }, /leaves a question open/],

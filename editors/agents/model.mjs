@@ -48,7 +48,13 @@ function gemini(step, id, tokens) {
 
 const PROTOCOLS = { "/messages": anthropic, "/responses": responses, "/chat/completions": chat, enerateContent: gemini };
 
-/** A step is `{ tool, input }` or `{ text }`, and may claim to have used `tokens`. `turns` has each request that took one. */
+/** No agent tries again after a 400. */
+const NO_CREDIT = { type: "error", error: { type: "invalid_request_error", code: "insufficient_quota", message: "Your credit balance is too low" } };
+
+/**
+ * A step is `{ tool, input }` or `{ text }`, and may claim to have used `tokens`. `{ refuses: true }` is a lack of credit from
+ * then on, and `{ instead }` is called in place of an answer. `turns` has each request that took a step.
+ */
 export async function startModel(steps) {
   const turns = [];
   let requests = 0;
@@ -63,6 +69,10 @@ export async function startModel(steps) {
     const isTurn = body.tools?.length > 0 || raw.includes('"additional_tools"');
     const step = (isTurn && steps[turns.length]) || { text: "Finished." };
     if (isTurn) turns.push(JSON.stringify(body));
+    if (step.instead) return step.instead();
+    if (steps.slice(0, turns.length).some((taken) => taken.refuses)) {
+      return response.writeHead(400, { "content-type": "application/json" }).end(JSON.stringify(NO_CREDIT));
+    }
     const isStreamed = body.stream || request.url.includes("stream");
     const events = PROTOCOLS[protocol](step, String(++requests), step.tokens ?? 10, isStreamed);
     response.setHeader("content-type", isStreamed ? "text/event-stream" : "application/json");

@@ -45,14 +45,15 @@ export class Sandbox {
     return result.stdout;
   }
 
-  /** For a program that needs a mock, which runs in this process. */
-  async runAside([program, ...words], variables = {}) {
+  /** For a program that needs a mock, which runs in this process. With `onStart`, it may end in any way. */
+  async runAside([program, ...words], variables = {}, onStart) {
     const env = { ...this.environment, ...variables };
-    const child = spawn(program, words, { cwd: this.root, env, stdio: ["ignore", "pipe", "pipe"], timeout: 120_000 });
+    const child = spawn(program, words, { cwd: this.root, env, stdio: ["ignore", "pipe", "pipe"], timeout: 120_000, detached: true });
+    onStart?.(child);
     let output = "";
     for (const stream of [child.stdout, child.stderr]) stream.on("data", (data) => (output += data));
     const [status] = await once(child, "close");
-    assert.equal(status, 0, output);
+    assert.ok(status === 0 || onStart, output);
     return output;
   }
 }

@@ -378,10 +378,26 @@ test("what was written and then overwritten is compared and restored, and LATEST
   vim.cmd("Checkpoint restore --diff --to=2")
   await_message("--to=2 brings it back")
   vim.cmd.wincmd("h")
-  assert(vim.wo.diff and buffer_text():find("Ship on Monday"))
+  assert(vim.wo.diff and buffer_text():find("Ship on Monday"), buffer_text())
   vim.cmd.tabclose()
   vim.cmd("Checkpoint restore --to=2")
   await_file(path, "Ship on Monday")
+end)
+
+test("a session that never saved is recovered from the page", function()
+  new_project("recovering")
+  run("checkpoint-lsp", "save", "--goal=Export", "--next=Ship")
+  vim.wait(1100)
+  local row = { type = "user", cwd = vim.fn.getcwd(), message = { content = "Cap the queue" } }
+  write(("%s/.claude/projects/%s/one.jsonl"):format(vim.env.HOME, (row.cwd:gsub("%W", "-"))), vim.json.encode(row))
+  vim.cmd("Checkpoint resume")
+  await_text("A session of Claude Code")
+  vim.fn.search("\\[recover")
+  type_keys("<CR>")
+  await_text("| - Cap the queue")
+  vim.cmd("Checkpoint recover one --save")
+  await_file(".checkpoint", "Recovered from the log")
+  vim.cmd("silent only")
 end)
 
 test("a search without matches names the notes", function()
@@ -421,7 +437,11 @@ test("health and help are there", function()
 end)
 
 for _, case in ipairs(tests) do
-  case.run()
+  -- Neovim's own report of an error is lost where messages are silenced.
+  xpcall(case.run, function(problem)
+    io.stderr:write(debug.traceback(case.name .. ": " .. tostring(problem)), "\n")
+    os.exit(1)
+  end)
   io.stdout:write("ok: " .. case.name .. "\n")
 end
 vim.fn.writefile({}, vim.env.HOME .. "/finished")

@@ -227,7 +227,14 @@ impl<'a> Hook<'a> {
         let mut said: Vec<String> =
             current.iter().filter_map(|found| messages::session_start(&project, found)).collect();
         let own = session.name.as_deref();
-        said.extend(project.unsaved_sessions(file, own).iter().map(|left| report::unsaved_sentence(left, self.now)));
+        said.extend(
+            app::unsaved_sessions(&project, file, own)
+                .iter()
+                .map(|left| report::unsaved_sentence(left, self.now, &report::COMMAND_LINE)),
+        );
+        if self.event.source == "compact" {
+            said.push(messages::ASK_TO_SAVE.to_owned());
+        }
         if session.name.is_none() {
             return said;
         }

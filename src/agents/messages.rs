@@ -17,6 +17,8 @@ use crate::workspace::{File, slug};
 const MAX_ANSWER_CHARS: usize = 9_500;
 const NAMED_TASKS: usize = 3;
 
+pub const ASK_TO_SAVE: &str = "The conversation was compacted, and this session has no checkpoint. Save one now, with the checkpoint tool `save` or `checkpoint-lsp save`, so that the work survives if the session is cut off.";
+
 pub fn limited(text: &str) -> String {
     let mut used = 0;
     let fits = |line: &&str| {

@@ -7,7 +7,7 @@ use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 
 use super::request::{ports, warnings};
-use super::{Checked, CurrentRequest, CurrentStatus, Placed, current};
+use super::{Checked, CurrentRequest, CurrentStatus, Placed, current, unsaved_sessions};
 use crate::checkpoint::Schema;
 use crate::evidence::Baseline;
 use crate::handoff::{
@@ -155,7 +155,7 @@ pub fn resume(
     }
     result.candidates = found.candidates;
     if matches!(result.status, Status::Resume | Status::Absent | Status::Stale) {
-        result.unsaved_sessions = project.unsaved_sessions(found.file.as_ref(), None);
+        result.unsaved_sessions = unsaved_sessions(project, found.file.as_ref(), None);
     }
     result.message = request.message.clone().filter(|message| !message.trim().is_empty());
     if let Some(file) = &found.file

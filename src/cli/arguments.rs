@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use super::recover::Recover;
 use crate::handoff::Ports;
 use crate::workspace::Error;
 
@@ -74,6 +75,8 @@ pub enum Command {
     Save(Box<Save>),
     /// Summarise the checkpoint to go on from, and what has changed since
     Resume(Resume),
+    /// Tell what a session was doing that never saved, from its agent's log
+    Recover(Recover),
     /// Mark a checkpoint's work as finished, so that it is no longer picked
     Close(Close),
     /// Write a checkpoint in another format, and leave the original

@@ -7,6 +7,7 @@ mod logging;
 mod migrate;
 mod outcome;
 mod queries;
+mod recover;
 mod resume;
 mod save;
 mod terminal;
@@ -64,6 +65,7 @@ fn execute(command: Command, environment: Environment) -> Result<Outcome> {
         Command::Migrate(arguments) => in_project(true, &|project| migrate::run(project, &arguments)),
         Command::Save(arguments) => in_project(true, &|project| save::run(project, &arguments)),
         Command::Resume(arguments) => in_project(false, &|project| resume::run(project, &arguments)),
+        Command::Recover(arguments) => in_project(true, &|project| recover::run(project, &arguments)),
         Command::Close(arguments) => in_project(true, &|project| upkeep::close(project, &arguments)),
         Command::Convert(arguments) => in_project(true, &|project| upkeep::convert(project, &arguments)),
         Command::Restore(arguments) => in_project(true, &|project| upkeep::restore(project, &arguments)),

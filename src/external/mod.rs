@@ -1,6 +1,7 @@
 //! Other programs. Every answer tells "no" from "could not ask". Knows nothing of checkpoints.
 
 pub mod git;
+pub mod opencode;
 mod runner;
 pub mod tracker;
 

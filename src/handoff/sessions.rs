@@ -50,6 +50,10 @@ pub struct UnsavedSession {
     pub branch: Option<String>,
     pub commits: usize,
     pub files: Vec<String>,
+    /// For `recover`, if its log was found.
+    pub id: Option<String>,
+    #[serde(skip)]
+    pub key: String,
 }
 
 pub fn record_name(agent: &str, id: &str) -> String {
@@ -103,7 +107,7 @@ impl Project<'_> {
         self.repository()?.changes_between(self.workspace, then, &self.work_state()?).ok()
     }
 
-    fn written_time(&self, file: &File) -> Option<SystemTime> {
+    pub fn written_time(&self, file: &File) -> Option<SystemTime> {
         let dating = self.evidence.date(file, self.now);
         let is_exact = matches!(dating.source, Source::Stamp | Source::Commit);
         if is_exact { dating.time } else { modified(file.path()) }.map(SystemTime::from)
@@ -147,6 +151,8 @@ impl Project<'_> {
                 branch: end.branch,
                 commits,
                 files,
+                id: None,
+                key: key.to_owned(),
             })
         };
         sessions.iter().take(MAX_SESSIONS_COMPARED).filter_map(unsaved).take(MAX_SESSIONS_TOLD).collect()

@@ -16,6 +16,7 @@ use crate::workspace::{File, SessionFolder, repository_of, slug};
 
 const USED: &str = "used-";
 const SAVED: &str = "saved-";
+const RECOVERED: &str = "recovered-";
 const PROCESS: &str = "process-";
 /// The one save that releases up to format version 2 recorded, for all sessions.
 const RELEASED_SAVE: &str = "last-save";
@@ -129,7 +130,7 @@ fn caller(project: &Project, folder: &SessionFolder) -> (Option<String>, bool) {
     }
 }
 
-pub(super) fn last_task_of(folder: &SessionFolder, session: &str) -> Option<TaskId> {
+pub fn last_task_of(folder: &SessionFolder, session: &str) -> Option<TaskId> {
     folder.read::<Use>(&format!("{USED}{session}"))?.task
 }
 
@@ -140,6 +141,32 @@ pub(super) fn own_task(project: &Project) -> Option<TaskId> {
     }
     let folder = project.workspace.session_folder(&project.root)?;
     last_task_of(&folder, &caller(project, &folder).0?)
+}
+
+/// The key of the session that this command runs for, if that is known.
+pub(super) fn own_session(project: &Project) -> Option<String> {
+    let folder = project.workspace.session_folder(&project.root);
+    folder.map_or_else(
+        || project.workspace.environment.caller.session.as_deref().map(session_key),
+        |folder| caller(project, &folder).0,
+    )
+}
+
+/// When a session last saved, or was recovered into a checkpoint.
+pub(super) fn last_save_of(folder: &SessionFolder, session: &str) -> Option<SystemTime> {
+    let own = all(folder, SAVED).into_iter().filter(|save| save.by.as_deref() == Some(session));
+    own.map(|save| save.time).chain(folder.read(&format!("{RECOVERED}{session}"))).max()
+}
+
+/// `file` is that session's task from now on, and covers all that it has done.
+pub fn note_recovery(project: &Project, file: &File, session: &str) {
+    let Some(folder) = project.workspace.session_folder(&project.root) else { return };
+    let (time, task) = (SystemTime::from(project.now), Some(TaskId::of(project, file)));
+    let mut used = Use { by: Some(session.to_owned()), is_claimed: true, task, time, saved: None };
+    used.write(&folder);
+    used.saved = project.work_state();
+    used.write(&folder);
+    folder.write(&format!("{RECOVERED}{session}"), &time);
 }
 
 pub fn is_own_task(project: &Project, file: &File) -> bool {

@@ -255,3 +255,24 @@ proptest! {
         prop_assert_eq!(Project::new().rules(".checkpoint", &migrated), if has_no_focus { vec!["placeholder"] } else { vec![] }, "{}", migrated);
     }
 }
+
+/// One row that is a request, a message and a command at once, for one agent or another.
+fn row_with(text: &str, number: usize) -> String {
+    let content = serde_json::json!([
+        { "type": "text", "text": text },
+        { "type": "tool_use", "id": number.to_string(), "name": "Bash", "input": { "command": text } },
+    ]);
+    let kind = ["user", "assistant", "user.message", "gemini"][number % 4];
+    serde_json::json!({ "type": kind, "content": text, "message": { "content": content }, "data": { "content": text } })
+        .to_string()
+}
+
+proptest! {
+    #![proptest_config(seeded(20))]
+
+    #[test]
+    fn a_digest_is_short_and_plain(texts in prop::collection::vec((joined(FRAGMENTS, 40, "\u{1b}[2J"), 1..40_usize), 1..30)) {
+        let rows = texts.iter().enumerate().map(|(number, (text, times))| row_with(&text.repeat(*times), number));
+        logs(rows.collect::<Vec<_>>().join("\n").as_bytes());
+    }
+}

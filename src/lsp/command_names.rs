@@ -13,10 +13,11 @@ pub const CURRENT: &str = "checkpoint.current";
 pub const IDENTIFY: &str = "checkpoint.identify";
 pub const FORMATS: &str = "checkpoint.formats";
 pub const BASELINE_TEXT: &str = "checkpoint.baselineText";
+pub const RECOVER: &str = "checkpoint.recover";
 pub const END_STEP: &str = "checkpoint.endStep";
 /// Carries out a fix that a code action cannot hold as an edit.
 pub const FIX: &str = "checkpoint.fix";
-pub const ALL: [&str; 15] = [
+pub const ALL: [&str; 16] = [
     RESUME,
     SAVE,
     MIGRATE,
@@ -32,4 +33,5 @@ pub const ALL: [&str; 15] = [
     FORMATS,
     BASELINE_TEXT,
     END_STEP,
+    RECOVER,
 ];

@@ -79,6 +79,7 @@ pub fn execute(state: &State, editor: Editor, name: &str, arguments: Vec<Value>)
         names::MIGRATE => command.migrate(arguments),
         names::FIX => command.fix(arguments),
         names::END_STEP => command.end_step(arguments),
+        names::RECOVER => command.recover(arguments),
         names::LIST => command.list(arguments),
         names::SEARCH => command.search(arguments),
         names::CURRENT => command.current(arguments),

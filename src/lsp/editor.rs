@@ -34,6 +34,7 @@ pub const REMEDIES: Remedies = Remedies {
     save_as_briefing: "save it as a briefing",
     accept_stale: "resume again and confirm",
     name_one: "Open one and resume from there",
+    recover: "Recover tells what it was doing.",
     see_whole_file: "the checkpoint has all",
     see_all_changes: "git lists all",
     see_all_findings: "open the checkpoint to see all",

@@ -41,7 +41,8 @@ impl Keeper {
             file.encoding.encode(&file.checkpoint.text).unwrap_or_else(|_| file.checkpoint.text.clone().into_bytes())
         };
         let bytes = if was_overwritten { Some(typed()) } else { fs::read(file.path()).ok() };
-        if let Some(bytes) = bytes.filter(|_| file.checkpoint.schema != Schema::Blank) {
+        // A file is empty for a moment while an editor writes it.
+        if let Some(bytes) = bytes.filter(|bytes| !bytes.is_empty() && file.checkpoint.schema != Schema::Blank) {
             _ = self.jobs.send(Job::Keep(file.path().to_owned(), bytes));
         }
     }

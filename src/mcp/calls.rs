@@ -23,6 +23,7 @@ pub const REMEDIES: Remedies = Remedies {
     accept_stale: "ask the user, and then set `yes`",
     name_one: "Ask the user, and give its `name`",
     start_servers: "the user can start them with `checkpoint-lsp resume --start-servers`",
+    recover: "Tell the user. If they agree, the tool `recover` tells what the session ID was doing.",
     see_whole_file: "the file has all",
     see_all_changes: "git lists all",
     see_all_findings: "the tool `check` lists all",
@@ -155,4 +156,9 @@ pub fn search(call: &Call) -> Result<Answer> {
         report::match_lines(&result.matches, &call.project.workspace.environment)
     };
     Ok(Answer::new(&result, &lines, &result.warnings).framed())
+}
+
+pub fn recover(call: &Call) -> Result<Answer> {
+    let recovery = app::recover(call.project, &call.request()?)?;
+    Ok(Answer::new(&recovery, &report::recovery_text(&recovery, call.project.now), &recovery.warnings).framed())
 }

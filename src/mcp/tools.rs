@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::calls::{self, Answer, Call};
 use super::roots::Roots;
-use crate::app::{ListRequest, ResumeRequest, SaveRequest, SearchRequest};
+use crate::app::{ListRequest, RecoverRequest, ResumeRequest, SaveRequest, SearchRequest};
 use crate::evidence::Evidence;
 use crate::external::Runner;
 use crate::handoff::Project;
@@ -98,6 +98,15 @@ pub const TOOLS: &[Tool] = &[
         required: &["text"],
         writes: false,
         run: calls::search,
+    },
+    Tool {
+        name: "recover",
+        description: "Tell what an earlier session was doing that ended without saving, from its agent's log: the user's requests, its last message, commands and files. That conversation is private, so call this only once the user has agreed.",
+        request: schema::<RecoverRequest>,
+        keys: &["id", "list"],
+        required: &[],
+        writes: false,
+        run: calls::recover,
     },
 ];
 

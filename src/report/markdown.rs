@@ -103,7 +103,11 @@ fn destination(link: &Link) -> String {
     };
     match link {
         Link::File { path, line: Some(line) } => format!("{}#L{line}", file(path)),
-        Link::File { path, .. } | Link::Diff { path, .. } | Link::Task { path } | Link::Step { path, .. } => file(path),
+        Link::File { path, .. }
+        | Link::Diff { path, .. }
+        | Link::Task { path }
+        | Link::Step { path, .. }
+        | Link::Session { path, .. } => file(path),
         Link::Web { url } => url.clone(),
     }
 }

@@ -92,6 +92,12 @@ pub enum Link {
         step: String,
         ending: StepEnding,
     },
+    /// A session to recover; without an id, the newest.
+    Session {
+        #[serde(skip)]
+        path: PathBuf,
+        id: Option<String>,
+    },
     /// Another checkpoint, to be resumed in place of this one.
     Task {
         #[serde(serialize_with = "serialize::path")]

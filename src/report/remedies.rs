@@ -18,6 +18,8 @@ pub struct Remedies {
     pub name_one: &'static str,
     pub start_servers: &'static str,
     pub search_notes: &'static str,
+    /// A whole sentence, with ` ID` where a session's id goes.
+    pub recover: &'static str,
     /// How to see what a summary has cut.
     pub see_whole_file: &'static str,
     pub see_all_changes: &'static str,
@@ -37,6 +39,7 @@ pub const COMMAND_LINE: Remedies = Remedies {
     search_notes: "pass --notes to search them too",
     accept_stale: "pass --yes",
     name_one: "Name one with `checkpoint-lsp resume NAME`",
+    recover: "If the user agrees, `checkpoint-lsp recover ID` tells what it was doing.",
     see_whole_file: "--full shows all",
     see_all_changes: "--json lists all",
     see_all_findings: "`checkpoint-lsp check --current` lists all",

@@ -1,6 +1,6 @@
 //! `resume` as a page, for editors. Nothing is cut but a very long list of files.
 
-use super::sessions::unsaved_sentence;
+use super::sessions::unsaved_facts;
 use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::fs;
@@ -133,9 +133,11 @@ impl Builder<'_> {
 
         let mut alerts: Vec<Line> = Vec::from_iter(self.ended().map(plain));
         alerts.extend(self.resumption.warnings.iter().map(plain));
-        alerts.extend(
-            self.resumption.unsaved_sessions.iter().map(|session| plain(unsaved_sentence(session, self.project.now))),
-        );
+        for session in &self.resumption.unsaved_sessions {
+            let link = Link::Session { path: self.file.path().to_owned(), id: session.id.clone() };
+            let facts = piece(Style::Plain, unsaved_facts(session, self.project.now) + " ");
+            alerts.push(vec![facts, self.page.linked(piece(Style::Action, "recover"), link)]);
+        }
         if let lost @ 1.. = drift.lost.len().saturating_sub(drift.stashed.len()) {
             let stash = if drift.has_stash { " A stash may hold it." } else { "" };
             alerts.push(plain(format!("Uncommitted work in {} has been lost since.{stash}", count(lost, "file"))));

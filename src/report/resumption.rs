@@ -46,7 +46,7 @@ pub fn resumption_text(resumption: &Resumption, view: &View) -> String {
     let path = resumption.path.as_ref().map(|path| view.environment.display(path)).unwrap_or_default();
     let written = resumption.updated.map(|updated| age(updated, view.now));
     let unsaved: Vec<String> =
-        resumption.unsaved_sessions.iter().map(|session| unsaved_sentence(session, view.now)).collect();
+        resumption.unsaved_sessions.iter().map(|session| unsaved_sentence(session, view.now, view.remedies)).collect();
     let mut lines = unsaved.clone();
     match resumption.status {
         Status::Resume | Status::Discard | Status::Ignore => {

@@ -34,6 +34,7 @@ mod picks;
 mod project;
 mod protocol;
 mod real_handoffs;
+mod recovering;
 mod released;
 mod resume;
 mod round_trip;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::sandbox::{NOTHING, Sandbox};
 
-const LAYERS: [&str; 17] = [
+const LAYERS: [&str; 18] = [
     "text",
     "lexicon",
     "syntax",
@@ -13,6 +13,7 @@ const LAYERS: [&str; 17] = [
     "checkpoint",
     "external",
     "workspace",
+    "logs",
     "evidence",
     "rules",
     "handoff",

@@ -7,6 +7,7 @@ import { ResumePage } from "./page";
 import { openBehindLatest, shownProject } from "./project";
 import { type Execute, type Flags, unlinked } from "./protocol";
 import { resume, search } from "./reading";
+import { provideDigests, recover } from "./recovering";
 import { begin, close, convert, migrate, provideVersions, restore, save } from "./writing";
 
 const GATHERING_MS = 300;
@@ -24,6 +25,7 @@ const OTHER_FILES = [
 const WRAPPERS: Partial<Record<string, (execute: Execute, flags: Flags, page: ResumePage) => Promise<unknown>>> = {
   "checkpoint.resume": resume,
   "checkpoint.search": search,
+  "checkpoint.recover": recover,
   "checkpoint.save": save,
   "checkpoint.new": begin,
   "checkpoint.close": close,
@@ -115,6 +117,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     allFiles,
     checkpoints,
     provideVersions(),
+    provideDigests(),
     allFiles.onDidCreate(redraw),
     allFiles.onDidChange(redraw),
     allFiles.onDidDelete(redraw),

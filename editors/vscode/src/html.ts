@@ -17,6 +17,8 @@ function tooltip(link: Link): string {
       return `Compare with ${link.commit.slice(0, 7)}`;
     case "step":
       return link.ending === "done" ? "Mark this step as done" : "Drop this step";
+    case "session":
+      return "Show what this session was doing";
     case "task":
       return "Switch to this task";
     case "file":

@@ -116,6 +116,10 @@ export class ResumePage implements vscode.Disposable {
       await vscode.commands.executeCommand("checkpoint.endStep", { uri: vscode.Uri.file(flags.name).toString(), number: link.number, step: link.step, ending: link.ending });
       return;
     }
+    if (link.kind === "session") {
+      await vscode.commands.executeCommand("checkpoint.recover", { uri: flags.uri, id: link.id });
+      return;
+    }
     if (link.kind === "task") {
       await vscode.commands.executeCommand("checkpoint.resume", { uri: flags.uri, name: link.path });
       return;

@@ -19,6 +19,7 @@ export interface Current {
   status: "found" | "discarded" | "deprecated_schema" | "ambiguous" | "absent";
   path: string | null;
   candidates: Listed[];
+  unsaved_sessions?: unknown[];
 }
 
 export interface Resumption {
@@ -48,6 +49,7 @@ export type Link =
   | { kind: "diff"; path: string; old: string; commit: string }
   | { kind: "web"; url: string }
   | { kind: "step"; number: number; step: string; ending: "done" | "dropped" }
+  | { kind: "session"; id: string | null }
   | { kind: "task"; path: string };
 
 export interface Page {

@@ -35,7 +35,7 @@ export async function resume(execute: Execute, given: Flags, page: ResumePage): 
     flags = { ...flags, yes: true };
   }
   if (found.status === "absent" && found.reason === null && given.show !== false) {
-    void offerNew();
+    void (found.unsaved_sessions?.length ? offerRecovery(uri) : offerNew());
   }
   if (found.status === "deprecated_schema" || (found.status === "absent" && found.reason === null)) {
     return found;
@@ -52,6 +52,12 @@ export async function resume(execute: Execute, given: Flags, page: ResumePage): 
 async function offerNew(): Promise<void> {
   if (await vscode.window.showInformationMessage(titled("There is no checkpoint to resume"), "New checkpoint")) {
     await vscode.commands.executeCommand("checkpoint.new");
+  }
+}
+
+async function offerRecovery(uri: string): Promise<void> {
+  if (await vscode.window.showInformationMessage(titled("There is no checkpoint, but an agent's session left work unsaved"), "Recover")) {
+    await vscode.commands.executeCommand("checkpoint.recover", { uri });
   }
 }
 

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { rmSync } from "node:fs";
 import { test } from "node:test";
 
-import { open, project } from "./harness.mjs";
+import { base, open, project, write } from "./harness.mjs";
 
 /** A handoff, and a few days of other people's work since. */
 function aged() {
@@ -134,4 +134,18 @@ test("the page is a place to work from, also after a reload", async (context) =>
   await told("Closed HANDOFF.md of shop");
   await resumePage.getByText("This checkpoint is closed.").waitFor();
   assert.doesNotMatch(ledger.read(".checkpoint"), /closed/);
+});
+
+test("a session that never saved is recovered from the page", async (context) => {
+  const shop = project(null);
+  shop.git("init", "--quiet", "--initial-branch=main");
+  shop.tool("save", "--goal=Export invoices", "--next=Ship");
+  const { see, find, resumePage } = await open(context, { folder: shop.root });
+  const request = { type: "user", cwd: shop.root, message: { content: "Cap the queue" } };
+  write(`${base}/home/.claude/projects/${shop.root.replace(/[^a-z0-9]/gi, "-")}/one.jsonl`, JSON.stringify(request));
+  await find(".statusbar-item", "Checkpoint just now").click();
+  await resumePage.locator("a", { hasText: "recover" }).click();
+  await see(".view-line", /Cap.the.queue/);
+  await find(".notification-toast .monaco-button", "Save as a checkpoint").click();
+  await shop.awaitText(".checkpoint", /Recovered from the log/);
 });

@@ -1,9 +1,9 @@
-//! The commands that only tell.
+//! The commands that tell.
 
 use serde_json::{Value, json};
 
 use super::{Arguments, Command};
-use crate::app::{self, SearchRequest};
+use crate::app::{self, RecoverRequest, SearchRequest};
 use crate::lsp::editor::REMEDIES;
 use crate::report;
 use crate::text::printable;
@@ -36,6 +36,29 @@ impl Command<'_> {
         }
         self.show("search.txt", &text, &REMEDIES.no_matches(result.notes_skipped), &result.warnings)?;
         Ok(report::json::of(&result))
+    }
+
+    /// Its text is only in the answer, since a document for an editor to open would be a copy of the conversation.
+    pub(super) fn recover(&self, arguments: Arguments) -> Result<Value> {
+        let (request, unknown_keys): (RecoverRequest, _) = arguments.into_request()?;
+        if request.save
+            && let Some(path) = self.unsaved().paths().into_iter().next()
+        {
+            return Err(Error::UnsavedEdits(path));
+        }
+        let mut recovery = app::recover(&self.project, &request)?;
+        recovery.warnings.extend(unknown_keys);
+        if let Some(path) = &recovery.path {
+            self.state.refresh();
+            self.show_new_file("Recovered into", path, None, &[]);
+        }
+        if self.shows {
+            self.editor.warn(&recovery.warnings);
+        }
+        let mut answer = report::json::of(&recovery);
+        let text = report::recovery_text(&recovery, self.project.now);
+        answer.as_object_mut().map(|members| members.insert("text".to_owned(), text.into()));
+        Ok(answer)
     }
 
     pub(super) fn current(&self, arguments: Arguments) -> Result<Value> {

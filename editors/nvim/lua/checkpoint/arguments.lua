@@ -11,6 +11,7 @@ local FLAGS = {
   close = "format=",
   convert = "diff notes force to=",
   restore = "list diff to=",
+  recover = "list save",
   migrate = "diff force",
   list = "all-projects limit=",
   search = "notes",
@@ -53,7 +54,7 @@ function M.parse(line)
   local rest = split(line)
   local call = { subcommand = table.remove(rest, 1) or "", words = {}, flags = {} }
   if not FLAGS[call.subcommand] then
-    return nil, "Use :Checkpoint resume, save, new, close, convert, restore, migrate, list or search"
+    return nil, "Use :Checkpoint resume, save, new, close, convert, restore, recover, migrate, list or search"
   end
   local known = M.flags_of(call.subcommand)
   while #rest > 0 do

@@ -58,6 +58,8 @@ function M.resume(flags)
       server.execute("resume", with(flags, { decision = "resume", show = false, page = true }), function(result)
         page.show(result, flags.uri)
       end)
+    elseif found.status == "absent" and #(found.unsaved_sessions or {}) > 0 and not flags.name then
+      vim.notify("There is no checkpoint, but an agent's session left work unsaved; see :Checkpoint recover")
     else
       server.execute("resume", with(flags, { decision = flags.discard and "discard" or "resume" }))
     end
@@ -65,6 +67,31 @@ function M.resume(flags)
 end
 
 M.save = writing.save
+
+---@param flags table<string, any>
+function M.recover(flags)
+  server.execute("recover", flags, function(result)
+    if flags.list and #result.sessions > 0 then
+      local function describe_session(session)
+        local state = session.saved and "saved" or "unsaved"
+        local request = server.text(session.request) or session.id
+        return ("%s  %s  %s  %s"):format(server.minute(session.last_active), session.agent, state, request)
+      end
+      vim.ui.select(result.sessions, { prompt = "Recover which session?", format_item = describe_session }, function(one)
+        if one then
+          M.recover({ uri = flags.uri, id = one.id })
+        end
+      end)
+    elseif result.status == "absent" then
+      vim.notify(vim.trim(result.text))
+    elseif flags.save then
+      server.reload()
+    else
+      page.show_digest(result.text)
+      vim.notify((":Checkpoint recover %s --save keeps it as a checkpoint"):format(result.session.id))
+    end
+  end)
+end
 
 ---@param words string[]
 ---@return string?
@@ -90,6 +117,9 @@ local SUBCOMMANDS = {
   end,
   restore = function(words, flags)
     writing.restore(with(flags, { path = path_in(words) }))
+  end,
+  recover = function(words, flags)
+    M.recover(with(flags, { id = words[1] }))
   end,
   migrate = function(words, flags)
     writing.execute_and_write_migration("migrate", with(flags, { uri = server.buffer_uri(), path = path_in(words) }))

@@ -34,6 +34,16 @@ function M.compare(label, text, old_path, path)
   vim.cmd.wincmd("p")
 end
 
+--- The buffer has no file, so no copy of the conversation is kept.
+---@param text string
+function M.show_digest(text)
+  local buffer = scratch_buffer("checkpoint://session", text)
+  vim.bo[buffer].bufhidden = "wipe"
+  if vim.fn.bufwinid(buffer) == -1 then
+    vim.cmd.sbuffer(buffer)
+  end
+end
+
 --- What the page's buffer shows: `path`, `links`, and the URI of its `project`.
 ---@type table?
 local shown
@@ -89,6 +99,8 @@ local function follow()
   elseif link.kind == "step" then
     local flags = { uri = vim.b.checkpoint_uri, number = link.number, step = link.step, ending = link.ending }
     server.execute("endStep", flags, server.reload)
+  elseif link.kind == "session" then
+    require("checkpoint.commands").recover({ uri = shown.project, id = link.id })
   elseif link.kind == "task" then
     require("checkpoint.commands").resume({ uri = shown.project, name = link.path })
   elseif link.kind == "diff" then

@@ -1,0 +1,96 @@
+//! A session's digest as an ordinary save.
+
+use std::path::Path;
+
+use super::save::write;
+use super::{SaveRequest, Saved};
+use crate::checkpoint::code_span;
+use crate::formats::Role;
+use crate::handoff::uses::{self, TaskId, session_key};
+use crate::handoff::{Digest, LoggedSession, Project, Tasks, harmless, task_name};
+use crate::syntax::Parser;
+use crate::text::{printable, shorten};
+use crate::workspace::{Error, File, Result, absolute, from_folder, repository_of};
+
+const RECOVERED: &str = "Recovered from the log of";
+const EARLIER: &str = "As of the save before: ";
+
+pub(super) fn save_digest(project: &Project, logged: &LoggedSession, digest: &Digest) -> Result<Saved> {
+    let key = session_key(&logged.log.id);
+    let top = repository_of(&project.root).unwrap_or_else(|| project.root.clone());
+    let todos = |done| digest.todos.iter().filter(|todo| todo.done == done).map(|todo| todo.text.clone()).collect();
+    let existing = digest.files.iter().map(|name| top.join(name)).filter(|path| path.exists());
+    let mut request = SaveRequest {
+        state: state_of(digest),
+        next: todos(false),
+        done: todos(true),
+        file: existing.map(|path| from_folder(&project.root, &path)).collect(),
+        ..SaveRequest::default()
+    };
+    match own_task(project, logged, &key) {
+        Some(file) => {
+            // A state replaces the one before it, which the session's own save has written with more care.
+            let earlier = file.checkpoint.statements(Role::State).into_iter().map(|statement| statement.text);
+            let is_recovered =
+                file.checkpoint.statements(Role::State).iter().any(|statement| statement.text.contains(RECOVERED));
+            let kept = earlier.filter_map(|text| {
+                if is_recovered { text.starts_with(EARLIER).then_some(text) } else { Some(format!("{EARLIER}{text}")) }
+            });
+            request.state.extend(kept.filter(|_| !file.format().is_free_form));
+            (request.add, request.current) = (true, Some(file.path().to_owned()));
+        }
+        None => {
+            let first = logged.session.first_request.as_deref().map(harmless);
+            request.goal =
+                vec![printable(&shorten(&first.unwrap_or_else(|| "Unknown; the log has no request".to_owned()), 300))];
+            request.topic = Some(format!("recovered-{}", key.get(..6).unwrap_or(&key)));
+            request.format = Some("session".to_owned());
+        }
+    }
+    let written = write(project, &request)?.ok_or_else(|| Error::Refused("the session left nothing to save".into()))?;
+    uses::note_recovery(project, &written.file, &key);
+    Ok(Saved::of(project, written))
+}
+
+/// The open task that the session used last, as our records have it or else as its log does.
+fn own_task(project: &Project, logged: &LoggedSession, key: &str) -> Option<File> {
+    let open = |path: &Path| project.open(&project.workspace.locate_target(path), &mut Parser::default()).ok()?;
+    let recorded = project.workspace.session_folder(&project.root).and_then(|folder| uses::last_task_of(&folder, key));
+    let tasks = Tasks::of(project, None).ok()?;
+    let file = match recorded {
+        Some(TaskId { name: Some(name), path, .. }) => {
+            tasks.of_topic(&name).ok()?.or_else(|| open(&path).filter(|file| task_name(project, file) == Some(name)))?
+        }
+        Some(TaskId { path, .. }) => open(&path)?,
+        None => {
+            let answer = logged.session.last_save.as_deref()?;
+            let words = answer.lines().take(1).chain(answer.split(['"', ' ', '\n'])).take(200);
+            let paths = words.map(|word| absolute(&logged.log.folder, Path::new(word))).filter(|path| path.is_file());
+            // By now, `.checkpoint` may hold a task that another session has saved.
+            paths.filter_map(|path| open(&path)).find(|file| {
+                !file.location.is_session_file() || project.written_time(file) <= Some(logged.log.last_active)
+            })?
+        }
+    };
+    let file = tasks.newest_of(file).ok()?;
+    (file.knows_project && file.checkpoint.closing_comment().is_none() && file.format().storage.is_some())
+        .then_some(file)
+}
+
+fn state_of(digest: &Digest) -> Vec<String> {
+    let time = digest.last_active.format("%Y-%m-%d %H:%M");
+    let mut state = vec![format!(
+        "{RECOVERED} a session of {} that was last active on {time}. Nobody has checked it.",
+        digest.agent
+    )];
+    state.extend(digest.requests.iter().map(|request| format!("The user asked: {}", printable(request))));
+    state.extend(digest.last_message.iter().map(|text| format!("The agent's last message: {}", printable(text))));
+    for run in &digest.commands {
+        let exit = run.exit.map_or_else(|| "no exit code".to_owned(), |exit| format!("exit {exit}"));
+        state.push(format!("It ran {} ({exit})", code_span(&printable(&run.command))));
+    }
+    let output = digest.last_failure.iter().map(|failure| &failure.output).filter(|output| !output.is_empty());
+    state.extend(output.map(|output| format!("The last failure's output ended: {}", code_span(&printable(output)))));
+    state.extend(digest.error.iter().map(|error| format!("It ended with: {}", printable(error))));
+    state
+}

@@ -1,0 +1,177 @@
+//! The logged sessions of a worktree, and which of them left work unsaved.
+
+use std::cmp::Reverse;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use crate::handoff::uses::{self, session_key};
+use crate::handoff::{Project, UnsavedSession};
+use crate::logs::{self, Extent, Log, Session};
+use crate::syntax::date::DateTime;
+use crate::workspace::{Error, Result, modified, real_path, relative, repository_of};
+
+/// Nobody is told of an older session. It can still be recovered.
+const TOLD_FOR: Duration = Duration::from_secs(14 * 24 * 3600);
+const MAX_SESSIONS_TOLD: usize = 3;
+/// A command may go on writing for a moment after its session's last row.
+const SLACK: Duration = Duration::from_secs(2);
+
+pub struct LoggedSession {
+    pub log: Log,
+    pub session: Session,
+}
+
+/// The logs of one worktree.
+pub struct Logs<'a> {
+    project: &'a Project<'a>,
+    top: PathBuf,
+}
+
+impl<'a> Logs<'a> {
+    pub fn of(project: &'a Project<'a>) -> Self {
+        Self { project, top: repository_of(&project.root).unwrap_or_else(|| project.root.clone()) }
+    }
+
+    /// An agent may have reached the folder by a link.
+    fn spellings(&self) -> Vec<PathBuf> {
+        [self.top.clone()].into_iter().chain(real_path(&self.top).ok().filter(|real| *real != self.top)).collect()
+    }
+
+    /// Not so a repository or a worktree inside this one.
+    fn is_here(&self, folder: &Path) -> bool {
+        let spellings = self.spellings();
+        let is_below = |top: &PathBuf| {
+            folder == top || (folder.starts_with(top) && !self.project.workspace.environment.is_too_wide(top))
+        };
+        spellings.iter().any(is_below) && repository_of(folder).is_none_or(|repository| spellings.contains(&repository))
+    }
+
+    /// The newest first, without OpenCode's.
+    pub fn in_files(&self, since: SystemTime) -> Vec<Log> {
+        let mut found =
+            logs::find(&self.project.workspace.environment, &self.spellings(), &|folder| self.is_here(folder), since);
+        found.sort_by_key(|log| Reverse(log.last_active));
+        found
+    }
+
+    /// The newest first. None, if it has not run `since`.
+    pub fn of_opencode(&self, since: SystemTime) -> Vec<Log> {
+        if logs::opencode_last_written(&self.project.workspace.environment).is_none_or(|written| written < since) {
+            return Vec::new();
+        }
+        self.allow_time();
+        let mut found = logs::opencode_logs(&self.project.evidence.runner, &self.top, &|folder| self.is_here(folder));
+        found.retain(|log| log.last_active >= since);
+        found.sort_by_key(|log| Reverse(log.last_active));
+        found
+    }
+
+    /// OpenCode must not use up git's time.
+    fn allow_time(&self) {
+        self.project.evidence.runner.allow_more_time(Duration::from_secs(5));
+    }
+
+    pub fn read(&self, log: Log, extent: Extent) -> Result<LoggedSession> {
+        let project = self.project;
+        let saved = project
+            .workspace
+            .session_folder(&project.root)
+            .and_then(|folder| uses::last_save_of(&folder, &session_key(&log.id)));
+        let is_checkpoint =
+            |path: &Path| self.name_of(path).is_some_and(|name| project.workspace.is_checkpoint_path(&self.top, &name));
+        if log.agent == logs::Agent::OpenCode {
+            self.allow_time();
+        }
+        let session = logs::read(&log, extent, &project.evidence.runner, saved, &is_checkpoint);
+        let failed =
+            |error| Error::Refused(format!("cannot read the log of a session of {}: {error}", log.agent.title()));
+        Ok(LoggedSession { session: session.map_err(failed)?, log })
+    }
+
+    /// From the top of the worktree. `None` if it lies elsewhere.
+    pub fn name_of(&self, path: &Path) -> Option<String> {
+        self.spellings().iter().find_map(|top| relative(top, path))
+    }
+
+    /// Whether it is the session for which this command runs.
+    pub fn is_callers(&self, logged: &LoggedSession) -> bool {
+        let is_waiting =
+            logged.session.is_asking() && logged.log.last_active + Duration::from_secs(60) > self.project.now.into();
+        is_waiting || self.is_known_as_callers(&logged.log)
+    }
+
+    /// The same, as far as it can be told without reading the log.
+    pub fn is_known_as_callers(&self, log: &Log) -> bool {
+        uses::own_session(self.project) == Some(session_key(&log.id))
+    }
+
+    /// The files that it wrote, and the uncommitted ones that were last written while it ran commands.
+    pub fn files_of(&self, logged: &LoggedSession) -> Vec<String> {
+        let LoggedSession { log, session } = logged;
+        let mut files: Vec<String> = session.files.iter().filter_map(|path| self.name_of(path)).collect();
+        if let Some(since) = session.unsaved_since.filter(|_| !session.commands.is_empty()) {
+            let time = SystemTime::from(since)..=log.last_active + SLACK;
+            let is_of_then =
+                |name: &String| modified(&self.top.join(name)).is_some_and(|written| time.contains(&written.into()));
+            files.extend(self.uncommitted().into_iter().filter(is_of_then));
+        }
+        files.sort();
+        files.dedup();
+        files
+    }
+
+    fn uncommitted(&self) -> Vec<String> {
+        let Some(repository) = self.project.repository() else { return Vec::new() };
+        let changes = repository.status().into_iter().flatten().map(|change| change.path.clone());
+        changes.filter(|name| !self.project.workspace.is_checkpoint_path(&self.top, name)).collect()
+    }
+
+    pub fn is_unsaved(&self, logged: &LoggedSession) -> bool {
+        let session = &logged.session;
+        // An error right behind its save has cost nothing.
+        let has_gone_on = session.last_save.is_none() || session.has_new_request() || !session.commands.is_empty();
+        (session.is_cut_off() && has_gone_on) || !self.files_of(logged).is_empty()
+    }
+
+    /// The sessions after `saved` that were cut off, or whose files are not committed yet; the latest first.
+    pub fn worth_telling(&self, saved: Option<SystemTime>) -> Vec<UnsavedSession> {
+        let since = SystemTime::from(self.project.now).checked_sub(TOLD_FOR).max(saved).unwrap_or(UNIX_EPOCH);
+        let newest = self.in_files(since).into_iter().take(MAX_SESSIONS_TOLD + 1);
+        let read = newest.filter_map(|log| self.read(log, Extent::End).ok());
+        let mut told = Vec::new();
+        for logged in read.filter(|logged| !self.is_callers(logged) && self.is_unsaved(logged)) {
+            let (files, session) = (self.files_of(&logged), &logged.session);
+            let is_open =
+                self.project.repository().is_none() || self.uncommitted().iter().any(|name| files.contains(name));
+            if session.is_cut_off() || is_open {
+                told.push(UnsavedSession {
+                    agent: logged.log.agent.title().to_owned(),
+                    ended: session.error.is_some() || !session.is_cut_off(),
+                    last_active: Some(logged.last_active()),
+                    branch: None,
+                    commits: 0,
+                    files,
+                    key: session_key(&logged.log.id),
+                    id: logged.plain_id(),
+                });
+            }
+        }
+        told
+    }
+}
+
+impl LoggedSession {
+    pub fn last_active(&self) -> DateTime {
+        let time = self.session.last_active.unwrap_or_else(|| self.log.last_active.into());
+        time.with_timezone(&chrono::Local).fixed_offset()
+    }
+
+    /// Only if a shell takes it as it is. It comes from a file, and goes into a command that we suggest.
+    pub fn plain_id(&self) -> Option<String> {
+        let id = &self.log.id;
+        let is_plain = id.len() < 100
+            && id.starts_with(char::is_alphanumeric)
+            && id.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+        is_plain.then(|| id.clone())
+    }
+}

@@ -1,0 +1,7 @@
+//! Picks up a session that never saved, from its agent's own log.
+
+mod choosing;
+mod digest;
+
+pub use choosing::{LoggedSession, Logs};
+pub use digest::{Digest, harmless};

@@ -1,0 +1,127 @@
+//! What happened in a session, in terms that are the same for every agent.
+
+use serde::Serialize;
+
+use super::row::Row;
+
+/// What agents and hooks put into a message, around or in place of the user's words.
+const INJECTED_TAGS: &[&str] = &[
+    "system-reminder",
+    "system_reminder",
+    "command-name",
+    "command-message",
+    "command-args",
+    "local-command-stdout",
+    "local-command-stderr",
+    "local-command-caveat",
+    "bash-input",
+    "bash-stdout",
+    "bash-stderr",
+    "task-notification",
+    "ide_opened_file",
+    "ide_selection",
+    "session_context",
+    "hook_context",
+    "state_snapshot",
+    "environment_context",
+    "user_instructions",
+    "current_datetime",
+];
+
+pub enum Event {
+    Request(String),
+    Message(String),
+    /// The log may tell of one call several times.
+    Call {
+        id: String,
+        tool: Tool,
+    },
+    /// A reader may leave out the `output` of a call that went well and was none of ours.
+    Result {
+        id: String,
+        is_ok: bool,
+        exit: Option<i64>,
+        output: String,
+    },
+    Todos(Vec<Todo>),
+    /// Adds or changes the one with this id.
+    Todo {
+        id: String,
+        text: Option<String>,
+        done: bool,
+    },
+    /// Why the session could not go on.
+    Error(String),
+}
+
+#[derive(Clone)]
+pub enum Tool {
+    Shell(String),
+    Write(Vec<String>),
+    /// The name of a tool of our MCP server.
+    Ours(String),
+    Other,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Todo {
+    pub text: String,
+    pub done: bool,
+}
+
+impl Tool {
+    /// Each agent puts the server's name in front of the tool's in its own way.
+    pub fn named(name: &str) -> Self {
+        let tool = name.rsplit(['_', '-']).next().filter(|_| name.contains("checkpoint"));
+        tool.map_or(Self::Other, |tool| Self::Ours(tool.to_owned()))
+    }
+
+    pub fn of_patch(patch: &str) -> Self {
+        let marks = ["*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "];
+        let path =
+            |line: &str| marks.iter().find_map(|mark| line.strip_prefix(mark)).map(|path| path.trim().to_owned());
+        Self::Write(patch.lines().filter_map(path).collect())
+    }
+
+    /// Whether it is this command of ours, as a tool or in a shell.
+    pub fn is_ours(&self, command: &str) -> bool {
+        match self {
+            Self::Ours(name) => name == command,
+            Self::Shell(line) if line.contains("checkpoint-lsp") => line.split(['&', ';', '|', '\n']).any(|part| {
+                let mut words = part.split_whitespace().skip_while(|word| word.contains('='));
+                words.next().is_some_and(|program| program.trim_matches(['"', '\'']).ends_with("checkpoint-lsp"))
+                    && words.next() == Some(command)
+                    && !part.contains(" --help")
+            }),
+            _ => false,
+        }
+    }
+}
+
+/// `None` if none of it is the user's.
+pub fn request(text: &str) -> Option<Event> {
+    let (mut own, mut rest) = (String::new(), text);
+    while let Some((before, after)) = rest.split_once('<') {
+        let is_opened = |tag: &&&str| after.strip_prefix(**tag).is_some_and(|rest| rest.starts_with('>'));
+        own += before;
+        rest = match INJECTED_TAGS.iter().find(is_opened) {
+            Some(tag) => after.split_once(&format!("</{tag}>")).map_or("", |(_, rest)| rest),
+            None => {
+                own.push('<');
+                after
+            }
+        };
+    }
+    own += rest;
+    (!own.trim().is_empty()).then(|| Event::Request(own.trim().to_owned()))
+}
+
+pub fn message(text: String) -> Option<Event> {
+    (!text.trim().is_empty()).then_some(Event::Message(text))
+}
+
+/// `key` names each item's text. One that was cancelled is no longer to do, and was not done.
+pub fn todos(items: &[Row], key: &str) -> Event {
+    let kept = items.iter().filter(|item| item.word("status") != "cancelled");
+    Event::Todos(kept.map(|item| Todo { text: item.text(key), done: item.word("status") == "completed" }).collect())
+}

@@ -1,0 +1,216 @@
+//! What a session did after its last save, gathered from its events in bounded memory. Nothing here is masked yet.
+
+use std::collections::{BTreeSet, VecDeque};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use chrono::{DateTime, Utc};
+use serde::Serialize;
+
+use super::event::{Event, Todo, Tool};
+use crate::workspace::absolute;
+
+/// Far more than a digest shows, so that no secret is cut before it is masked.
+const MAX_TEXT_BYTES: usize = 32 * 1024;
+const MAX_REQUESTS: usize = 12;
+const MAX_COMMANDS: usize = 20;
+const MAX_CALLS: usize = 64;
+const MAX_LISTED: usize = 1000;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Command {
+    pub command: String,
+    /// `None` if it did not end, or the log does not tell.
+    pub exit: Option<i64>,
+}
+
+struct Call {
+    id: String,
+    tool: Tool,
+    has_ended: bool,
+}
+
+#[derive(Default)]
+pub struct Session {
+    pub version: Option<String>,
+    pub started: Option<DateTime<Utc>>,
+    pub last_active: Option<DateTime<Utc>>,
+    /// Of the whole session.
+    pub first_request: Option<String>,
+    /// The first since the save, and the latest ones.
+    pub requests: Vec<String>,
+    pub skipped_requests: usize,
+    pub last_message: Option<String>,
+    pub todos: Vec<(String, Todo)>,
+    /// With the ids of their calls.
+    pub commands: VecDeque<(String, Command)>,
+    pub skipped_commands: usize,
+    /// The last command that failed, and the end of its output.
+    pub failure: Option<(String, String)>,
+    pub files: BTreeSet<PathBuf>,
+    pub error: Option<String>,
+    /// It has saved, and this is what that save answered or wrote.
+    pub last_save: Option<String>,
+    /// Nothing in the log was understood if this is zero.
+    pub events: usize,
+    /// When the work began that no save covers.
+    pub unsaved_since: Option<DateTime<Utc>>,
+    awaits_answer: bool,
+    /// The only request is from before the save, and stands until another is made.
+    is_request_earlier: bool,
+    calls: VecDeque<Call>,
+    folder: PathBuf,
+    /// A save that the log does not tell of, and that its events have not reached yet.
+    coming_save: Option<DateTime<Utc>>,
+}
+
+fn beginning(mut text: String) -> String {
+    text.truncate(text.floor_char_boundary(MAX_TEXT_BYTES));
+    text.shrink_to_fit();
+    text
+}
+
+fn end(text: &str) -> String {
+    text.get(text.ceil_char_boundary(text.len().saturating_sub(MAX_TEXT_BYTES))..).unwrap_or_default().to_owned()
+}
+
+impl Session {
+    pub(super) fn new(folder: &Path, saved: Option<SystemTime>) -> Self {
+        Self { folder: folder.to_owned(), coming_save: saved.map(Into::into), ..Self::default() }
+    }
+
+    /// Its log ends in an error, or where the agent was still at work.
+    pub fn is_cut_off(&self) -> bool {
+        self.error.is_some() || self.awaits_answer
+    }
+
+    pub fn has_new_request(&self) -> bool {
+        !self.requests.is_empty() && !self.is_request_earlier
+    }
+
+    /// It is waiting for us, so it is the very session that asks.
+    pub fn is_asking(&self) -> bool {
+        self.error.is_none()
+            && self
+                .calls
+                .back()
+                .is_some_and(|call| !call.has_ended && (call.tool.is_ours("recover") || call.tool.is_ours("resume")))
+    }
+
+    pub(super) fn add(&mut self, event: Event, time: Option<DateTime<Utc>>, is_checkpoint: &dyn Fn(&Path) -> bool) {
+        if self.coming_save.take_if(|saved| time > Some(*saved)).is_some() {
+            self.note_save(None);
+        }
+        self.events += 1;
+        (self.started, self.last_active) = (self.started.or(time), time.or(self.last_active));
+        self.unsaved_since = self.unsaved_since.or(time);
+        match event {
+            Event::Request(text) => self.add_request(beginning(text)),
+            Event::Message(text) => {
+                (self.last_message, self.error, self.awaits_answer) = (Some(beginning(text)), None, false)
+            }
+            Event::Call { id, tool } => self.add_call(id, tool),
+            Event::Result { id, is_ok, exit, output } => self.add_result(&id, is_ok, exit, &output, is_checkpoint),
+            Event::Todos(todos) => {
+                self.todos = todos.into_iter().take(MAX_LISTED).map(|todo| (String::new(), todo)).collect();
+                self.awaits_answer = true;
+            }
+            Event::Todo { id, text, done } => {
+                if let Some((_, todo)) = self.todos.iter_mut().find(|(other, _)| *other == id) {
+                    todo.done = done;
+                } else if let Some(text) = text.filter(|_| self.todos.len() < MAX_LISTED) {
+                    self.todos.push((id, Todo { text: beginning(text), done }));
+                }
+            }
+            Event::Error(text) => self.error = Some(beginning(text)),
+        }
+    }
+
+    pub(super) fn finish(&mut self) {
+        if self.coming_save.take().is_some() {
+            self.note_save(None);
+        }
+    }
+
+    fn add_request(&mut self, text: String) {
+        if std::mem::take(&mut self.is_request_earlier) {
+            self.requests.clear();
+        }
+        self.first_request.get_or_insert_with(|| text.clone());
+        // Codex may tell of one request in two ways.
+        if !self.awaits_answer || self.requests.last() != Some(&text) {
+            self.requests.push(text);
+        }
+        if self.requests.len() > MAX_REQUESTS {
+            self.requests.remove(1);
+            self.skipped_requests += 1;
+        }
+        (self.error, self.awaits_answer) = (None, true);
+    }
+
+    fn add_call(&mut self, id: String, tool: Tool) {
+        (self.error, self.awaits_answer) = (None, true);
+        if !id.is_empty() && self.calls.iter().any(|call| call.id == id) {
+            return;
+        }
+        let tool = if let Tool::Shell(command) = tool { Tool::Shell(beginning(command)) } else { tool };
+        if let Tool::Shell(command) = &tool {
+            self.commands.push_back((id.clone(), Command { command: command.clone(), exit: None }));
+            self.skipped_commands += self.commands.drain(..self.commands.len().saturating_sub(MAX_COMMANDS)).count();
+        }
+        self.calls.push_back(Call { id, tool, has_ended: false });
+        self.calls.drain(..self.calls.len().saturating_sub(MAX_CALLS));
+    }
+
+    fn add_result(
+        &mut self,
+        id: &str,
+        is_ok: bool,
+        exit: Option<i64>,
+        output: &str,
+        is_checkpoint: &dyn Fn(&Path) -> bool,
+    ) {
+        let Some(call) = self.calls.iter_mut().rfind(|call| call.id == id && !call.has_ended) else { return };
+        call.has_ended = true;
+        let tool = std::mem::replace(&mut call.tool, Tool::Other);
+        // A save that has findings to repair is written all the same.
+        if tool.is_ours("save")
+            && (exit.map_or(is_ok, |exit| exit == 0) || (exit == Some(1) && output.contains("error[")))
+        {
+            return self.note_save(Some(beginning(output.to_owned())));
+        }
+        match tool {
+            Tool::Shell(command) => {
+                if let Some((_, run)) = self.commands.iter_mut().rfind(|(other, _)| other == id) {
+                    run.exit = exit;
+                }
+                if exit.is_some_and(|exit| exit != 0) {
+                    self.failure = Some((command, end(output)));
+                }
+            }
+            Tool::Write(paths) if is_ok => {
+                let paths: Vec<PathBuf> = paths
+                    .iter()
+                    .filter(|path| !path.is_empty())
+                    .map(|path| absolute(&self.folder, Path::new(path)))
+                    .collect();
+                let checkpoint = paths.iter().find(|path| is_checkpoint(path)).map(|path| path.display().to_string());
+                self.files.extend(paths.into_iter().take(MAX_LISTED.saturating_sub(self.files.len())));
+                if checkpoint.is_some() {
+                    self.note_save(checkpoint);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn note_save(&mut self, answer: Option<String>) {
+        self.last_save = answer.or(self.last_save.take()).or(Some(String::new()));
+        self.requests.drain(..self.requests.len().saturating_sub(1));
+        self.commands.clear();
+        self.files.clear();
+        (self.skipped_requests, self.skipped_commands, self.is_request_earlier) = (0, 0, true);
+        (self.last_message, self.failure, self.error, self.unsaved_since) = (None, None, None, None);
+        self.awaits_answer = false;
+    }
+}
