@@ -186,8 +186,10 @@ pub fn logs(rows: &[u8]) {
         let Some(session) = read_rows(agent, rows).ok().filter(|session| session.events > 0) else { continue };
         let files: Vec<String> = session.files.iter().map(|path| path.display().to_string()).collect();
         let log = Log { agent, id: "a".to_owned(), path: "".into(), folder: "".into(), last_active: UNIX_EPOCH };
-        let recovery =
-            Recovery { session: Some(Digest::of(&LoggedSession { log, session }, &files)), ..Recovery::default() };
+        let recovery = Recovery {
+            session: Some(Digest::of(&LoggedSession { log, session, is_recovered: false }, &files)),
+            ..Recovery::default()
+        };
         let text = recovery_text(&recovery, chrono::DateTime::UNIX_EPOCH.fixed_offset());
         assert!(text.len() <= 8192, "{} bytes: {text}", text.len());
         assert!(!text.contains(|c: char| c.is_control() && !"\n\t".contains(c)), "{text:?}");

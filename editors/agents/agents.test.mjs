@@ -101,7 +101,7 @@ for (const [first, second] of [["claude", "gemini"], ["opencode", "copilot"], ["
       ]),
     ]);
     const open = (topic) => JSON.parse(sandbox.run(BINARY, "resume", "--json", topic)).next;
-    assert.deepEqual([open("retry"), open("pause")], [["R1", "R2", "R3"], steps]);
+    assert.deepEqual([open("retry"), open("pause")], [["R1", "R2", "R3"], steps], turns.at(-1).slice(turns.at(-1).indexOf("touch b0")).slice(0, 4000));
     if (second === "codex") assertSent(turns[4], "Goal: Pause");
   });
 }

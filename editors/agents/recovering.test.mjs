@@ -33,7 +33,7 @@ for (const [index, name] of names.entries()) {
       assert.ok(!start.includes("Cap the queue"), "the hook quoted the log");
       // To ask OpenCode takes too long for a hook.
       assert.equal(start.includes(`recover ${digest.id}`), name !== "opencode");
-      for (const words of ["Cap the queue", "(exit 3) echo over the limit", "new: src/queue.py"]) {
+      for (const words of ["Cap the queue", "echo over the limit", "src/queue.py"]) {
         assert.ok(answered.includes(words), `no "${words}" in …${answered.match(/.{0,300}(Session |to recover).{0,900}/g)?.at(-1)}`);
       }
     });

@@ -12,8 +12,20 @@ pub const PROGRAM: &str = "checkpoint-lsp";
 /// The second serves where another server has the first.
 const SERVER_NAMES: [&str; 2] = ["checkpoint", PROGRAM];
 
-const PASSED_VARIABLES: [&str; 7] =
-    ["HANDOFFS", "GSTACK_HOME", "XDG_STATE_HOME", "XDG_CONFIG_HOME", "CMUX_SURFACE_ID", "TERM_SESSION_ID", "TMUX_PANE"];
+const PASSED_VARIABLES: [&str; 12] = [
+    "HANDOFFS",
+    "GSTACK_HOME",
+    "XDG_STATE_HOME",
+    "XDG_CONFIG_HOME",
+    "CMUX_SURFACE_ID",
+    "TERM_SESSION_ID",
+    "TMUX_PANE",
+    "XDG_DATA_HOME",
+    "CLAUDE_CONFIG_DIR",
+    "CODEX_HOME",
+    "COPILOT_HOME",
+    "GEMINI_CLI_HOME",
+];
 
 /// The new text, or why the file cannot be edited.
 pub type Edited = Result<String, String>;
@@ -202,10 +214,18 @@ fn edited_toml(text: &str, edit: impl FnOnce(&mut dyn TableLike)) -> Edited {
     Ok(with_line_ending(&document.to_string(), line_ending(text)).to_string())
 }
 
-/// Codex refuses a tool that can replace text wherever it cannot ask, as in `codex exec`. A user's own choice stays.
-fn with_save_allowed(text: &str, name: &str) -> Edited {
+fn with_what_codex_needs(text: &str, name: &str) -> Edited {
     edited_toml(text, |servers| {
         let Some(server) = servers.get_mut(name).and_then(Item::as_table_like_mut) else { return };
+        // Codex starts a server with few variables, and ours must find the same folders as the hooks.
+        if let Some(passed) = server.get_mut("env_vars").and_then(Item::as_array_mut) {
+            for variable in PASSED_VARIABLES {
+                if !passed.iter().any(|value| value.as_str() == Some(variable)) {
+                    passed.push(variable);
+                }
+            }
+        }
+        // It refuses a tool that can replace text wherever it cannot ask, as in `codex exec`. A user's own choice stays.
         if !server.contains_key("tools") && !server.contains_key("default_tools_approval_mode") {
             let save = InlineTable::from_iter([("approval_mode", "approve")]);
             server.insert("tools", toml_edit::value(InlineTable::from_iter([("save", save)])));
@@ -216,7 +236,7 @@ fn with_save_allowed(text: &str, name: &str) -> Edited {
 pub fn with_server(text: &str, style: ServerStyle) -> Edited {
     let known = servers(text, style)?;
     if let Some((name, _)) = known.iter().find(|(_, is_ours)| *is_ours) {
-        return if style == ServerStyle::Toml { with_save_allowed(text, name) } else { Ok(text.to_owned()) };
+        return if style == ServerStyle::Toml { with_what_codex_needs(text, name) } else { Ok(text.to_owned()) };
     }
     let name = SERVER_NAMES.into_iter().find(|name| known.iter().all(|(other, _)| other != name));
     let name = name.ok_or("other MCP servers in it have our names, `checkpoint` and `checkpoint-lsp`")?;
@@ -227,9 +247,8 @@ pub fn with_server(text: &str, style: ServerStyle) -> Edited {
             let mut server = Table::new();
             server.insert("command", toml_edit::value(PROGRAM));
             server.insert("args", toml_edit::value(toml_edit::Array::from_iter(["mcp"])));
-            // Codex starts a server with few variables, and ours must find the same folders as the hooks.
-            server.insert("env_vars", toml_edit::value(toml_edit::Array::from_iter(PASSED_VARIABLES)));
-            return with_save_allowed(
+            server.insert("env_vars", toml_edit::value(toml_edit::Array::new()));
+            return with_what_codex_needs(
                 &edited_toml(text, |servers| _ = servers.insert(name, Item::Table(server)))?,
                 name,
             );

@@ -14,7 +14,7 @@ use crate::handoff::{Digest, LoggedSession, Logs, Project, UnsavedSession, harml
 use crate::logs::{Extent, Log};
 use crate::syntax::date::DateTime;
 use crate::text::{printable, shorten};
-use crate::workspace::{Error, File, Result, serialize};
+use crate::workspace::{Error, File, Result, repository_of, serialize};
 
 const MAX_SESSIONS: usize = 50;
 /// Each takes a second or two.
@@ -99,7 +99,9 @@ pub fn recover(project: &Project, request: &RecoverRequest) -> Result<Recovery> 
     if let Some(logged) = found {
         let digest = Digest::of(&logged, &logs.files_of(&logged));
         result.git = file_states(project, &digest.files);
-        if request.save {
+        if request.save && logged.is_recovered {
+            result.warnings.push("this session is in a checkpoint already, so nothing was written".to_owned());
+        } else if request.save {
             let mut saved = save_digest(project, &logged, &digest)?;
             result.warnings.append(&mut saved.warnings);
             (result.path, result.saved) = (saved.path.clone(), Some(saved));
@@ -127,13 +129,13 @@ fn understood(logs: &Logs, log: Log) -> Result<LoggedSession> {
     ))))
 }
 
-/// `None` if it is the caller's own, or cannot be read.
+/// `None` if it is the caller's own, is blank, or cannot be read.
 fn other_session(logs: &Logs, log: Log, warnings: &mut Vec<String>) -> Option<LoggedSession> {
     if logs.is_known_as_callers(&log) {
         return None;
     }
     let logged = understood(logs, log).inspect_err(|error| warnings.push(error.to_string())).ok()?;
-    (!logs.is_callers(&logged)).then_some(logged)
+    (!logs.is_callers(&logged) && !logged.session.is_blank()).then_some(logged)
 }
 
 fn newest_unsaved(logs: &Logs, warnings: &mut Vec<String>) -> Option<LoggedSession> {
@@ -165,7 +167,8 @@ fn named(logs: &Logs, id: &str) -> Result<Option<LoggedSession>> {
             printable(id)
         )));
     }
-    found.into_iter().next().map(|log| understood(logs, log)).transpose()
+    let logged = found.into_iter().next().map(|log| understood(logs, log)).transpose()?;
+    Ok(logged.filter(|logged| !logged.session.is_blank()))
 }
 
 fn list(logs: &Logs, warnings: &mut Vec<String>) -> Vec<ListedSession> {
@@ -200,5 +203,8 @@ fn file_states(project: &Project, names: &[String]) -> Vec<FileState> {
         };
         FileState { path: name.clone(), state }
     };
-    names.iter().zip(committed).map(state).collect()
+    // Git knows nothing of a file in a worktree inside this one.
+    let is_known =
+        |name: &String| repository_of(&repository.root().join(name)).is_none_or(|top| top == repository.root());
+    names.iter().zip(committed).filter(|(name, _)| is_known(name)).map(state).collect()
 }

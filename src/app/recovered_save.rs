@@ -5,15 +5,11 @@ use std::path::Path;
 use super::save::write;
 use super::{SaveRequest, Saved};
 use crate::checkpoint::code_span;
-use crate::formats::Role;
 use crate::handoff::uses::{self, TaskId, session_key};
 use crate::handoff::{Digest, LoggedSession, Project, Tasks, harmless, task_name};
-use crate::syntax::Parser;
+use crate::syntax::{Parser, escape};
 use crate::text::{printable, shorten};
 use crate::workspace::{Error, File, Result, absolute, from_folder, repository_of};
-
-const RECOVERED: &str = "Recovered from the log of";
-const EARLIER: &str = "As of the save before: ";
 
 pub(super) fn save_digest(project: &Project, logged: &LoggedSession, digest: &Digest) -> Result<Saved> {
     let key = session_key(&logged.log.id);
@@ -21,7 +17,6 @@ pub(super) fn save_digest(project: &Project, logged: &LoggedSession, digest: &Di
     let todos = |done| digest.todos.iter().filter(|todo| todo.done == done).map(|todo| todo.text.clone()).collect();
     let existing = digest.files.iter().map(|name| top.join(name)).filter(|path| path.exists());
     let mut request = SaveRequest {
-        state: state_of(digest),
         next: todos(false),
         done: todos(true),
         file: existing.map(|path| from_folder(&project.root, &path)).collect(),
@@ -29,20 +24,16 @@ pub(super) fn save_digest(project: &Project, logged: &LoggedSession, digest: &Di
     };
     match own_task(project, logged, &key) {
         Some(file) => {
-            // A state replaces the one before it, which the session's own save has written with more care.
-            let earlier = file.checkpoint.statements(Role::State).into_iter().map(|statement| statement.text);
-            let is_recovered =
-                file.checkpoint.statements(Role::State).iter().any(|statement| statement.text.contains(RECOVERED));
-            let kept = earlier.filter_map(|text| {
-                if is_recovered { text.starts_with(EARLIER).then_some(text) } else { Some(format!("{EARLIER}{text}")) }
-            });
-            request.state.extend(kept.filter(|_| !file.format().is_free_form));
+            // A section of its own, since a state would replace one that was written with more care, or later.
+            let items: Vec<String> = facts_of(digest).iter().map(|fact| escape::item("-", fact)).collect();
+            request.markdown = Some(format!("## {}\n\n{}\n", origin_of(digest), items.join("\n")));
             (request.add, request.current) = (true, Some(file.path().to_owned()));
         }
         None => {
             let first = logged.session.first_request.as_deref().map(harmless);
             request.goal =
                 vec![printable(&shorten(&first.unwrap_or_else(|| "Unknown; the log has no request".to_owned()), 300))];
+            request.state = [origin_of(digest) + "."].into_iter().chain(facts_of(digest)).collect();
             request.topic = Some(format!("recovered-{}", key.get(..6).unwrap_or(&key)));
             request.format = Some("session".to_owned());
         }
@@ -77,20 +68,20 @@ fn own_task(project: &Project, logged: &LoggedSession, key: &str) -> Option<File
         .then_some(file)
 }
 
-fn state_of(digest: &Digest) -> Vec<String> {
-    let time = digest.last_active.format("%Y-%m-%d %H:%M");
-    let mut state = vec![format!(
-        "{RECOVERED} a session of {} that was last active on {time}. Nobody has checked it.",
-        digest.agent
-    )];
-    state.extend(digest.requests.iter().map(|request| format!("The user asked: {}", printable(request))));
-    state.extend(digest.last_message.iter().map(|text| format!("The agent's last message: {}", printable(text))));
+fn origin_of(digest: &Digest) -> String {
+    format!("Recovered from the log of {}, as of {}", digest.agent, digest.last_active.format("%Y-%m-%d %H:%M"))
+}
+
+fn facts_of(digest: &Digest) -> Vec<String> {
+    let mut facts = Vec::new();
+    facts.extend(digest.requests.iter().map(|request| format!("The user asked: {}", printable(request))));
+    facts.extend(digest.last_message.iter().map(|text| format!("The agent's last message: {}", printable(text))));
     for run in &digest.commands {
         let exit = run.exit.map_or_else(|| "no exit code".to_owned(), |exit| format!("exit {exit}"));
-        state.push(format!("It ran {} ({exit})", code_span(&printable(&run.command))));
+        facts.push(format!("It ran {} ({exit})", code_span(&printable(&run.command))));
     }
     let output = digest.last_failure.iter().map(|failure| &failure.output).filter(|output| !output.is_empty());
-    state.extend(output.map(|output| format!("The last failure's output ended: {}", code_span(&printable(output)))));
-    state.extend(digest.error.iter().map(|error| format!("It ended with: {}", printable(error))));
-    state
+    facts.extend(output.map(|output| format!("The last failure's output ended: {}", code_span(&printable(output)))));
+    facts.extend(digest.error.iter().map(|error| format!("It ended with: {}", printable(error))));
+    facts
 }

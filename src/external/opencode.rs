@@ -12,7 +12,7 @@ fn ask(runner: &Runner, folder: &Path, arguments: &[&str]) -> Answer<String> {
     for name in ["MODELS_FETCH", "AUTOUPDATE", "LSP_DOWNLOAD", "DEFAULT_PLUGINS"] {
         command.env(format!("OPENCODE_DISABLE_{name}"), "1");
     }
-    let output = runner.run(&mut command, arguments.first().unwrap_or(&""), Vec::new(), &mut |_| false)?;
+    let output = runner.run_through_file(&mut command, arguments.first().unwrap_or(&""))?;
     match output.code {
         Some(0) => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
         code => Err(runner.fail("opencode", &format!("it ended with the exit code {}", code.unwrap_or(-1)))),

@@ -1,6 +1,6 @@
 //! The one place that starts another program: it owns trust, logging and the time limit.
 
-use std::io::{ErrorKind, Read, Write};
+use std::io::{ErrorKind, Read, Seek, Write};
 use std::process::{Child, Command, Stdio};
 use std::sync::Mutex;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
@@ -95,6 +95,27 @@ impl Runner {
         input: Vec<u8>,
         is_enough: &mut dyn FnMut(&[u8]) -> bool,
     ) -> Answer<Output> {
+        self.run_with(command.stdout(Stdio::piped()), purpose, input, is_enough)
+    }
+
+    /// For a program that ends before it has written all to a pipe. The file has no name, and is gone when it is read.
+    pub(super) fn run_through_file(&self, command: &mut Command, purpose: &str) -> Answer<Output> {
+        let program = command.get_program().to_string_lossy().into_owned();
+        let failed = |error: std::io::Error| self.fail(&program, &error.to_string());
+        let mut file = tempfile::tempfile().map_err(failed)?;
+        command.stdout(file.try_clone().map_err(failed)?);
+        let mut output = self.run_with(command, purpose, Vec::new(), &mut |_| false)?;
+        file.rewind().and_then(|()| file.read_to_end(&mut output.stdout)).map_err(failed)?;
+        Ok(output)
+    }
+
+    fn run_with(
+        &self,
+        command: &mut Command,
+        purpose: &str,
+        input: Vec<u8>,
+        is_enough: &mut dyn FnMut(&[u8]) -> bool,
+    ) -> Answer<Output> {
         let program = command.get_program().to_string_lossy().into_owned();
         if !self.is_trusted {
             return Err(self.fail(&program, "the workspace is not trusted"));
@@ -154,7 +175,7 @@ fn run_until(
     deadline: Instant,
 ) -> Result<Output, Failure> {
     let stdin = if input.is_empty() { Stdio::null() } else { Stdio::piped() };
-    let mut child = match command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn() {
+    let mut child = match command.stdin(stdin).stderr(Stdio::piped()).spawn() {
         Err(error) if error.kind() == ErrorKind::NotFound => return Err(Failure::NotInstalled),
         child => child?,
     };

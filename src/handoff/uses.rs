@@ -152,10 +152,16 @@ pub(super) fn own_session(project: &Project) -> Option<String> {
     )
 }
 
-/// When a session last saved, or was recovered into a checkpoint.
+/// When a session last saved by itself.
 pub(super) fn last_save_of(folder: &SessionFolder, session: &str) -> Option<SystemTime> {
+    let recovered = recovery_of(folder, session);
     let own = all(folder, SAVED).into_iter().filter(|save| save.by.as_deref() == Some(session));
-    own.map(|save| save.time).chain(folder.read(&format!("{RECOVERED}{session}"))).max()
+    own.map(|save| save.time).filter(|time| Some(*time) != recovered).max()
+}
+
+/// When it was last recovered into a checkpoint.
+pub(super) fn recovery_of(folder: &SessionFolder, session: &str) -> Option<SystemTime> {
+    folder.read(&format!("{RECOVERED}{session}"))
 }
 
 /// `file` is that session's task from now on, and covers all that it has done.

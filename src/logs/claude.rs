@@ -48,7 +48,14 @@ fn read_user(message: &Row, events: &mut Vec<Event>) {
     }
     if results.is_empty() {
         match message.content("content") {
-            text if text.starts_with("[Request interrupted") => events.push(Event::Error(text)),
+            text if text.starts_with("[Request interrupted") => events.push(Event::Stopped(text)),
+            // A command for the model. One for Claude Code itself, such as `/clear`, begins with its name.
+            text if text.starts_with("<command-message>") => {
+                let part = |tag| Some(text.split_once(&format!("<{tag}>"))?.1.split_once(&format!("</{tag}>"))?.0);
+                events.extend(request(
+                    &["command-name", "command-args"].map(|tag| part(tag).unwrap_or_default()).join(" "),
+                ));
+            }
             text => events.extend(request(&text)),
         }
     }

@@ -13,7 +13,7 @@ pub fn read(row: &Row, events: &mut Vec<Event>) {
         ("event_msg", "item_completed") => read_item(&payload.object("item"), events),
         ("event_msg", "user_message") => events.extend(request(&payload.text("message"))),
         ("event_msg", "agent_message") => events.extend(message(payload.text("message"))),
-        ("event_msg", "turn_aborted") => events.push(Event::Error(payload.text("reason"))),
+        ("event_msg", "turn_aborted") => events.push(Event::Stopped(payload.text("reason"))),
         ("event_msg", "task_complete") if payload.has("error") => {
             // It may be the whole answer of the model's server.
             let text = payload.object("error").text("message");

@@ -16,7 +16,7 @@ pub fn read(row: &Row, events: &mut Vec<Event>) {
         }
         "assistant.message" if !is_a_subagents => events.extend(message(data.text("content"))),
         "session.error" if !is_a_subagents => events.push(Event::Error(data.text("message"))),
-        "abort" => events.push(Event::Error(data.text("reason"))),
+        "abort" => events.push(Event::Stopped(data.text("reason"))),
         "tool.execution_start" => {
             let arguments = data.object("arguments");
             let tool = match data.word("toolName") {

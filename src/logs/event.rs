@@ -52,6 +52,10 @@ pub enum Event {
     },
     /// Why the session could not go on.
     Error(String),
+    /// The user has stopped the agent.
+    Stopped(String),
+    /// Understood, and no part of the conversation.
+    Aside,
 }
 
 #[derive(Clone)]
@@ -98,22 +102,26 @@ impl Tool {
     }
 }
 
-/// `None` if none of it is the user's.
+/// An aside if none of it is the user's.
 pub fn request(text: &str) -> Option<Event> {
-    let (mut own, mut rest) = (String::new(), text);
-    while let Some((before, after)) = rest.split_once('<') {
-        let is_opened = |tag: &&&str| after.strip_prefix(**tag).is_some_and(|rest| rest.starts_with('>'));
-        own += before;
-        rest = match INJECTED_TAGS.iter().find(is_opened) {
-            Some(tag) => after.split_once(&format!("</{tag}>")).map_or("", |(_, rest)| rest),
-            None => {
-                own.push('<');
-                after
-            }
-        };
+    let mut own = text.to_owned();
+    for tag in INJECTED_TAGS {
+        own = without(&own, &format!("<{tag}>"), &format!("</{tag}>"));
     }
-    own += rest;
-    (!own.trim().is_empty()).then(|| Event::Request(own.trim().to_owned()))
+    let event = if own.trim().is_empty() { Event::Aside } else { Event::Request(own.trim().to_owned()) };
+    (!text.trim().is_empty()).then_some(event)
+}
+
+/// A tag that is not closed is one of the user's words.
+fn without(text: &str, opening: &str, closing: &str) -> String {
+    let (mut kept, mut rest) = (String::new(), text);
+    while let Some((before, inside)) = rest.split_once(opening)
+        && let Some((_, after)) = inside.split_once(closing)
+    {
+        kept += before;
+        rest = after;
+    }
+    kept + rest
 }
 
 pub fn message(text: String) -> Option<Event> {

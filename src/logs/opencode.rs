@@ -51,7 +51,12 @@ pub fn read(row: &Row, events: &mut Vec<Event>) {
     }
     if info.has("error") {
         let error = info.object("error");
-        events.push(Event::Error(error.object("data").value("message").unwrap_or_else(|| error.text("name"))));
+        let text = error.object("data").value("message").unwrap_or_else(|| error.text("name"));
+        events.push(if error.word("name") == "MessageAbortedError" {
+            Event::Stopped(text)
+        } else {
+            Event::Error(text)
+        });
     }
 }
 

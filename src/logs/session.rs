@@ -53,8 +53,12 @@ pub struct Session {
     pub last_save: Option<String>,
     /// Nothing in the log was understood if this is zero.
     pub events: usize,
-    /// When the work began that no save covers.
-    pub unsaved_since: Option<DateTime<Utc>>,
+    /// From the start of each command to the agent's next word, if it has said one.
+    pub busy_times: VecDeque<(DateTime<Utc>, Option<DateTime<Utc>>)>,
+    /// Its to-do list has changed since the save.
+    pub are_todos_new: bool,
+    /// The `error` is only that the user has stopped it.
+    was_stopped: bool,
     awaits_answer: bool,
     /// The only request is from before the save, and stands until another is made.
     is_request_earlier: bool,
@@ -81,7 +85,12 @@ impl Session {
 
     /// Its log ends in an error, or where the agent was still at work.
     pub fn is_cut_off(&self) -> bool {
-        self.error.is_some() || self.awaits_answer
+        (self.error.is_some() && !self.was_stopped) || self.awaits_answer
+    }
+
+    /// Such as one that was opened and closed again.
+    pub fn is_blank(&self) -> bool {
+        self.first_request.is_none() && self.last_message.is_none() && self.last_save.is_none() && self.calls.is_empty()
     }
 
     pub fn has_new_request(&self) -> bool {
@@ -103,7 +112,8 @@ impl Session {
         }
         self.events += 1;
         (self.started, self.last_active) = (self.started.or(time), time.or(self.last_active));
-        self.unsaved_since = self.unsaved_since.or(time);
+        self.note_time(&event, time);
+        self.are_todos_new |= matches!(event, Event::Todos(_) | Event::Todo { .. });
         match event {
             Event::Request(text) => self.add_request(beginning(text)),
             Event::Message(text) => {
@@ -122,7 +132,26 @@ impl Session {
                     self.todos.push((id, Todo { text: beginning(text), done }));
                 }
             }
-            Event::Error(text) => self.error = Some(beginning(text)),
+            Event::Error(text) => (self.error, self.was_stopped) = (Some(beginning(text)), false),
+            Event::Stopped(text) => {
+                (self.error, self.was_stopped, self.awaits_answer) = (Some(beginning(text)), true, false)
+            }
+            Event::Aside => {}
+        }
+    }
+
+    /// Some logs give a command and its result one time, so a command's end is known only by what follows it.
+    fn note_time(&mut self, event: &Event, time: Option<DateTime<Utc>>) {
+        let Some(time) = time.filter(|_| !matches!(event, Event::Result { .. })) else { return };
+        if let Some((start, end @ None)) = self.busy_times.back_mut()
+            && *start < time
+        {
+            *end = Some(time);
+        }
+        let is_busy = self.busy_times.back().is_some_and(|(_, end)| end.is_none());
+        if matches!(event, Event::Call { tool: Tool::Shell(_), .. }) && !is_busy {
+            self.busy_times.push_back((time, None));
+            self.busy_times.drain(..self.busy_times.len().saturating_sub(MAX_LISTED));
         }
     }
 
@@ -173,10 +202,9 @@ impl Session {
         let Some(call) = self.calls.iter_mut().rfind(|call| call.id == id && !call.has_ended) else { return };
         call.has_ended = true;
         let tool = std::mem::replace(&mut call.tool, Tool::Other);
-        // A save that has findings to repair is written all the same.
-        if tool.is_ours("save")
-            && (exit.map_or(is_ok, |exit| exit == 0) || (exit == Some(1) && output.contains("error[")))
-        {
+        // Behind a pipe, a refused save ends with 0 too.
+        let is_refused = output.lines().any(|line| line.starts_with("error:"));
+        if tool.is_ours("save") && exit.map_or(is_ok, |exit| exit == 0) && !is_refused {
             return self.note_save(Some(beginning(output.to_owned())));
         }
         match tool {
@@ -210,7 +238,8 @@ impl Session {
         self.commands.clear();
         self.files.clear();
         (self.skipped_requests, self.skipped_commands, self.is_request_earlier) = (0, 0, true);
-        (self.last_message, self.failure, self.error, self.unsaved_since) = (None, None, None, None);
-        self.awaits_answer = false;
+        self.busy_times.clear();
+        (self.last_message, self.failure, self.error) = (None, None, None);
+        (self.awaits_answer, self.are_todos_new) = (false, false);
     }
 }

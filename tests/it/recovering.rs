@@ -245,3 +245,63 @@ fn a_log_of_an_unknown_format_is_named_with_its_version() {
     sandbox.run("recover one").exits(2).says("Claude Code 9.9.9");
     sandbox.run("recover").says("Claude Code 9.9.9");
 }
+
+#[test]
+fn a_second_recovery_shows_the_same_and_writes_nothing() {
+    let sandbox = Sandbox::repository();
+    cut_off(&sandbox, "one").keep();
+    let digest = recovered(&sandbox);
+    sandbox.run("recover --save").exits(0);
+    let saved = sandbox.read(".checkpoint");
+    assert_eq!(sandbox.run("recover one --save --json").json()["session"], digest);
+    assert_eq!(sandbox.read(".checkpoint"), saved);
+}
+
+#[test]
+fn a_recovery_leaves_the_state_and_the_dropped_steps_of_its_task_alone() {
+    let sandbox = Sandbox::repository();
+    let log = cut_off(&sandbox, "one").asks("Go on").saves("--format handoff --goal Cap --state Drafted --next Ship");
+    log.asks("# Not a heading").writes("late.py").meets_its_limit().keep();
+    sandbox.run("recover --save").exits(0);
+    assert_has(&sandbox.run("resume --json").json(), json!({ "next": ["Ship"] }));
+    let text = sandbox.read("HANDOFF.md");
+    assert!(text.contains("Drafted") && text.contains("## Recovered from") && text.contains("asked: # Not"), "{text}");
+}
+
+#[test]
+fn a_refused_save_is_no_save() {
+    let sandbox = Sandbox::repository();
+    let refusal = sandbox.run("save --bogus").exits(2).stderr;
+    let log = Log::new(&sandbox, "one")
+        .asks("Cap it")
+        .writes("a.py")
+        .runs("checkpoint-lsp save --bogus 2>&1 | tail", &refusal);
+    log.runs("cargo test && checkpoint-lsp save --next x", "Exit code 1\nerror[E0308]").says("Done.").keep();
+    assert_eq!(recovered(&sandbox)["files"], json!(["a.py"]));
+}
+
+#[test]
+fn slash_commands_and_lone_tags_are_the_users_words() {
+    let sandbox = Sandbox::repository();
+    Log::new(&sandbox, "one")
+        .asks("<command-name>/model</command-name><command-args>large</command-args>")
+        .asks("<command-message>fix</command-message>\n<command-name>/fix</command-name>\n<command-args>the VAT</command-args>")
+        .asks("Keep <command-name> tags")
+        .keep();
+    assert_eq!(recovered(&sandbox)["requests"], json!(["/fix the VAT", "Keep <command-name> tags"]));
+}
+
+#[test]
+fn later_sessions_that_left_nothing_hide_none_that_did() {
+    let sandbox = Sandbox::repository();
+    Log::new(&sandbox, "committed").asks("Add b").writes("b.py").says("Done.").keep();
+    sandbox.commit();
+    cut_off(&sandbox, "one").keep();
+    Log::new(&sandbox, "cleared").asks("<command-name>/clear</command-name>").keep();
+    for id in ["a", "b", "c", "d"] {
+        Log::new(&sandbox, id).asks("What is a queue?").asks("[Request interrupted by user]").keep();
+    }
+    assert_eq!(each(&sandbox.run("resume --json").json()["unsaved_sessions"], "id"), ["one"]);
+    let answer = sandbox.run("recover --json").json();
+    assert_eq!((&answer["session"]["id"], &answer["warnings"]), (&json!("one"), &json!([])));
+}

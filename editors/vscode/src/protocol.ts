@@ -19,7 +19,6 @@ export interface Current {
   status: "found" | "discarded" | "deprecated_schema" | "ambiguous" | "absent";
   path: string | null;
   candidates: Listed[];
-  unsaved_sessions?: unknown[];
 }
 
 export interface Resumption {
@@ -28,6 +27,7 @@ export interface Resumption {
   reason: string | null;
   updated: string | null;
   candidates: Listed[];
+  unsaved_sessions?: unknown[];
   page?: Page;
 }
 

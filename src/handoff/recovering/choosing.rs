@@ -13,12 +13,15 @@ use crate::workspace::{Error, Result, modified, real_path, relative, repository_
 /// Nobody is told of an older session. It can still be recovered.
 const TOLD_FOR: Duration = Duration::from_secs(14 * 24 * 3600);
 const MAX_SESSIONS_TOLD: usize = 3;
-/// A command may go on writing for a moment after its session's last row.
-const SLACK: Duration = Duration::from_secs(2);
+const MAX_SESSIONS_READ: usize = 20;
+/// A file's time and a log's do not quite agree.
+const SLACK: Duration = Duration::from_millis(500);
 
 pub struct LoggedSession {
     pub log: Log,
     pub session: Session,
+    /// A checkpoint has been made of it, and it has not gone on since.
+    pub is_recovered: bool,
 }
 
 /// The logs of one worktree.
@@ -73,10 +76,11 @@ impl<'a> Logs<'a> {
 
     pub fn read(&self, log: Log, extent: Extent) -> Result<LoggedSession> {
         let project = self.project;
-        let saved = project
-            .workspace
-            .session_folder(&project.root)
-            .and_then(|folder| uses::last_save_of(&folder, &session_key(&log.id)));
+        let (folder, key) = (project.workspace.session_folder(&project.root), session_key(&log.id));
+        let recovered = folder.as_ref().and_then(|folder| uses::recovery_of(folder, &key));
+        let is_recovered = recovered.is_some_and(|time| time >= log.last_active);
+        let saved =
+            folder.and_then(|folder| uses::last_save_of(&folder, &key)).max(recovered.filter(|_| !is_recovered));
         let is_checkpoint =
             |path: &Path| self.name_of(path).is_some_and(|name| project.workspace.is_checkpoint_path(&self.top, &name));
         if log.agent == logs::Agent::OpenCode {
@@ -85,7 +89,7 @@ impl<'a> Logs<'a> {
         let session = logs::read(&log, extent, &project.evidence.runner, saved, &is_checkpoint);
         let failed =
             |error| Error::Refused(format!("cannot read the log of a session of {}: {error}", log.agent.title()));
-        Ok(LoggedSession { session: session.map_err(failed)?, log })
+        Ok(LoggedSession { session: session.map_err(failed)?, log, is_recovered })
     }
 
     /// From the top of the worktree. `None` if it lies elsewhere.
@@ -105,15 +109,17 @@ impl<'a> Logs<'a> {
         uses::own_session(self.project) == Some(session_key(&log.id))
     }
 
-    /// The files that it wrote, and the uncommitted ones that were last written while it ran commands.
+    /// The files that it wrote, and the uncommitted ones that were last written while one of its commands ran.
     pub fn files_of(&self, logged: &LoggedSession) -> Vec<String> {
-        let LoggedSession { log, session } = logged;
+        let LoggedSession { log, session, .. } = logged;
         let mut files: Vec<String> = session.files.iter().filter_map(|path| self.name_of(path)).collect();
-        if let Some(since) = session.unsaved_since.filter(|_| !session.commands.is_empty()) {
-            let time = SystemTime::from(since)..=log.last_active + SLACK;
-            let is_of_then =
-                |name: &String| modified(&self.top.join(name)).is_some_and(|written| time.contains(&written.into()));
-            files.extend(self.uncommitted().into_iter().filter(is_of_then));
+        if !session.busy_times.is_empty() {
+            let was_busy = |time: SystemTime| {
+                session.busy_times.iter().any(|(start, end)| {
+                    SystemTime::from(*start) <= time + SLACK && time <= end.map_or(log.last_active, Into::into) + SLACK
+                })
+            };
+            files.extend(self.uncommitted().into_iter().filter(|name| self.written(name).is_some_and(was_busy)));
         }
         files.sort();
         files.dedup();
@@ -126,37 +132,41 @@ impl<'a> Logs<'a> {
         changes.filter(|name| !self.project.workspace.is_checkpoint_path(&self.top, name)).collect()
     }
 
-    pub fn is_unsaved(&self, logged: &LoggedSession) -> bool {
-        let session = &logged.session;
-        // An error right behind its save has cost nothing.
-        let has_gone_on = session.last_save.is_none() || session.has_new_request() || !session.commands.is_empty();
-        (session.is_cut_off() && has_gone_on) || !self.files_of(logged).is_empty()
+    fn written(&self, name: &str) -> Option<SystemTime> {
+        modified(&self.top.join(name)).map(Into::into)
     }
 
-    /// The sessions after `saved` that were cut off, or whose files are not committed yet; the latest first.
+    /// Its files are not committed, or it was cut off and nobody has gone on with them.
+    pub fn is_unsaved(&self, logged: &LoggedSession) -> bool {
+        let (session, files) = (&logged.session, self.files_of(logged));
+        let is_open = !files.is_empty()
+            && (self.project.repository().is_none() || self.uncommitted().iter().any(|name| files.contains(name)));
+        // An error right behind its save has cost nothing.
+        let has_gone_on = session.last_save.is_none()
+            || session.has_new_request()
+            || !session.commands.is_empty()
+            || !files.is_empty();
+        let is_taken_over = files.iter().any(|name| self.written(name) > Some(logged.log.last_active + SLACK));
+        !logged.is_recovered && (is_open || (session.is_cut_off() && has_gone_on && !is_taken_over))
+    }
+
+    /// The unsaved sessions after `saved`, the latest first.
     pub fn worth_telling(&self, saved: Option<SystemTime>) -> Vec<UnsavedSession> {
         let since = SystemTime::from(self.project.now).checked_sub(TOLD_FOR).max(saved).unwrap_or(UNIX_EPOCH);
-        let newest = self.in_files(since).into_iter().take(MAX_SESSIONS_TOLD + 1);
+        let newest = self.in_files(since).into_iter().take(MAX_SESSIONS_READ);
         let read = newest.filter_map(|log| self.read(log, Extent::End).ok());
-        let mut told = Vec::new();
-        for logged in read.filter(|logged| !self.is_callers(logged) && self.is_unsaved(logged)) {
-            let (files, session) = (self.files_of(&logged), &logged.session);
-            let is_open =
-                self.project.repository().is_none() || self.uncommitted().iter().any(|name| files.contains(name));
-            if session.is_cut_off() || is_open {
-                told.push(UnsavedSession {
-                    agent: logged.log.agent.title().to_owned(),
-                    ended: session.error.is_some() || !session.is_cut_off(),
-                    last_active: Some(logged.last_active()),
-                    branch: None,
-                    commits: 0,
-                    files,
-                    key: session_key(&logged.log.id),
-                    id: logged.plain_id(),
-                });
-            }
-        }
-        told
+        let unsaved = read.filter(|logged| !self.is_callers(logged) && self.is_unsaved(logged));
+        let told = |logged: LoggedSession| UnsavedSession {
+            agent: logged.log.agent.title().to_owned(),
+            ended: logged.session.error.is_some() || !logged.session.is_cut_off(),
+            last_active: Some(logged.last_active()),
+            branch: None,
+            commits: 0,
+            files: self.files_of(&logged),
+            key: session_key(&logged.log.id),
+            id: logged.plain_id(),
+        };
+        unsaved.take(MAX_SESSIONS_TOLD).map(told).collect()
     }
 }
 

@@ -86,7 +86,12 @@ impl Digest {
             follows_save: session.last_save.is_some(),
             requests: session.requests.iter().map(|request| harmless(request)).collect(),
             last_message: session.last_message.as_deref().map(harmless),
-            todos: session.todos.iter().map(|(_, todo)| Todo { text: harmless(&todo.text), done: todo.done }).collect(),
+            todos: session
+                .todos
+                .iter()
+                .filter(|_| session.are_todos_new)
+                .map(|(_, todo)| Todo { text: harmless(&todo.text), done: todo.done })
+                .collect(),
             commands: session
                 .commands
                 .iter()
