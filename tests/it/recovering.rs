@@ -265,6 +265,7 @@ fn a_recovery_leaves_the_state_and_the_dropped_steps_of_its_task_alone() {
     sandbox.run("recover --save").exits(0);
     assert_has(&sandbox.run("resume --json").json(), json!({ "next": ["Ship"] }));
     let text = sandbox.read("HANDOFF.md");
+    assert!(text.starts_with("# Handoff: cap\n"), "{text}");
     assert!(text.contains("Drafted") && text.contains("## Recovered from") && text.contains("asked: # Not"), "{text}");
 }
 

@@ -28,7 +28,11 @@ pub fn extract(source: &Checkpoint) -> Content {
     let stamp = source.stamp_comment().map_or("", |(span, _)| source.raw(span));
     let loose =
         loose.iter().map(|text| markdown(text).replace(stamp, "").trim_start_matches('\n').trim_end().to_owned());
-    let title = source.title().map(|title| source.raw(title).to_owned());
+    // A text may begin with a section of its own, such as `## Costs`.
+    let heads_section = |title: &Span| {
+        source.section_at(title.start).is_some_and(|section| matches!(section.style, Style::Heading(2..)))
+    };
+    let title = source.title().filter(|title| !heads_section(title)).map(|title| source.raw(title).to_owned());
     let fields = header_fields(source);
     Content {
         title: title.filter(|title| !is_generic_title(title)),
