@@ -20,6 +20,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         "framing" => invariants::framing(bytes),
         "logs" => invariants::logs(bytes),
         "migration" => drop(invariants::migration(&text)),
-        _ => panic!("set SCANNER to front-matter, tags, inline-spans, dates, handoffs, edits, framing, logs or migration"),
+        _ => panic!(
+            "set SCANNER to front-matter, tags, inline-spans, dates, handoffs, edits, framing, logs or migration"
+        ),
     }
 });
