@@ -4,6 +4,7 @@
 
 mod baseline_text;
 mod begin;
+mod carried;
 mod check;
 mod close;
 mod convert;
@@ -14,6 +15,8 @@ mod findings;
 mod fix;
 mod migrate;
 mod new_file;
+mod pull;
+mod push;
 mod queries;
 mod recover;
 mod recovered_save;
@@ -28,6 +31,7 @@ mod wish;
 
 pub use baseline_text::baseline_text;
 pub use begin::{BeginRequest, begin, formats};
+pub use carried::{Carried, CarryStatus};
 pub use check::{CheckRequest, CheckResult, CheckTarget, Repair, check};
 pub use close::{CloseRequest, close};
 pub use convert::{ConvertRequest, convert};
@@ -36,6 +40,8 @@ pub use end_step::{EndStepRequest, end_step};
 pub use findings::{Checked, Placed, Totals};
 pub use fix::fix;
 pub use migrate::{MigrateRequest, Migrated, migrate, migrate_text};
+pub use pull::{PullRequest, pull};
+pub use push::{PushRequest, push};
 pub use queries::{ListRequest, SearchRequest, debt, list, search};
 pub use recover::{ListedSession, RecoverRequest, Recovery, RecoveryStatus, recover, unsaved_sessions};
 pub use restore::{ListedVersion, RestoreRequest, restore};

@@ -13,7 +13,7 @@ pub use reading::debt;
 pub use reading::dev_server::DevServer;
 pub use reading::entries::{Entry, OPEN_COMMENT, is_marked_done};
 pub use reading::fields::{FileName, previous_name};
-pub use reading::fingerprints::{CLAIM_ROLES, Claim, Origin, Work};
+pub use reading::fingerprints::{CLAIM_ROLES, Claim, Origin, Work, is_within_repository};
 pub use reading::nothing::says_none;
 pub use reading::overview::is_generic_title;
 pub use reading::recognition::{Candidate, Schema};
@@ -177,6 +177,10 @@ impl Checkpoint {
     }
 
     /// In a scratchpad, whose text is never shown.
+    pub fn private_spans(&self) -> &[Span] {
+        &self.private
+    }
+
     pub fn is_private(&self, offset: usize) -> bool {
         let is_before = |span: &Span| span.end <= offset && span.end < self.text.len();
         self.private.get(self.private.partition_point(is_before)).is_some_and(|span| span.touches(offset))

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use super::carrying::{Pull, Push};
 use super::recover::Recover;
 use crate::handoff::Ports;
 use crate::workspace::Error;
@@ -77,6 +78,10 @@ pub enum Command {
     Resume(Resume),
     /// Tell what a session was doing that never saved, from its agent's log
     Recover(Recover),
+    /// Send a task, with its commits and uncommitted work, to a remote or a bundle
+    Push(Push),
+    /// Take a task that was pushed, and make this clone look as the sender's did
+    Pull(Pull),
     /// Mark a checkpoint's work as finished, so that it is no longer picked
     Close(Close),
     /// Write a checkpoint in another format, and leave the original

@@ -2,6 +2,7 @@
 
 mod agents;
 mod arguments;
+mod carrying;
 mod check;
 mod logging;
 mod migrate;
@@ -66,6 +67,8 @@ fn execute(command: Command, environment: Environment) -> Result<Outcome> {
         Command::Save(arguments) => in_project(true, &|project| save::run(project, &arguments)),
         Command::Resume(arguments) => in_project(false, &|project| resume::run(project, &arguments)),
         Command::Recover(arguments) => in_project(true, &|project| recover::run(project, &arguments)),
+        Command::Push(arguments) => in_project(true, &|project| carrying::push(project, &arguments)),
+        Command::Pull(arguments) => in_project(true, &|project| carrying::pull(project, &arguments)),
         Command::Close(arguments) => in_project(true, &|project| upkeep::close(project, &arguments)),
         Command::Convert(arguments) => in_project(true, &|project| upkeep::convert(project, &arguments)),
         Command::Restore(arguments) => in_project(true, &|project| upkeep::restore(project, &arguments)),

@@ -58,6 +58,18 @@ impl Subject<'_> {
         self.uncommitted.as_ref()
     }
 
+    /// The files that its stamp names as uncommitted, where that work has not reached this clone.
+    pub fn never_committed(&self) -> Answer<Vec<String>> {
+        let work = self.file.stamp().and_then(|stamp| stamp.fingerprints.work).filter(|_| self.uncommitted.is_none());
+        let Some(Work::Files(named)) = work else { return Ok(Vec::new()) };
+        // Without its commit, that cannot be told.
+        if self.baseline.source == Source::Stamp && self.baseline.commit.is_none() && self.start.is_some() {
+            return Ok(Vec::new());
+        }
+        let since = self.repository.changes_since(self.start.as_deref())?;
+        Ok(named.into_keys().filter(|name| since.iter().all(|change| change.path != *name)).collect())
+    }
+
     /// Whether a stash has been made on its branch since, which may hold work that no record knows of.
     pub fn may_have_stashed_work(&self) -> Answer<bool> {
         let known = self.uncommitted.as_ref().and_then(|saved| saved.stash.as_ref());

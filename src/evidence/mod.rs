@@ -1,6 +1,7 @@
 //! What git says about a project and its checkpoints, asked at most once in a command. Knows no rule.
 
 mod baseline;
+mod carried;
 mod commits_since;
 mod dating;
 mod files_since;
@@ -19,6 +20,7 @@ mod vanished;
 mod work_state;
 
 pub use baseline::{Baseline, Subject};
+pub use carried::CarriedWork;
 pub use commits_since::{CommitsSince, Relation};
 pub use dating::{Clues, Source};
 pub use files_since::FilesSince;

@@ -4,5 +4,6 @@ pub mod git;
 pub mod opencode;
 mod runner;
 pub mod tracker;
+pub mod user_git;
 
 pub use runner::{Answer, Runner, Unanswered};

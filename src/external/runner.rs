@@ -11,6 +11,8 @@ use crate::text::{locked, printable, shorten};
 
 /// How long one of our commands waits for other programs, all of them together.
 const TIME_LIMIT: Duration = Duration::from_secs(5);
+/// For a program that the user has asked for by name, and that may upload much or ask for a password.
+const PATIENT_LIMIT: Duration = Duration::from_secs(3600);
 const MAX_OUTPUT_BYTES: usize = 256 * 1024 * 1024;
 
 /// Why a question got no answer. A "no" is an answer.
@@ -96,6 +98,20 @@ impl Runner {
         is_enough: &mut dyn FnMut(&[u8]) -> bool,
     ) -> Answer<Output> {
         self.run_with(command.stdout(Stdio::piped()), purpose, input, is_enough)
+    }
+
+    /// It does not count against the command's time.
+    pub(super) fn run_patiently(&self, command: &mut Command, purpose: &str, input: Vec<u8>) -> Answer<Output> {
+        let program = command.get_program().to_string_lossy().into_owned();
+        if !self.is_trusted {
+            return Err(self.fail(&program, "the workspace is not trusted"));
+        }
+        tracing::debug!("running {program} {purpose} as the user");
+        let result = run_until(command.stdout(Stdio::piped()), input, &mut |_| false, Instant::now() + PATIENT_LIMIT);
+        result.map_err(|failure| match failure {
+            Failure::TimedOut => self.fail(&program, "it did not end within an hour"),
+            other => self.fail(&program, &other.to_string()),
+        })
     }
 
     /// For a program that ends before it has written all to a pipe. The file has no name, and is gone when it is read.

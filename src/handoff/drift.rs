@@ -46,6 +46,8 @@ pub struct Drift {
     pub renamed: Vec<Rename>,
     pub lost: Vec<String>,
     pub uncommitted: Vec<String>,
+    /// Those that were uncommitted where it was saved, and that no commit here has changed since.
+    pub never_committed: Vec<String>,
     #[serde(flatten)]
     pub standing: Standing,
     /// Those of the missing files that may never have existed.
@@ -279,6 +281,7 @@ fn compare(subject: &Subject, resolver: &Resolver, baseline: &Baseline) -> Answe
         .filter(|name| !files.had_folder(name));
     let differing: BTreeSet<String> = files.paths().cloned().chain(beyond_git).collect();
 
+    let never_committed = shown(subject.never_committed()?.iter().map(from_root), resolver);
     let mut drift = Drift {
         unknown: commits.unknown.or(unreadable_name(subject)?).map(str::to_owned),
         files: Some(differing.len()),
@@ -302,6 +305,8 @@ fn compare(subject: &Subject, resolver: &Resolver, baseline: &Baseline) -> Answe
         uncommitted: shown(files.uncommitted.iter().map(from_root), resolver),
         ..Drift::default()
     };
+    drift.missing.retain(|path| !never_committed.contains(path));
+    drift.never_committed = never_committed;
     // The save's own uncommitted work may be all that sets these files apart from its commit.
     if baseline.unknown.is_some() && baseline.source == Source::Stamp && baseline.commit.is_some() {
         (drift.changed, drift.uncommitted) = (Vec::new(), Vec::new());

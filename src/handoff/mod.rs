@@ -1,6 +1,7 @@
 //! What saving and resuming are made of: choosing a checkpoint, its content, writing it, its summary and its drift.
 
 mod amending;
+pub mod carrying;
 mod choosing;
 mod claim_ages;
 mod commit;

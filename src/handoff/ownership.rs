@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::Project;
 use crate::checkpoint::is_absolute;
+use crate::formats::Format;
 use crate::syntax::Parser;
 use crate::workspace::{
     File, Location, Result, file_name, project_identity, project_name, project_names, real_path, repository_of,
@@ -61,11 +62,19 @@ impl Project<'_> {
         keys.names.iter().flat_map(|name| self.workspace.briefings(Some(name))).collect()
     }
 
-    /// `owner-repo` by the origin. Only where there is none does gstack take the folder's own name.
+    /// Where gstack would write this project's next checkpoint, and the folder that no write may leave.
+    pub(super) fn gstack_folder(&self, format: &Format) -> Option<(PathBuf, PathBuf)> {
+        let home = self.workspace.environment.gstack_home.clone().filter(|_| format.id == "gstack")?;
+        Some((home.join("projects").join(self.names_for_gstack().first()?).join("checkpoints"), home))
+    }
+
     fn gstack_names(&self) -> Vec<String> {
-        if !self.workspace.environment.gstack_home.as_ref().is_some_and(|home| home.is_dir()) {
-            return Vec::new();
-        }
+        let is_used = self.workspace.environment.gstack_home.as_ref().is_some_and(|home| home.is_dir());
+        if is_used { self.names_for_gstack() } else { Vec::new() }
+    }
+
+    /// `owner-repo` by the origin. Only where there is none does gstack take the folder's own name.
+    fn names_for_gstack(&self) -> Vec<String> {
         let origin = self.repository().and_then(|repository| repository.origin()).unwrap_or_default();
         let [repository, owner, ..] = *origin.rsplit('/').collect::<Vec<_>>() else { return project_names(&self.root) };
         vec![format!("{owner}-{repository}").replace(|c: char| !c.is_ascii_alphanumeric() && !"._-".contains(c), "")]

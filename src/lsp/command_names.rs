@@ -14,10 +14,12 @@ pub const IDENTIFY: &str = "checkpoint.identify";
 pub const FORMATS: &str = "checkpoint.formats";
 pub const BASELINE_TEXT: &str = "checkpoint.baselineText";
 pub const RECOVER: &str = "checkpoint.recover";
+pub const PUSH: &str = "checkpoint.push";
+pub const PULL: &str = "checkpoint.pull";
 pub const END_STEP: &str = "checkpoint.endStep";
 /// Carries out a fix that a code action cannot hold as an edit.
 pub const FIX: &str = "checkpoint.fix";
-pub const ALL: [&str; 16] = [
+pub const ALL: [&str; 18] = [
     RESUME,
     SAVE,
     MIGRATE,
@@ -34,4 +36,6 @@ pub const ALL: [&str; 16] = [
     BASELINE_TEXT,
     END_STEP,
     RECOVER,
+    PUSH,
+    PULL,
 ];

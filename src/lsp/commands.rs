@@ -1,6 +1,7 @@
 //! The editor's commands. Each translates to an operation of `app`, shows its result and returns its JSON.
 
 mod arguments;
+mod carrying;
 mod queries;
 mod repairs;
 mod resume;
@@ -80,6 +81,8 @@ pub fn execute(state: &State, editor: Editor, name: &str, arguments: Vec<Value>)
         names::FIX => command.fix(arguments),
         names::END_STEP => command.end_step(arguments),
         names::RECOVER => command.recover(arguments),
+        names::PUSH => command.push(arguments),
+        names::PULL => command.pull(arguments),
         names::LIST => command.list(arguments),
         names::SEARCH => command.search(arguments),
         names::CURRENT => command.current(arguments),

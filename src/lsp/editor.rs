@@ -32,6 +32,7 @@ pub const REMEDIES: Remedies = Remedies {
     impose_format: "name its format in .checkpoint-lsp.toml",
     read_as_handoff: "resume it with the format `handoff` to read it as one",
     save_as_briefing: "save it as a briefing",
+    exclude: "or name that in `exclude`, to leave it behind",
     accept_stale: "resume again and confirm",
     name_one: "Open one and resume from there",
     recover: "Recover tells what it was doing.",

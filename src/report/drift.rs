@@ -92,6 +92,10 @@ pub fn standing_line(drift: &Drift) -> Option<String> {
 /// What there is to say besides the commits and the files.
 pub(super) fn drift_remarks(drift: &Drift) -> Vec<String> {
     let mut remarks: Vec<String> = relation_phrase(drift).into_iter().chain(drift.caveats.iter().cloned()).collect();
+    if !drift.never_committed.is_empty() {
+        let files = drift.never_committed.join(", ");
+        remarks.push(format!("work in these files was never committed, as far as this clone knows: {files}"));
+    }
     if let (Some(then), Some(now)) = (&drift.saved_branch, &drift.branch) {
         remarks.push(format!("the branch is now {now}; it was {then}"));
     }

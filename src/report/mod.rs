@@ -1,5 +1,6 @@
 //! The results of `app` as text, pages, JSON and SARIF. Nothing leaves here with a secret or a control character in it.
 
+mod carried;
 mod ci;
 mod drift;
 pub mod json;
@@ -15,6 +16,7 @@ mod rule_docs;
 mod sessions;
 mod text;
 
+pub use carried::{carried_line, carried_text, offer_text};
 pub use ci::{defused, github, sarif};
 pub use drift::{drift_label, drift_line, standing_line};
 pub use lists::{debt_table, list_table, match_lines, save_lines, set_aside_line, version_table};

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use foldhash::{HashMap, HashMapExt};
 
-use super::{Context, Report, Rule, Scope};
+use super::{Context, Fix, FixAction, Report, Rule, Safety, Scope};
 use crate::checkpoint::NameKind;
 use crate::formats::Level;
 use crate::text::count;
@@ -20,14 +20,23 @@ pub const MERGE_CONFLICT: Rule = Rule {
     levels: "",
     what: "A marker of a merge conflict stands outside code. Until it is resolved, the file's structure is not checked, and `resume` leaves both sides out.",
     why: "The next session would follow both sides, or the wrong one.",
-    remedy: "Keep the lines that hold, and delete the markers.",
+    remedy: "Keep the lines that hold, and delete the markers. Where only the stamp conflicts, the fix keeps the later one.",
     scope: Scope::Safety,
     check: merge_conflict,
 };
 
 fn merge_conflict(context: &Context, report: &mut Report) {
+    let edits = context.checkpoint.stamp_conflict_edits(&context.conflicts);
     for conflict in context.conflicts.iter().take(Report::LIMIT + 1) {
-        report.add(conflict.marker, "A merge conflict was left here; keep the lines that hold, and delete the markers");
+        // All at once, so that no stamp is made of both sides.
+        let keep_later = || Fix::new("Keep the later stamp", Safety::Safe, FixAction::Edits(edits.clone()));
+        let fix = edits.iter().any(|edit| edit.span == conflict.span).then(keep_later);
+        let remedy = if fix.is_some() {
+            "it is only in the stamp, so keep the later one"
+        } else {
+            "keep the lines that hold, and delete the markers"
+        };
+        report.add(conflict.marker, format!("A merge conflict was left here; {remedy}")).with_fix(fix);
     }
 }
 

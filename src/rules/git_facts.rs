@@ -4,7 +4,7 @@
 //! using them while the text changes.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::housekeeping::{self, Exposure};
 use super::{Rule, claims, paths};
@@ -29,6 +29,8 @@ pub struct GitFacts {
     pub(super) vanished_names: HashSet<CodeName>,
     /// Missing paths, as they are written, that existed at the baseline.
     pub(super) gone_paths: HashSet<String>,
+    /// Missing paths, as they are written, that were uncommitted where the checkpoint was saved.
+    pub(super) never_committed: HashSet<String>,
     /// Missing paths, as they are written, that a sparse checkout leaves out.
     pub(super) paths_outside_cone: HashSet<String>,
     /// If any is gone, the files that did not exist at the baseline.
@@ -107,7 +109,12 @@ impl GitFacts {
             }
         }
         let mut old_paths: HashMap<&String, String> = HashMap::new();
+        let never_committed = subject.never_committed()?;
         for mention in missing {
+            if never_committed.iter().any(|name| Path::new(name).ends_with(mention.path.trim_start_matches("./"))) {
+                self.never_committed.insert(mention.path.clone());
+                continue;
+            }
             let name = repository.name_of(&resolver.expected(&mention.path));
             let gone = files.find_gone(name.as_deref(), &mention.path);
             if gone.is_some() && baseline.unknown.is_none() {

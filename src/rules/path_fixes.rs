@@ -84,6 +84,12 @@ impl<'a, 'c, 'r> NewPaths<'a, 'c, 'r> {
 
     /// The end of a finding's message, and its fix.
     pub fn remedy(&self, mention: &PathMention) -> (String, Option<Fix>) {
+        if self.context.facts.never_committed.contains(&mention.path) {
+            return (
+                "it was never committed, as far as this clone knows, so get it from where this was saved".to_owned(),
+                None,
+            );
+        }
         let in_folder = self.moved_folders.iter().find_map(|folder| {
             folder.members.iter().find(|(member, _)| member.span == mention.span).map(|(_, new)| (folder, new.clone()))
         });

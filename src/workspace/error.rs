@@ -37,6 +37,11 @@ pub enum Error {
     Locked(PathBuf, u64),
     #[error("no server was stopped: only a briefing records them")]
     ServersNotRecorded,
+    #[error("nothing was pushed, since {0}")]
+    WouldNotSend(String),
+    /// Local work is in the way of a task that is pulled.
+    #[error("{reason}")]
+    Conflict { reason: String, files: Vec<String> },
     /// A request that cannot be met, whoever makes it.
     #[error("{0}")]
     Refused(String),
@@ -58,6 +63,8 @@ impl Error {
             Self::UnsavedEdits(_) => "unsaved-edits",
             Self::Locked(..) => "locked",
             Self::ServersNotRecorded => "servers-not-recorded",
+            Self::WouldNotSend(_) => "not-sent",
+            Self::Conflict { .. } => "conflict",
             Self::Refused(_) => "refused",
         }
     }

@@ -5,6 +5,8 @@ mod adding;
 mod ages;
 #[cfg(unix)]
 mod bad_input;
+#[cfg(unix)]
+mod carrying;
 mod check;
 mod ci_output;
 mod claims;

@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import { ExecuteCommandRequest, LanguageClient, type LanguageClientOptions } from "vscode-languageclient/node";
 
 import { explainMissingBinary, findBinary, SETTING } from "./binary";
+import { pull, push } from "./carrying";
 import { History, Row, SWITCH } from "./history";
 import { ResumePage } from "./page";
 import { openBehindLatest, shownProject } from "./project";
@@ -26,6 +27,8 @@ const WRAPPERS: Partial<Record<string, (execute: Execute, flags: Flags, page: Re
   "checkpoint.resume": resume,
   "checkpoint.search": search,
   "checkpoint.recover": recover,
+  "checkpoint.push": push,
+  "checkpoint.pull": pull,
   "checkpoint.save": save,
   "checkpoint.new": begin,
   "checkpoint.close": close,

@@ -149,3 +149,30 @@ test("a session that never saved is recovered from the page", async (context) =>
   await find(".notification-toast .monaco-button", "Save as a checkpoint").click();
   await shop.awaitText(".checkpoint", /Recovered from the log/);
 });
+
+test("a task is pushed once agreed, and pulled into another clone", async (context) => {
+  const [laptop, desk, bundle] = [project(null), project(null), `${base}/task.bundle`];
+  for (const clone of [laptop, desk]) {
+    clone.git("init", "--quiet", "--initial-branch=main");
+  }
+  laptop.git("config", "user.name", "Test");
+  laptop.git("config", "user.email", "test@example.com");
+  laptop.write("worker.py", "retries = 3\n");
+  laptop.tool("save", "export", "--goal=Export invoices", "--next=Ship");
+  const answer = async ({ page, see, palette }, command, title) => {
+    await see(".statusbar-item", "Checkpoint");
+    await palette(command);
+    await see(".quick-input-title", title);
+    await page.locator(".quick-input-box input").fill(bundle);
+    await page.keyboard.press("Enter");
+  };
+  const sender = await open(context, { folder: laptop.root });
+  await answer(sender, "Checkpoint: Push", "Push the task to");
+  await sender.see(".view-line", "worker.py");
+  await sender.find(".notification-toast .monaco-button", "Push").click();
+  await sender.told("Pushed export");
+  desk.tool("save", "other", "--goal=Other work", "--next=Wait");
+  await answer(await open(context, { folder: desk.root }), "Checkpoint: Pull", "Pull a task from");
+  await desk.awaitText("worker.py", /retries = 3/);
+  await desk.awaitText(".checkpoint", /Export invoices/);
+});

@@ -4,3 +4,4 @@ pub mod closing;
 pub mod edits;
 pub mod migration;
 pub mod paths;
+mod stamp_conflicts;

@@ -54,6 +54,13 @@ pub struct Origin {
     pub work: Option<Work>,
 }
 
+/// A path may come from anyone, and must lead neither out of the worktree nor into git's own folder.
+pub fn is_within_repository(path: &str) -> bool {
+    let is_name =
+        |part: &str| !["", ".", ".."].contains(&part) && !part.ends_with(':') && !part.eq_ignore_ascii_case(".git");
+    path.split(['/', '\\']).all(is_name)
+}
+
 impl Work {
     pub fn of(files: BTreeMap<String, String>) -> Option<Self> {
         let count = files.len();
@@ -81,10 +88,7 @@ impl Work {
         let file = |file: &str| {
             let (hash, path) = file.split_once('~')?;
             let path = percent_decode_str(path).decode_utf8_lossy().into_owned();
-            // A stamp may come from anyone, and must not lead outside the repository.
-            let is_inside =
-                path.split(['/', '\\']).all(|part| !["", ".", ".."].contains(&part) && !part.ends_with(':'));
-            is_inside.then(|| (path, hash.to_owned()))
+            is_within_repository(&path).then(|| (path, hash.to_owned()))
         };
         let many =
             || word.split_once('.').and_then(|(count, hash)| Some(Self::Many(count.parse().ok()?, hash.to_owned())));

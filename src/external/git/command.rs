@@ -22,7 +22,7 @@ const OVERRIDES: &[&str] = &[
 ];
 
 /// Inside a git hook the first ones name the hook's repository. The others would change how paths are read.
-const CLEARED_VARIABLES: &[&str] = &[
+pub const CLEARED_VARIABLES: &[&str] = &[
     "GIT_DIR",
     "GIT_COMMON_DIR",
     "GIT_INDEX_FILE",

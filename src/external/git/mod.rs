@@ -9,6 +9,7 @@ mod search;
 mod upstream;
 
 pub use changes::{Commit, TreeChange};
+pub(super) use command::CLEARED_VARIABLES;
 pub use command::Git;
 pub use commits::{Head, Link, Range};
 pub use files::{ChangeKind, FileChange};

@@ -18,6 +18,11 @@ impl Git {
         counts.next().zip(counts.next()).ok_or_else(|| self.fail("it did not count the commits"))
     }
 
+    /// How many of `HEAD`'s commits no remote had when it was last fetched.
+    pub fn unpushed_commits(&self) -> Answer<usize> {
+        Ok(self.text(&["rev-list", "--count", "HEAD", "--not", "--remotes", "--"])?.trim().parse().unwrap_or(0))
+    }
+
     /// The files that are new or changed in the later commit.
     pub fn written_between(&self, earlier: &str, later: &str) -> Answer<Vec<String>> {
         let paths = self.text(&["diff-tree", "-r", "-z", "--name-only", "--diff-filter=AM", earlier, later, "--"])?;

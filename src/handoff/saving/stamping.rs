@@ -6,6 +6,7 @@ use crate::checkpoint::{Stamp, UncommittedCount};
 use crate::evidence::{Source, Uncommitted};
 use crate::handoff::Project;
 use crate::handoff::drift::existing_named_files;
+use crate::text::count;
 use crate::workspace::{File, Resolver, project_identity};
 
 const NAMED_FILES: usize = 5;
@@ -34,7 +35,7 @@ impl Project<'_> {
     }
 
     /// A file that is filed outside the project, under its name, must also say which one of that name it is about.
-    pub(super) fn placed(&self, mut stamp: Stamp, names_project: bool) -> Stamp {
+    pub(in crate::handoff) fn placed(&self, mut stamp: Stamp, names_project: bool) -> Stamp {
         let repository = if names_project { self.repository() } else { None };
         stamp.repository = names_project.then(|| project_identity(&self.root).display().to_string());
         stamp.origin = repository.as_ref().and_then(|repository| repository.origin());
@@ -75,6 +76,19 @@ impl Project<'_> {
         let stash = if lost.has_stash { "; `git stash list` may show it" } else { "" };
         (!lost.paths.is_empty())
             .then(|| format!("uncommitted work of the last save was lost, in {}{more}{stash}", lost.paths.join(", ")))
+    }
+
+    /// Whoever gets a shared file by other means than this branch will lack the commits that it speaks of.
+    pub(super) fn unpushed_warning(&self, file: &File) -> Option<String> {
+        let repository = self.repository().filter(|_| !file.format().is_personal && !file.location.is_detached())?;
+        repository.head().ok()?.id.as_ref()?;
+        if repository.git.remotes().ok()?.is_empty()
+            || self.workspace.ignored_part(repository.root(), file.path()).is_some()
+        {
+            return None;
+        }
+        let commits = repository.git.unpushed_commits().ok().filter(|commits| *commits > 0)?;
+        Some(format!("this branch has {}, which other clones lack", count(commits, "unpushed commit")))
     }
 
     /// Where only its time dates a file, that time is remembered, since a mended typo or a popped stash renews it.

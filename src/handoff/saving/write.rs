@@ -76,6 +76,7 @@ pub fn write(project: &Project, writing: &Writing, resolve: impl Fn() -> Result<
         if let Start::Itself(before) | Start::After(before) = &target.start {
             written.warnings.extend(project.lost_work_warning(before));
         }
+        written.warnings.extend(project.unpushed_warning(&written.file));
         uses::note_save(project, &written.file);
     }
     if let Start::After(original) = &target.start

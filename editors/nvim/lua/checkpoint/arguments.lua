@@ -12,6 +12,8 @@ local FLAGS = {
   convert = "diff notes force to=",
   restore = "list diff to=",
   recover = "list save",
+  push = "yes notes delete exclude=",
+  pull = "checkpoint-only",
   migrate = "diff force",
   list = "all-projects limit=",
   search = "notes",
@@ -54,7 +56,7 @@ function M.parse(line)
   local rest = split(line)
   local call = { subcommand = table.remove(rest, 1) or "", words = {}, flags = {} }
   if not FLAGS[call.subcommand] then
-    return nil, "Use :Checkpoint resume, save, new, close, convert, restore, recover, migrate, list or search"
+    return nil, "Use :Checkpoint resume, save, new, close, convert, restore, recover, push, pull, migrate, list or search"
   end
   local known = M.flags_of(call.subcommand)
   while #rest > 0 do

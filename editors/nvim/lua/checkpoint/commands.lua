@@ -85,7 +85,7 @@ function M.recover(flags)
     elseif result.status == "absent" then
       vim.notify(vim.trim(result.text))
     elseif flags.save then
-      server.reload()
+      server.reload(result)
     else
       page.show_digest(result.text)
       vim.notify((":Checkpoint recover %s --save keeps it as a checkpoint"):format(result.session.id))
@@ -97,6 +97,32 @@ end
 ---@return string?
 local function path_in(words)
   return words[1] and vim.fs.abspath(words[1])
+end
+
+---@param words string[]
+---@return string
+local function place_in(words)
+  local place = words[1] or "origin"
+  return vim.startswith(place, "~") and vim.fs.abspath(place) or place
+end
+
+--- Git sees only the disk, so typed text would stay behind, or stand against what arrives.
+---@param name "push"|"pull"
+---@param flags table<string, any>
+local function carry(name, flags)
+  local unsaved = vim.iter(vim.fn.getbufinfo({ bufmodified = 1 })):find(function(buffer)
+    return buffer.name ~= "" and vim.bo[buffer.bufnr].buftype == ""
+  end)
+  if unsaved then
+    vim.notify(("Write or revert %s first"):format(unsaved.name), vim.log.levels.ERROR)
+    return
+  end
+  server.execute(name, flags, function(result)
+    if result.status == "pulled" then
+      server.reload(result)
+      vim.cmd("checktime")
+    end
+  end)
 end
 
 local SUBCOMMANDS = {
@@ -120,6 +146,12 @@ local SUBCOMMANDS = {
   end,
   recover = function(words, flags)
     M.recover(with(flags, { id = words[1] }))
+  end,
+  push = function(words, flags)
+    carry("push", with(flags, { uri = server.subject_uri(), destination = place_in(words), name = words[2] }))
+  end,
+  pull = function(words, flags)
+    carry("pull", with(flags, { source = place_in(words), name = words[2] }))
   end,
   migrate = function(words, flags)
     writing.execute_and_write_migration("migrate", with(flags, { uri = server.buffer_uri(), path = path_in(words) }))

@@ -1,0 +1,121 @@
+//! `push`.
+
+use serde::Deserialize;
+
+use super::carried::{Carried, CarryStatus};
+use super::request::{texts, warnings};
+use super::{Current, CurrentRequest, CurrentStatus, current};
+use crate::external::user_git::Remote;
+use crate::handoff::Project;
+use crate::handoff::carrying::{Carrier, PackingOptions, TaskRef, carried_versions, pack, topic_to_send};
+use crate::workspace::slug::of_topic;
+use crate::workspace::{Error, Result};
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct PushRequest {
+    /// A remote's name or address, or a bundle's path.
+    pub destination: String,
+    /// By default, the current checkpoint.
+    pub name: Option<String>,
+    pub yes: bool,
+    /// Send the private Notes too.
+    pub notes: bool,
+    #[serde(deserialize_with = "texts")]
+    pub exclude: Vec<String>,
+    /// Take the task off the destination.
+    pub delete: bool,
+}
+
+const NOT_PULLED: &str = "the destination has a version of this task that this clone has not pulled. Pull it first";
+
+/// Unless the request says yes, `agrees` is shown what would be sent.
+pub fn push(project: &Project, request: &PushRequest, agrees: &dyn Fn(&Carried) -> bool) -> Result<Carried> {
+    let carrier = Carrier::of(project)?;
+    let git = &carrier.git;
+    let remote = Remote::new(git, &request.destination, &project.folder)?;
+    let user = Some(of_topic(&git.user_name()?)).filter(|user| !user.is_empty()).unwrap_or_else(|| "user".to_owned());
+    let mut found = current(project, &CurrentRequest { name: request.name.clone(), format: None })?;
+    let file = found.file.take().filter(|file| file.knows_project && found.status != CurrentStatus::Ambiguous);
+    if request.delete && (file.is_some() || request.name.is_some()) {
+        let topic = file.map(|file| topic_to_send(project, &file)).transpose()?;
+        return delete(&carrier, &remote, &user, &Vec::from_iter(request.name.clone().into_iter().chain(topic)));
+    }
+    let file = match file {
+        Some(file) if found.status == CurrentStatus::DeprecatedSchema => {
+            return Err(Error::OldSchema(file.location.path));
+        }
+        Some(file) => file,
+        None => return Ok(no_one_task(found, request.name.is_some())),
+    };
+    let task = TaskRef { user, topic: topic_to_send(project, &file)? };
+    let earlier = carried_versions(git, &task.topic)?;
+    let options = PackingOptions { with_notes: request.notes, exclude: &request.exclude, bundle: remote.bundle() };
+    let packed = pack(&carrier, &file, &earlier, &options)?;
+
+    let refs = remote.refs_before_push()?;
+    let known: Vec<String> = refs.values().cloned().chain(remote.fetched_tips()?).collect();
+    let log = packed.parcel.head.as_deref().map_or(Ok(Vec::new()), |head| git.commits_only_in(head, &known))?;
+    let result = Carried {
+        status: CarryStatus::NotAgreed,
+        reference: Some(task.name()),
+        path: Some(file.path().to_owned()),
+        topic: Some(task.topic.clone()),
+        branch: packed.parcel.label.branch.clone(),
+        commits: log.len(),
+        log,
+        files: packed.files,
+        left_behind: packed.parcel.label.left_behind.clone(),
+        notes_skipped: packed.notes_skipped,
+        warnings: [packed.warnings, warnings(project, &[])].concat(),
+        ..Carried::default()
+    };
+    let old = refs.get(&task.name()).map(String::as_str);
+    if old.is_some_and(|old| !packed.parcel.covers(old)) {
+        return Ok(result.stopped(CarryStatus::Conflict, NOT_PULLED));
+    }
+    if !request.yes && !agrees(&result) {
+        return Ok(result);
+    }
+    if !remote.replace(&task.name(), old, Some(&packed.parcel.id))? {
+        return Ok(result.stopped(CarryStatus::Conflict, NOT_PULLED));
+    }
+    task.note_carried(git, &packed.parcel.id)?;
+    Ok(Carried { status: CarryStatus::Pushed, ..result })
+}
+
+fn no_one_task(found: Current, was_named: bool) -> Carried {
+    let is_ambiguous = found.status == CurrentStatus::Ambiguous;
+    let reason = found.reason.filter(|_| was_named || is_ambiguous);
+    let candidates = found.candidates.iter().map(|candidate| candidate.path.display().to_string()).collect();
+    Carried { candidates, warnings: found.warnings, ..Carried::default() }.stopped(
+        if is_ambiguous { CarryStatus::Ambiguous } else { CarryStatus::Absent },
+        reason.as_deref().unwrap_or("this project has no open checkpoint. Save one first"),
+    )
+}
+
+/// The first of `names` that the remote has a task for. This clone keeps that version, so nobody is asked.
+fn delete(carrier: &Carrier, remote: &Remote, user: &str, names: &[String]) -> Result<Carried> {
+    let mut tasks = TaskRef::among(&remote.refs_before_push()?);
+    let name = names.iter().find(|name| tasks.iter().any(|(task, _)| task.is_called(name)));
+    tasks.retain(|(task, _)| name.is_some_and(|name| task.is_called(name)));
+    if tasks.iter().any(|(task, _)| task.user == user) {
+        tasks.retain(|(task, _)| task.user == user);
+    }
+    let (task, id) = match tasks.as_slice() {
+        [] => return Ok(Carried::default().stopped(CarryStatus::Absent, "the destination has no such task")),
+        [only] => only,
+        several => {
+            let candidates = several.iter().map(|(task, _)| task.short_name()).collect();
+            return Ok(
+                Carried { candidates, ..Carried::default() }.stopped(CarryStatus::Ambiguous, "name one of these")
+            );
+        }
+    };
+    let result = Carried { reference: Some(task.name()), topic: Some(task.topic.clone()), ..Carried::default() };
+    let is_kept = carried_versions(&carrier.git, &task.topic)?.iter().any(|version| version.covers(id));
+    if !is_kept || !remote.replace(&task.name(), Some(id), None)? {
+        return Ok(result.stopped(CarryStatus::Conflict, NOT_PULLED));
+    }
+    Ok(Carried { status: CarryStatus::Pushed, deleted: true, ..result })
+}

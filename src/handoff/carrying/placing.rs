@@ -1,0 +1,240 @@
+//! Where a parcel's checkpoint is written here, and what becomes of the text that this clone has.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::{Carrier, Parcel, baseline, conflict, text};
+use crate::checkpoint::{Checkpoint, Schema, Stamp};
+use crate::formats::Format;
+use crate::handoff::{
+    Change, Destination, Project, SetAside, Tasks, commit, rewrite, saving, setting_aside, task_name, uses,
+};
+use crate::syntax::Parser;
+use crate::text::Encoding;
+use crate::workspace::slug::numbered;
+use crate::workspace::{Cause, Error, File, MAX_FILE_BYTES, Result, Stored, decoded, path_in_text, real_path};
+
+pub struct Placing<'a> {
+    carrier: &'a Carrier<'a>,
+    parcel: &'a Parcel,
+    format: Arc<Format>,
+    destination: Destination,
+    own: Own,
+    /// The work comes too.
+    is_whole: bool,
+}
+
+/// This clone's text of the same task.
+enum Own {
+    None,
+    /// It has nothing that the sender lacked, but for its Notes.
+    Outdated(File),
+    /// It has been saved to since it was carried, and goes on under this topic.
+    Apart(File, String),
+    /// The work brings the file, or this clone has had that version before and has gone on since.
+    Stays,
+}
+
+pub struct Placed {
+    pub path: PathBuf,
+    pub set_aside: Option<SetAside>,
+    pub warnings: Vec<String>,
+}
+
+/// With its paths in this project.
+fn arrived(
+    carrier: &Carrier,
+    parcel: &Parcel,
+    destination: &Destination,
+    format: &Arc<Format>,
+) -> Result<(Checkpoint, Encoding)> {
+    let bytes = parcel.checkpoint(&carrier.git)?;
+    if bytes.len() > MAX_FILE_BYTES {
+        return Err(Error::TooLarge(destination.path().to_owned()));
+    }
+    let (sent, encoding) = decoded(&bytes, destination.path())?;
+    let sent = Checkpoint::read(sent, format);
+    let Some(root) = &parcel.label.root else { return Ok((sent, encoding)) };
+    let moved = Checkpoint::read(text::moved(&sent.text, root, &path_in_text(&carrier.project.root)), format);
+    let Some(mut stamp) = sent.stamp() else { return Ok((moved, encoding)) };
+    // Other paths make no other text of it.
+    stamp.fingerprints.words = stamp.fingerprints.words.map(|_| moved.wording().sample());
+    Ok((moved.stamped(&carrier.project.placed(stamp, destination.location.is_detached())), encoding))
+}
+
+fn usual_place(carrier: &Carrier, parcel: &Parcel, format: &Arc<Format>, topic: &str) -> Result<Destination> {
+    let (project, label) = (carrier.project, &parcel.label);
+    let (path, bound) = match &label.path {
+        _ if format.is_personal => (project.root.join(".checkpoint"), project.root.clone()),
+        Some(path) => (carrier.git.root.join(path), carrier.git.root.clone()),
+        None if format.is_kept_in_handoffs() => return saving::unused_file(project, format, topic, project.now),
+        None => {
+            let (folder, bound) =
+                project.gstack_folder(format).map_or_else(|| saving::folder_for(project, format, None), Ok)?;
+            (folder.join(&label.file_name), bound)
+        }
+    };
+    Ok(Destination { location: project.workspace.locate_as(&path, Arc::clone(format)), bound })
+}
+
+/// The parcel chooses the path, so that must be one at which this project keeps a checkpoint.
+fn refuse_other_places(project: &Project, destination: &Destination) -> Result<()> {
+    let (workspace, path) = (project.workspace, destination.path());
+    let real = workspace.writable(&destination.bound, path)?;
+    let within = real_path(&destination.bound).ok().and_then(|bound| Some(real.strip_prefix(bound).ok()?.to_owned()));
+    let is_in_git = within.unwrap_or(real).iter().any(|part| part.eq_ignore_ascii_case(".git"));
+    if is_in_git || !workspace.locate(path).may_be_checkpoint() {
+        return Err(Error::file("write", path, "it is no place for a checkpoint"));
+    }
+    Ok(())
+}
+
+impl<'a> Placing<'a> {
+    /// `earlier` are the versions of the task that this clone has carried. It changes nothing.
+    pub fn plan(
+        carrier: &'a Carrier<'a>,
+        (parcel, topic): (&'a Parcel, &str),
+        earlier: &[Parcel],
+        is_whole: bool,
+    ) -> Result<Self> {
+        let project = carrier.project;
+        let format = project.workspace.config(&project.root)?.format(&parcel.label.format);
+        // The work may bring the configuration that declares it.
+        let comes_with_work = is_whole && parcel.label.is_in_work && parcel.label.path.is_some();
+        let format = if comes_with_work { format.unwrap_or_else(|_| crate::formats::free_form()) } else { format? };
+        let destination = usual_place(carrier, parcel, &format, topic)?;
+        let mut placing = Self { carrier, parcel, format, destination, own: Own::Stays, is_whole };
+        if comes_with_work {
+            return Ok(placing);
+        }
+        let (format, destination) = (Arc::clone(&placing.format), placing.destination.clone());
+        refuse_other_places(project, &destination)?;
+        let mut known = vec![text::shared_words(&arrived(carrier, parcel, &destination, &format)?.0)];
+        for version in earlier.iter().filter(|version| parcel.covers(&version.id)) {
+            known.push(text::shared_words(&arrived(carrier, version, &destination, &format)?.0));
+        }
+        let is_outdated = |file: &File| known.contains(&text::shared_words(&file.checkpoint));
+        let is_nothing_new = earlier.iter().any(|version| version.covers(&parcel.id));
+        let occupant = if destination.path().exists() {
+            project.open(&destination.location, &mut Parser::default())?
+        } else {
+            None
+        };
+
+        if format.is_personal || destination.location.is_detached() && format.is_kept_in_handoffs() {
+            match occupant.map(|file| file.checkpoint.schema) {
+                Some(Schema::Unknown) => {
+                    return Err(Error::file(
+                        "replace",
+                        destination.path(),
+                        "it is no session checkpoint; move it away",
+                    ));
+                }
+                Some(Schema::Old) => return Err(Error::OldSchema(destination.location.path)),
+                _ => {}
+            }
+            let tasks = Tasks::of(project, Some(&format))?;
+            placing.own = match tasks.of_topic(topic)? {
+                None => Own::None,
+                Some(own) if is_outdated(&own) => {
+                    if !format.is_personal {
+                        placing.destination = Destination::of(&own);
+                    }
+                    Own::Outdated(own)
+                }
+                Some(own) if is_nothing_new => {
+                    placing.destination = Destination::of(&own);
+                    Own::Stays
+                }
+                Some(own) => {
+                    let free = numbered(&format!("{topic}-local")).find(|name| !tasks.has_topic(name));
+                    Own::Apart(own, free.unwrap_or_default())
+                }
+            };
+            return Ok(placing);
+        }
+        placing.own = match occupant {
+            None if !destination.path().exists() => Own::None,
+            Some(own) if is_outdated(&own) || placing.is_committed_version(&own, topic)? => Own::Outdated(own),
+            Some(own) if is_nothing_new && task_name(project, &own).as_deref() == Some(topic) => Own::Stays,
+            _ => {
+                let Some(beside) = saving::file_beside(project, &destination, &format, topic) else {
+                    let shown = project.workspace.environment.display(destination.path());
+                    let reason = format!("it would overwrite {shown}, which has other text. Move that, and pull again");
+                    return conflict(reason, vec![shown]);
+                };
+                placing.destination = beside;
+                Own::None
+            }
+        };
+        Ok(placing)
+    }
+
+    /// Whether `own` is of the same task, as a commit has it that the sender had too.
+    fn is_committed_version(&self, own: &File, topic: &str) -> Result<bool> {
+        let (Carrier { project, repository, .. }, Some(head)) = (self.carrier, &self.parcel.head) else {
+            return Ok(false);
+        };
+        let Some(name) = repository.name_of(own.path()) else { return Ok(false) };
+        let Some(own_head) = &repository.head()?.id else { return Ok(false) };
+        let Some(shared) = repository.git.merge_base(own_head, head)? else { return Ok(false) };
+        Ok(super::topic_to_send(project, own)? == topic
+            && repository.git.blob_ids(&shared, &[&name])? == repository.git.hash_files(&[&name])?)
+    }
+
+    /// Call once the work is in the worktree.
+    pub fn carry_out(self) -> Result<Placed> {
+        let project = self.carrier.project;
+        project.evidence.forget();
+        let mut placed = Placed { path: self.destination.path().to_owned(), set_aside: None, warnings: Vec::new() };
+        let (text, encoding) = arrived(self.carrier, self.parcel, &self.destination, &self.format)?;
+        let words = text::shared_words(&text);
+        if !matches!(self.own, Own::Stays) {
+            self.write(text, encoding, &mut placed)?;
+        }
+        let Some(file) = project.open(&project.workspace.locate_target(&placed.path), &mut Parser::default())? else {
+            return Ok(placed);
+        };
+        if self.is_whole && text::shared_words(&file.checkpoint) == words {
+            placed
+                .warnings
+                .extend(baseline::record(project, &file, &self.parcel.label).err().map(|error| error.to_string()));
+            // Again, now that what was uncommitted is recorded.
+            _ = setting_aside::keep_spare_copy(project, &file.location);
+        }
+        uses::note_save(project, &file);
+        Ok(placed)
+    }
+
+    fn write(&self, mut text: Checkpoint, encoding: Encoding, placed: &mut Placed) -> Result<()> {
+        let (project, destination) = (self.carrier.project, &self.destination);
+        // The work may have brought a link.
+        refuse_other_places(project, destination)?;
+        let mut is_other_task = true;
+        match &self.own {
+            Own::Outdated(own) => {
+                text = text::with_notes_of(&own.checkpoint, text);
+                is_other_task = own.path() != destination.path();
+            }
+            Own::Apart(own, topic) => {
+                let stamp = Stamp { topic: Some(topic.clone()), ..project.inherited_stamping(own).stamp };
+                rewrite(project, own, &own.checkpoint.edited(&[]).stamped(&stamp).text, Cause::Stamped)?;
+                placed.set_aside = Some(SetAside { topic: Some(topic.clone()), path: own.path().to_owned() });
+            }
+            Own::None | Own::Stays => {}
+        }
+        let bytes = encoding.encode(&text.text).map_err(|cause| Error::file("write", destination.path(), cause))?;
+        let transform =
+            |(), _: &Stored| Ok((Change { cause: Cause::Saved, bytes: Some(bytes.clone()), is_other_task }, ()));
+        let (committed, ()) = commit(project, || Ok((destination.clone(), ())), transform)?;
+        placed.set_aside = committed.set_aside.or(placed.set_aside.take());
+        placed.warnings.extend(committed.warnings);
+        // The task was set aside here, and is back in `.checkpoint` now.
+        if let (Own::Outdated(own), true) = (&self.own, is_other_task) {
+            let remove = |(), _: &Stored| Ok((Change { cause: Cause::Saved, bytes: None, is_other_task: false }, ()));
+            commit(project, || Ok((Destination::of(own), ())), remove)?;
+            crate::handoff::commit::note_write(project, destination.path())?;
+        }
+        Ok(())
+    }
+}
