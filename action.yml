@@ -8,10 +8,12 @@ runs:
   using: composite
   steps:
     - shell: bash
+      # Outside the checkout, whose rust-toolchain.toml and .cargo/config.toml would apply.
+      working-directory: ${{ runner.temp }}
       run: cargo install --locked --path "$GITHUB_ACTION_PATH" --root "$RUNNER_TEMP/checkpoint-lsp"
     - shell: bash
       env:
         ARGUMENTS: ${{ inputs.arguments }}
       run: |
-        read -ra arguments <<<"$ARGUMENTS"
+        read -ra arguments <<<"${ARGUMENTS//[$'\r\n']/ }"
         "$RUNNER_TEMP/checkpoint-lsp/bin/checkpoint-lsp" check --output-format github "${arguments[@]}"

@@ -1,9 +1,10 @@
 //! Runs the release binary beside `rumdl` and `marksman`, which must be on PATH, on the same files.
 //!
-//! `cargo bench` runs every part; `cargo bench -- servers check commands drift growth logs limits` names some. Linux only.
+//! `cargo bench` runs every part; `cargo bench -- servers check commands drift growth large logs limits` names some. Linux only.
 
 mod drift;
 mod growth;
+mod large;
 mod limits;
 mod logs;
 mod project;
@@ -34,6 +35,7 @@ fn main() -> Result<()> {
         ("commands", commands),
         ("drift", drift::run),
         ("growth", growth::run),
+        ("large", large::run),
         ("logs", logs::run),
         ("limits", limits::run),
     ];
@@ -75,6 +77,7 @@ fn alone(work: &str, unit: &str, figure: f64) {
 
 fn servers() -> Result<()> {
     let project = Project::new()?;
+    project.drift()?;
     let compare = |work: &str, unit: &str, measure: &dyn Fn(Kind) -> Result<f64>| -> Result<()> {
         row(
             work,
@@ -93,6 +96,13 @@ fn servers() -> Result<()> {
             typing(&mut open(kind, size * KB)?, if kind == Kind::Marksman { 9 } else { 200 })
         })?;
     }
+    compare("keystroke after a pause of 10 ms, 4 KB", "ms", &|kind| {
+        let mut server = open(kind, 4 * KB)?;
+        median(if kind == Kind::Marksman { 9 } else { 200 }, |_| {
+            std::thread::sleep(Duration::from_millis(10));
+            timed(|| server.edit())
+        })
+    })?;
     let small = project.topic(0, 4 * KB)?;
     compare("launch to first findings, 4 KB", "ms", &|kind| {
         median(if kind == Kind::Marksman { 3 } else { 21 }, |_| {
@@ -155,28 +165,30 @@ fn run_time(
 }
 
 fn check() -> Result<()> {
-    let project = Project::new()?;
-    for files in [1000, 10_000] {
+    for (files, is_committed) in [(500, false), (2000, false), (2000, true), (10_000, false), (10_000, true)] {
+        let project = Project::new()?;
         (0..files).try_for_each(|number| project.topic(number, 4 * KB).map(drop))?;
+        if is_committed {
+            project.git(&["add", "-A"])?;
+            project.git(&["commit", "-qm", "Add the checkpoints"])?;
+        }
+        project.drift()?;
+        let work = format!("check, {files} {} files", if is_committed { "committed" } else { "untracked" });
         let ours = run_time(&project, 5, BINARY, &["check", "docs/context"], None)?;
         let rumdl = run_time(&project, 3, "rumdl", &["check", "--no-cache", "docs/context"], None)?;
-        row(&format!("check, {files} files of 4 KB"), "ms", &[(Kind::Ours, ours), (Kind::Rumdl, rumdl)]);
+        row(&work, "ms", &[(Kind::Ours, ours), (Kind::Rumdl, rumdl)]);
         alone(
-            &format!("check, {files} files, peak memory"),
+            "  its peak memory",
             "MB",
             limits::peak_memory(project.command(BINARY).args(["check", "docs/context"]))?.0,
         );
     }
-    project.git(&["add", "-A"])?;
-    project.git(&["commit", "-qm", "Add the checkpoints"])?;
-    let ours = run_time(&project, 3, BINARY, &["check", "docs/context"], None)?;
-    let rumdl = run_time(&project, 3, "rumdl", &["check", "--no-cache", "docs/context"], None)?;
-    row("check, the same files committed", "ms", &[(Kind::Ours, ours), (Kind::Rumdl, rumdl)]);
     Ok(())
 }
 
 fn commands() -> Result<()> {
     let project = Project::new()?;
+    project.drift()?;
     for (briefings, work) in [(1, "resume, one briefing"), (1000, "resume, 1,000 briefings")] {
         project.briefings(briefings)?;
         let resumed: serde_json::Value =
@@ -189,6 +201,7 @@ fn commands() -> Result<()> {
 
     let project = Project::new()?;
     project.history(1000)?;
+    project.drift()?;
     for arguments in [&["resume"][..], &["list"], &["search", "worker"]] {
         alone(
             &format!("{}, 1,000 checkpoints", arguments.join(" ")),

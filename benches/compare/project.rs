@@ -77,6 +77,18 @@ impl Project {
         Ok(project)
     }
 
+    /// Commits that change, move and delete files which the checkpoints name, and one change that is not committed.
+    pub fn drift(&self) -> Result<()> {
+        for number in 0..20 {
+            self.write(&source(number), &format!("fn run_{number}() {{}}\n"))?;
+            self.git(&["commit", "-qm", "Change a module", "--", &source(number)])?;
+        }
+        self.git(&["mv", &source(0), "src/worker.rs"])?;
+        self.git(&["rm", "-q", &source(21)])?;
+        self.git(&["commit", "-qm", "Move a module, and delete one"])?;
+        self.write(&source(22), "fn unfinished() {}\n").map(drop)
+    }
+
     pub fn write(&self, path: &str, text: &str) -> Result<PathBuf> {
         let path = self.root.join(path);
         fs::create_dir_all(path.parent().ok_or("no folder")?)?;
@@ -96,11 +108,11 @@ impl Project {
         command
     }
 
-    /// A `context` checkpoint, to which every rule applies however many there are.
+    /// A `context` checkpoint with a dead link. Every rule applies to it, however many there are.
     pub fn topic(&self, number: usize, bytes: usize) -> Result<PathBuf> {
         let text = format!(
             "---\ntopic: export\nupdated: 2026-03-02\n---\n\n# Checkpoint: Export\n\n## Goal\n\nExport invoices in the background.\n\n## Current State\n\n{}\
-            ## Key Decisions\n\n- Jobs are rows in Postgres\n\n## Breaking Changes\n\nNone\n\n## Open Questions / Next Steps\n\n- Retry failed jobs\n\n## Relevant Files\n\n- `{}` — the worker\n",
+            ## Key Decisions\n\n- Jobs are rows in Postgres\n\n## Breaking Changes\n\nNone\n\n## Open Questions / Next Steps\n\n- Retry failed jobs\n\n## Relevant Files\n\n- `{}` — the worker\n- [The design](docs/design-{number}.md)\n",
             filler(number, bytes - 400),
             source(number),
         );
@@ -131,13 +143,14 @@ impl Project {
     pub fn history(&self, files: usize) -> Result<()> {
         let mut previous = "none".to_owned();
         for number in 0..files {
-            let (hour, minute) = (number / 60, number % 60);
+            let (hour, minute) = (number / 60 % 24, number % 60);
+            let date = format!("2026-03-{:02}", 2 + number / 1440);
             let text = format!(
-                "---\ndate: 2026-03-02\ntime: {hour:02}:{minute:02}\nagent: kit\nfeature: export\nstatus: IN_PROGRESS\nprevious: {previous}\n---\n\n\
+                "---\ndate: {date}\ntime: {hour:02}:{minute:02}\nagent: kit\nfeature: export\nstatus: IN_PROGRESS\nprevious: {previous}\n---\n\n\
                 ## Session Summary\n\nExport invoices.\n\n## Changes Made\n\n{}## Technical Debt\n\n- TODO: Cap the queue\n\n## Next Steps\n\n1. Retry failed jobs\n",
                 filler(number, 3800),
             );
-            previous = format!("2026-03-02_{hour:02}-{minute:02}_export.md");
+            previous = format!("{date}_{hour:02}-{minute:02}_export.md");
             self.write(&format!(".ai/checkpoints/{previous}"), &text)?;
         }
         Ok(())

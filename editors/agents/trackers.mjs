@@ -36,7 +36,7 @@ function gitlab(mock, request) {
   const node = (number) => {
     const { title, state, isRequest } = TICKETS[number];
     const web_url = `${mock.project}/-/${isRequest ? "merge_requests" : "issues"}/${number}`;
-    return { id: 100 + Number(number), iid: Number(number), title, state: state === "open" ? "opened" : state, web_url };
+    return { id: 100 + Number(number), project_id: 7, iid: Number(number), title, state: state === "open" ? "opened" : state, web_url };
   };
   if (request.url.includes("graphql")) {
     if (mock.isOld) return { errors: [{ message: "Field 'workItems' doesn't exist on type 'Project'" }] };
@@ -49,7 +49,7 @@ function gitlab(mock, request) {
 
 /** Makes the sandbox's origin a project on a mock, and logs its user in with a dummy token. */
 export async function startTracker(context, sandbox, program) {
-  const mock = { requests: [], comments: new Map(), laterPages: 0, isOld: false, failure: undefined };
+  const mock = { requests: [], comments: new Map(), laterPages: 0, isOld: false, isRenamed: false, others: [], failure: undefined };
   const server = createServer(async (request, response) => {
     const body = await readAll(request);
     mock.requests.push(`${request.method} ${request.url}`);
@@ -58,7 +58,17 @@ export async function startTracker(context, sandbox, program) {
     if (!request.headers.authorization?.includes("dummy") && request.headers["private-token"] !== "dummy") {
       return response.writeHead(401).end('{"message": "Requires authentication"}');
     }
-    const comment = request.url.match(/\/(?:comments|notes)(?:\/(\d+))?$/);
+    const path = request.url.split("?")[0];
+    const comment = path.match(/\/(?:comments|notes)(?:\/(\d+))?$/);
+    if (path.endsWith("/user")) return response.end(JSON.stringify({ login: "me", username: "me" }));
+    if (comment && mock.isRenamed && path.includes("acme")) {
+      const location = request.url.replace("repos/acme/shop", "repositories/7");
+      return response.writeHead(program === "glab" ? 405 : request.method === "GET" ? 301 : 307, { location }).end("{}");
+    }
+    if (comment && request.method === "GET") {
+      const by = (name) => ([id, text]) => ({ id, body: text, user: { login: name }, author: { username: name } });
+      return response.end(JSON.stringify([...mock.others.map(by("other")), ...[...mock.comments].map(by("me"))]));
+    }
     let answer = comment ? undefined : { gh: github, glab: gitlab }[program](mock, request, body);
     if (comment && (request.method === "POST" || mock.comments.has(Number(comment[1])))) {
       answer = { id: Number(comment[1] ?? 500 + mock.requests.length) };

@@ -51,6 +51,12 @@ for (const program of ["gh", "glab"]) {
     assert.match(comment, /Done[^]*about src\/worker.py[^]*Remaining[^]*Tell them[^]*Blocked[^]*Waiting/);
     for (const leak of ["@acme", sandbox.home, sandbox.root, "budget", "\n/close"]) assert.ok(!comment.includes(leak), leak);
 
+    // Another machine has no record of it, a colleague has a comment with the same mark, and the project has a new name.
+    rmSync(`${sandbox.environment.XDG_STATE_HOME}/checkpoint-lsp`, { recursive: true });
+    Object.assign(mock, { isRenamed: true, others: [[1, comment]] });
+    assert.match(await save("--yes", "--next", "Add `@types/node`"), /Edited/);
+    assert.deepEqual([...mock.comments.values()].map((text) => text.includes("`@types/node`")), [true]);
+
     mock.comments.clear();
     assert.match(await save("--yes", "--next", "Rest"), /Posted on/);
     mock.failure = refuse(500, "Out of order");

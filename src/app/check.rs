@@ -13,13 +13,14 @@ use super::request::warnings;
 use super::{Checked, Current, CurrentRequest, CurrentStatus, Totals, current};
 use crate::formats::{self, Format};
 use crate::handoff::{Committed, Project, names_any, rewrite_bytes};
-use crate::rules::{self, FixAction, Linter, Safety, Trigger};
+use crate::rules::{self, FixAction, GitFacts, Linter, Safety, Trigger};
 use crate::syntax::Parser;
 use crate::text::{from_windows_1252, printable};
 use crate::workspace::{Cause, Error, File, Location, Resolver, Result, decoded, file_name, real_path};
 
 /// Each file may have questions of its own for git.
 const TIME_PER_FILE: Duration = Duration::from_millis(50);
+const BATCH_BYTES: u64 = 8 * 1024 * 1024;
 
 pub enum CheckTarget {
     /// Absolute paths of files and folders. With none, the command's folder and the project's newest briefing.
@@ -112,7 +113,9 @@ pub fn check(project: &Project, request: &CheckRequest, on_file: &(dyn Fn(usize)
             let file = if current.status == CurrentStatus::Found { current.file.take() } else { None };
             result.warnings = std::mem::take(&mut current.warnings);
             result.current = Some(current);
-            file.map(|file| checker.judge(&file.location.clone(), Ok(Some(file)), Trigger::Named)).into_iter().collect()
+            file.map(|file| checker.judge(&file.location.clone(), Ok(Some(file)), None, Trigger::Named))
+                .into_iter()
+                .collect()
         }
     };
     for verdict in verdicts {
@@ -153,6 +156,19 @@ fn changed_since(project: &Project, folder: &Path, revision: &str) -> Result<Has
     Ok(paths.iter().filter_map(|path| real_path(&repository.root().join(path)).ok()).collect())
 }
 
+/// Git is asked about a whole batch at once, and only one batch is in memory.
+fn batches(targets: &[(Location, Trigger)]) -> impl Iterator<Item = &[(Location, Trigger)]> {
+    let mut bytes = 0;
+    targets.split_inclusive(move |(location, _)| {
+        bytes += location.path.metadata().map_or(0, |file| file.len());
+        let is_full = bytes > BATCH_BYTES;
+        if is_full {
+            bytes = 0;
+        }
+        is_full
+    })
+}
+
 struct Checker<'a> {
     project: &'a Project<'a>,
     request: &'a CheckRequest,
@@ -181,7 +197,7 @@ impl Checker<'_> {
         let file = read.and_then(|bytes| decoded(&bytes, Path::new("stdin"))).map(|(text, encoding)| {
             self.project.workspace.parse(&location, text, &mut Parser::default()).map(|file| File { encoding, ..file })
         });
-        self.judge(&location, file, Trigger::Named)
+        self.judge(&location, file, None, Trigger::Named)
     }
 
     fn targets(&self, paths: &[PathBuf], problems: &mut Vec<Error>) -> Vec<(Location, Trigger)> {
@@ -215,14 +231,26 @@ impl Checker<'_> {
 
     fn files(&self, targets: &[(Location, Trigger)], on_file: &(dyn Fn(usize) + Sync)) -> Vec<Verdict> {
         self.project.evidence.runner.allow_more_time(TIME_PER_FILE * u32::try_from(targets.len()).unwrap_or(u32::MAX));
-        let check = |parser: &mut Parser, (location, trigger): &(Location, Trigger)| {
-            on_file(targets.len());
-            self.judge(location, self.open(location, parser), *trigger)
-        };
-        match targets {
-            [only] => vec![check(&mut Parser::default(), only)],
-            _ => targets.par_iter().map_init(Parser::default, check).collect(),
+        if let [(location, trigger)] = targets {
+            on_file(1);
+            return vec![self.judge(location, self.open(location, &mut Parser::default()), None, *trigger)];
         }
+        let (Project { workspace, evidence, now, .. }, mut verdicts) = (self.project, Vec::new());
+        for batch in batches(targets) {
+            let read = |parser: &mut Parser, (location, _): &(Location, Trigger)| self.open(location, parser);
+            let files: Vec<Result<Option<File>>> = batch.par_iter().map_init(Parser::default, read).collect();
+            let checkpoints: Vec<&File> = files.iter().flatten().flatten().collect();
+            let mut facts = GitFacts::gather_all(workspace, evidence, &checkpoints, *now).into_iter();
+            let files: Vec<_> = files
+                .into_iter()
+                .map(|file| (matches!(file, Ok(Some(_))).then(|| facts.next()).flatten(), file))
+                .collect();
+            verdicts.par_extend(batch.par_iter().zip(files).map(|((location, trigger), (facts, file))| {
+                on_file(targets.len());
+                self.judge(location, file, facts, *trigger)
+            }));
+        }
+        verdicts
     }
 
     fn open(&self, location: &Location, parser: &mut Parser) -> Result<Option<File>> {
@@ -236,12 +264,21 @@ impl Checker<'_> {
         }
     }
 
-    fn judge(&self, location: &Location, file: Result<Option<File>>, trigger: Trigger) -> Verdict {
+    /// Without `facts`, git is asked about this file alone.
+    fn judge(
+        &self,
+        location: &Location,
+        file: Result<Option<File>>,
+        facts: Option<GitFacts>,
+        trigger: Trigger,
+    ) -> Verdict {
         let workspace = self.project.workspace;
         let mut verdict = Verdict::default();
         match workspace.config_of(location).and(file) {
             Ok(Some(mut file)) => {
-                let facts = self.project.git_facts(&file);
+                let gather = || GitFacts::gather(workspace, self.project.evidence, &file, self.project.now);
+                let mut facts = facts.unwrap_or_else(gather);
+                facts.tickets = self.project.tickets_to_check(&file);
                 let linter = self.project.linter(&facts, trigger);
                 if let Some(most) = self.request.fixes {
                     verdict.problem = self.fix(linter, most, &mut file, &mut verdict.repairs).err();

@@ -86,10 +86,7 @@ fn take(
         (result.branch, result.left_behind) = (parcel.label.branch.clone(), parcel.label.left_behind.clone());
     }
     let placed = placing.carry_out()?;
-    // With the text alone, a later push from here would drop the work.
-    if is_whole {
-        task.note_carried(&carrier.git, &parcel.id)?;
-    }
+    task.note_carried(&carrier.git, &parcel.id, is_whole)?;
     result.warnings.extend(placed.warnings.into_iter().chain(warnings(carrier.project, &[])));
     Ok(Carried { path: Some(placed.path), set_aside: placed.set_aside, ..result })
 }

@@ -9,7 +9,7 @@ use crate::external::user_git::Remote;
 use crate::handoff::Project;
 use crate::handoff::carrying::{Carrier, PackingOptions, TaskRef, carried_versions, pack, topic_to_send};
 use crate::workspace::slug::of_topic;
-use crate::workspace::{Error, Result};
+use crate::workspace::{Error, File, Result};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -27,7 +27,8 @@ pub struct PushRequest {
     pub delete: bool,
 }
 
-const NOT_PULLED: &str = "the destination has a version of this task that this clone has not pulled. Pull it first";
+const NOT_PULLED: &str =
+    "the destination has a version of this task that this clone has not pulled. Pull it first, with its work";
 
 /// Unless the request says yes, `agrees` is shown what would be sent.
 pub fn push(project: &Project, request: &PushRequest, agrees: &dyn Fn(&Carried) -> bool) -> Result<Carried> {
@@ -37,8 +38,8 @@ pub fn push(project: &Project, request: &PushRequest, agrees: &dyn Fn(&Carried) 
     let user = Some(of_topic(&git.user_name()?)).filter(|user| !user.is_empty()).unwrap_or_else(|| "user".to_owned());
     let mut found = current(project, &CurrentRequest { name: request.name.clone(), format: None })?;
     let file = found.file.take().filter(|file| file.knows_project && found.status != CurrentStatus::Ambiguous);
-    if request.delete && (file.is_some() || request.name.is_some()) {
-        let topic = file.map(|file| topic_to_send(project, &file)).transpose()?;
+    if request.delete {
+        let topic = file.map(|file| topic_to_send(&carrier, &file)).transpose()?;
         return delete(&carrier, &remote, &user, &Vec::from_iter(request.name.clone().into_iter().chain(topic)));
     }
     let file = match file {
@@ -48,7 +49,8 @@ pub fn push(project: &Project, request: &PushRequest, agrees: &dyn Fn(&Carried) 
         Some(file) => file,
         None => return Ok(no_one_task(found, request.name.is_some())),
     };
-    let task = TaskRef { user, topic: topic_to_send(project, &file)? };
+    refuse_another_tasks_work(&carrier, &file)?;
+    let task = TaskRef { user, topic: topic_to_send(&carrier, &file)? };
     let earlier = carried_versions(git, &task.topic)?;
     let options = PackingOptions { with_notes: request.notes, exclude: &request.exclude, bundle: remote.bundle() };
     let packed = pack(&carrier, &file, &earlier, &options)?;
@@ -80,8 +82,20 @@ pub fn push(project: &Project, request: &PushRequest, agrees: &dyn Fn(&Carried) 
     if !remote.replace(&task.name(), old, Some(&packed.parcel.id))? {
         return Ok(result.stopped(CarryStatus::Conflict, NOT_PULLED));
     }
-    task.note_carried(git, &packed.parcel.id)?;
+    task.note_carried(git, &packed.parcel.id, true)?;
     Ok(Carried { status: CarryStatus::Pushed, ..result })
+}
+
+/// A task of another branch would go with the work of the one that is current on this branch.
+fn refuse_another_tasks_work(carrier: &Carrier, file: &File) -> Result<()> {
+    let here = &carrier.repository.head()?.branch;
+    let Some(branch) = file.branch_and_commit().0.filter(|branch| Some(branch) != here.as_ref()) else { return Ok(()) };
+    let current = current(carrier.project, &CurrentRequest::default())?.file;
+    if current.is_some_and(|current| here.is_some() && current.branch_and_commit().0 == *here) {
+        let remedy = "Switch to that, or save the task here first";
+        return Err(Error::file("push", file.path(), format!("its work is on the branch {branch}. {remedy}")));
+    }
+    Ok(())
 }
 
 fn no_one_task(found: Current, was_named: bool) -> Carried {
@@ -98,12 +112,20 @@ fn no_one_task(found: Current, was_named: bool) -> Carried {
 fn delete(carrier: &Carrier, remote: &Remote, user: &str, names: &[String]) -> Result<Carried> {
     let mut tasks = TaskRef::among(&remote.refs_before_push()?);
     let name = names.iter().find(|name| tasks.iter().any(|(task, _)| task.is_called(name)));
+    let all = tasks.iter().map(|(task, _)| task.short_name()).collect();
     tasks.retain(|(task, _)| name.is_some_and(|name| task.is_called(name)));
     if tasks.iter().any(|(task, _)| task.user == user) {
         tasks.retain(|(task, _)| task.user == user);
     }
     let (task, id) = match tasks.as_slice() {
-        [] => return Ok(Carried::default().stopped(CarryStatus::Absent, "the destination has no such task")),
+        [] => {
+            let reason = if names.is_empty() {
+                "no task is open here, so name the one to delete"
+            } else {
+                "the destination has no such task"
+            };
+            return Ok(Carried { candidates: all, ..Carried::default() }.stopped(CarryStatus::Absent, reason));
+        }
         [only] => only,
         several => {
             let candidates = several.iter().map(|(task, _)| task.short_name()).collect();

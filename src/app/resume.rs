@@ -185,8 +185,7 @@ pub fn describe(project: &Project, file: &File) -> Resumption {
         ..heading(project, file)
     };
     result.warnings = warnings(project, &[]);
-    let unknown = result.summary.unknown_tickets.iter();
-    result.warnings.extend(unknown.map(|ticket| format!("there is no ticket {ticket}, or it is private")));
+    result.warnings.extend(result.summary.ticket_warnings.clone());
     result
 }
 

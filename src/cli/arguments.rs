@@ -7,6 +7,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use super::carrying::{Pull, Push};
 use super::recover::Recover;
+use super::save_flags::Save;
 use crate::handoff::Ports;
 use crate::workspace::Error;
 
@@ -15,6 +16,7 @@ use crate::workspace::Error;
 #[command(
     name = "checkpoint-lsp",
     version,
+    help_template = super::help::TEMPLATE,
     after_help = "Exit codes: 0 done; 1 errors found, or a choice is needed; 2 the command could not do its job."
 )]
 pub struct Arguments {
@@ -123,7 +125,10 @@ pub enum Command {
     /// Answer a coding agent's hook event, read from stdin
     Hook(Hook),
     /// Print a shell's completion script
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
     /// Print the manual page, in roff
     Man,
     /// Print the JSON schema of .checkpoint-lsp.toml
@@ -191,7 +196,7 @@ pub struct Check {
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     /// How findings are printed
-    #[arg(long, value_enum, default_value = "text")]
+    #[arg(long, value_enum, ignore_case = true, default_value = "text")]
     pub output_format: OutputFormat,
     /// Short for --output-format json
     #[arg(long, conflicts_with = "output_format")]
@@ -247,108 +252,6 @@ pub struct Migrate {
     /// Print JSON
     #[arg(long)]
     pub json: bool,
-}
-
-#[derive(Args)]
-pub struct Save {
-    /// Names the task [default: from the goal, else the branch]
-    pub topic: Option<String>,
-    /// session, briefing, timestamped, context, handoff, gsd, humanlayer, softaworks or your own [default: that of the newest checkpoint if it is one of the first four, else session]
-    #[arg(long, value_name = "ID")]
-    pub format: Option<String>,
-    /// Who wrote a timestamped checkpoint [default: unknown]
-    #[arg(long, value_name = "NAME")]
-    pub agent: Option<String>,
-    /// A timestamped checkpoint's status [default: IN_PROGRESS]
-    #[arg(long)]
-    pub status: Option<String>,
-    /// How long the session of a timestamped checkpoint took
-    #[arg(long, value_name = "TEXT")]
-    pub duration: Option<String>,
-    /// This is the current task, in its own format, even if the goal is reworded
-    #[arg(long, conflicts_with = "draft")]
-    pub add: bool,
-    /// The lists of open things that you give replace their sections
-    #[arg(long)]
-    pub replace: bool,
-    /// The project that a briefing is filed under [default: the repository's folder name]
-    #[arg(long, value_name = "NAME")]
-    pub project: Option<String>,
-    /// Save with no content, and placeholders where text is needed
-    #[arg(long)]
-    pub draft: bool,
-    /// Replace a .checkpoint that is in no known schema
-    #[arg(long)]
-    pub force: bool,
-    /// Show a comment on the progress, and post it on the plan's issue once you agree
-    #[arg(long)]
-    pub tracker: bool,
-    /// Post that comment without asking
-    #[arg(long)]
-    pub yes: bool,
-    /// Stop the dev servers that the briefing records: once confirmed, or those on PORTS
-    #[arg(long, value_name = "PORTS", num_args = 0..=1, require_equals = true, default_missing_value = "")]
-    pub stop_servers: Option<Ports>,
-    /// Print JSON
-    #[arg(long)]
-    pub json: bool,
-    #[command(flatten)]
-    pub content: Content,
-}
-
-#[derive(Args)]
-#[command(
-    next_help_heading = "Content (a goal, state or test replaces, the rest is added, and None empties; all but --goal and --from may be repeated)"
-)]
-pub struct Content {
-    /// What the work is meant to achieve
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    pub goal: Option<String>,
-    /// Where the work stands
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    pub state: Vec<String>,
-    /// Something that was finished; closes the step with this number or text
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    pub done: Vec<String>,
-    /// A next step
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    pub next: Vec<String>,
-    /// A step that goes before all others
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    pub first: Vec<String>,
-    /// What cannot proceed, and why
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    pub blocked: Vec<String>,
-    /// A decision, with its reason
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    pub decision: Vec<String>,
-    /// Something that must not be done, or was tried and did not work
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    pub constraint: Vec<String>,
-    /// Remove one open thing, by a unique part of its text or a step's number
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    pub drop: Vec<String>,
-    /// A shortcut that still needs repair
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    pub debt: Vec<String>,
-    /// Mark a debt item resolved, by a unique part of its text
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    pub resolve: Vec<String>,
-    /// A file that matters, optionally followed by why
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    pub file: Vec<String>,
-    /// A plan's id, path or URL
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    pub plan: Vec<String>,
-    /// What was tested, and the result
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    pub test: Vec<String>,
-    /// A note; in .checkpoint it is private, and `resume` leaves it out
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    pub note: Vec<String>,
-    /// Take the content from Markdown; - for stdin
-    #[arg(long, value_name = "FILE")]
-    pub from: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -477,8 +380,8 @@ mod tests {
 
     use super::*;
     use crate::app::{
-        CloseRequest, ConvertRequest, ListRequest, MigrateRequest, RestoreRequest, ResumeRequest, SaveRequest,
-        SearchRequest,
+        CloseRequest, ConvertRequest, ListRequest, MigrateRequest, PullRequest, PushRequest, RestoreRequest,
+        ResumeRequest, SaveRequest, SearchRequest,
     };
 
     /// The flags of a command that its request has no key for.
@@ -501,13 +404,28 @@ mod tests {
     }
 
     #[test]
+    fn the_help_names_each_command() {
+        let help = Arguments::command().render_help().to_string();
+        for name in Arguments::command().get_subcommands().map(clap::Command::get_name) {
+            assert!(
+                help.contains(&format!("\n  {name} "))
+                    || help.contains(&format!(" {name},"))
+                    || help.contains(&format!(", {name}\n")),
+                "{name}"
+            );
+        }
+    }
+
+    #[test]
     fn each_flag_is_a_key_of_the_request_that_editors_send() {
-        assert_eq!(unknown_to::<SaveRequest>("save"), ["json", "from"]);
+        assert_eq!(unknown_to::<SaveRequest>("save"), ["from", "json"]);
         assert_eq!(unknown_to::<ResumeRequest>("resume"), ["words", "json"]);
         assert_eq!(unknown_to::<CloseRequest>("close"), ["json"]);
         assert_eq!(unknown_to::<ConvertRequest>("convert"), ["json"]);
         assert_eq!(unknown_to::<RestoreRequest>("restore"), ["json"]);
         assert_eq!(unknown_to::<ListRequest>("list"), ["json"]);
+        assert_eq!(unknown_to::<PushRequest>("push"), ["json"]);
+        assert_eq!(unknown_to::<PullRequest>("pull"), ["json"]);
         assert_eq!(unknown_to::<SearchRequest>("search"), ["json"]);
         assert_eq!(unknown_to::<MigrateRequest>("migrate"), ["json"]);
     }

@@ -4,6 +4,7 @@ mod agents;
 mod arguments;
 mod carrying;
 mod check;
+mod help;
 mod logging;
 mod migrate;
 mod outcome;
@@ -11,6 +12,7 @@ mod queries;
 mod recover;
 mod resume;
 mod save;
+mod save_flags;
 mod terminal;
 mod upkeep;
 

@@ -3,8 +3,9 @@
 use std::io;
 use std::path::Path;
 
-use super::arguments::{Save, refuse_loose_ports};
+use super::arguments::refuse_loose_ports;
 use super::outcome::Outcome;
+use super::save_flags::Save;
 use super::terminal::{Terminal, inform, inform_of_backup, print, print_json, warn};
 use crate::app::{self, SaveOutcome, SaveRequest};
 use crate::formats::Level;

@@ -217,11 +217,11 @@ fn find_start(
             None
         }
         (_, Some(_)) if !has_commits => None,
-        (Some(_), Some(time)) => repository.git.commit_at(time)?,
+        (Some(_), Some(time)) => repository.commit_at(time)?,
         // The reflog knows where this worktree really was, whatever has been pulled or rebased since.
         (None, Some(time)) => match repository.reflog()?.iter().find(|(since, _)| *since <= time.timestamp()) {
             Some((_, commit)) => Some(commit.id.clone()),
-            None => repository.git.commit_at(time)?,
+            None => repository.commit_at(time)?,
         },
     };
     if start.is_none() && !repository.shallow().is_empty() {
@@ -240,11 +240,16 @@ fn before_any_rebase(repository: &Repository, text: &TextCommit) -> Answer<Strin
         (commit.authored, &commit.subject) == (now.authored, &now.subject) && commit.parents != now.parents
     });
     for commit in earlier_versions.rev().take(5) {
-        let parent = commit.parents.first().unwrap_or(&commit.id);
-        let blobs = repository.git.object_ids(&[&commit.id, parent].map(|id| format!("{id}:{}", text.path)))?;
-        let brought_the_text =
-            matches!(blobs.as_slice(), [Some(after), before] if *after == text.blob && before.as_ref() != Some(after));
-        if brought_the_text && repository.git.merge_base(&commit.id, &now.id)?.as_ref() != Some(&commit.id) {
+        let ask = || {
+            let is_rebased = repository.git.merge_base(&commit.id, &now.id)?.as_ref() != Some(&commit.id);
+            let changes = match commit.parents.first() {
+                Some(parent) if is_rebased => repository.git.diff(Some(parent), &commit.id)?,
+                _ => Vec::new(),
+            };
+            Ok(Arc::new(changes.into_iter().filter_map(|change| Some((change.path, change.new?))).collect()))
+        };
+        let written = repository.written_before_rebase.get_or_ask((commit.id.clone(), now.id.clone()), ask)?;
+        if written.get(&text.path) == Some(&text.blob) {
             return Ok(commit.id.clone());
         }
     }

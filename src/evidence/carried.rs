@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::uncommitted::Content;
+use super::contents::Content;
 use super::{Repository, Subject, Uncommitted};
 use crate::checkpoint::is_within_repository;
 use crate::external::Answer;
+use crate::workspace::Workspace;
 
 #[derive(Serialize, Deserialize)]
 pub struct CarriedWork {
@@ -24,7 +25,7 @@ impl Subject<'_> {
         let mut names: BTreeSet<String> = saved.files.keys().cloned().collect();
         // Without a record, all that is no drift was part of the work.
         if self.uncommitted.is_none() {
-            names.extend(self.repository.dirty_paths()?.into_iter().map(str::to_owned));
+            names.extend(self.repository.dirty_paths(self.workspace)?.iter().cloned());
             names
                 .extend(self.repository.changes_since(self.start.as_deref())?.iter().map(|change| change.path.clone()));
             names.retain(|name| !self.is_checkpoint(name));
@@ -39,9 +40,9 @@ impl Subject<'_> {
 
 impl CarriedWork {
     /// Call once the files are in the worktree.
-    pub fn arrived_in(&self, repository: &Repository) -> Answer<Uncommitted> {
+    pub fn arrived_in(&self, workspace: &Workspace, repository: &Repository) -> Answer<Uncommitted> {
         let unchanged = self.unchanged.iter().map(String::as_str).filter(|name| is_within_repository(name));
-        let mut files = repository.contents(unchanged, &Uncommitted::default())?;
+        let mut files = repository.contents(workspace, unchanged, &Uncommitted::default())?;
         files.extend(self.changed.clone().into_iter().filter(|(name, _)| is_within_repository(name)));
         Ok(Uncommitted { files, other_modes: self.other_modes.clone(), ..Uncommitted::default() })
     }

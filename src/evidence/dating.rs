@@ -1,6 +1,6 @@
 //! When a checkpoint was written. Every age that is shown comes from here.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -10,6 +10,7 @@ use serde::Serialize;
 use super::repository::TextCommit;
 use super::text_key::TextKey;
 use super::{Evidence, Repository};
+use crate::external::Answer;
 use crate::syntax::date::{DateTime, Timestamp};
 use crate::workspace::{File, modified};
 
@@ -149,6 +150,23 @@ fn tracking(file: Option<&InRepository>) -> Tracking {
     }
 }
 
+impl Repository {
+    /// Fills `stored_before`, for all files at once.
+    pub(super) fn find_stored_before(&self, names: &[String]) -> Answer<()> {
+        let new: HashSet<&String> = names.iter().filter(|name| self.stored_before.get(name).is_none()).collect();
+        if new.is_empty() {
+            return Ok(());
+        }
+        let untracked = self.status()?.iter().filter(|change| change.is_untracked && new.contains(&change.path));
+        let untracked: Vec<&str> = untracked.map(|change| change.path.as_str()).collect();
+        let blobs: Vec<String> = self.git.hash_files(&untracked)?.into_iter().map(Option::unwrap_or_default).collect();
+        let found = untracked.into_iter().zip(self.git.object_ids(&blobs)?);
+        let stored: HashSet<&str> = found.filter(|(_, id)| id.is_some()).map(|(name, _)| name).collect();
+        new.into_iter().for_each(|name| self.stored_before.insert(name.clone(), stored.contains(name.as_str())));
+        Ok(())
+    }
+}
+
 impl Evidence {
     fn in_repository(&self, clues: &Clues) -> Option<InRepository> {
         let text = clues.text.clone()?;
@@ -184,9 +202,8 @@ impl Evidence {
         let ask = || {
             let repository = self.repository(&file.root)?;
             let name = repository.name_of(file.path())?;
-            repository.status().ok()?.iter().find(|change| change.path == name && change.is_untracked)?;
-            let blob = repository.git.hash_files(&[&name]).ok()?.pop()??;
-            Some(repository.git.unknown_hashes(&[blob]).ok()?.is_empty())
+            repository.find_stored_before(std::slice::from_ref(&name)).ok()?;
+            repository.stored_before.get(&name)
         };
         ask().unwrap_or(false)
     }

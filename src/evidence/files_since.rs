@@ -1,9 +1,12 @@
 //! Which files hold something else than at the baseline. Contents are compared, not times or commits.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use super::Subject;
-use super::uncommitted::{Content, Uncommitted};
+use super::contents::{Comparison, Content, Difference};
+use super::repository::once;
+use super::uncommitted::Uncommitted;
 use crate::external::Answer;
 use crate::workspace::modified;
 
@@ -66,14 +69,27 @@ impl Subject<'_> {
     fn start_of_files(&self) -> Answer<Option<String>> {
         match (&self.start, &self.repository.head()?.id) {
             (None, Some(head)) if self.uncommitted.is_none() => {
-                Ok(self.repository.git.range(None, head)?.only_now.pop().map(|first| first.id))
+                let ask = || Ok(self.repository.git.range(None, head)?.only_now.pop().map(|first| first.id));
+                once(&self.repository.first_commit, ask).cloned()
             }
             (start, _) => Ok(start.clone()),
         }
     }
 
     pub fn files_since(&self) -> Answer<FilesSince> {
-        let (repository, start) = (&self.repository, self.start_of_files()?);
+        let start = self.start_of_files()?;
+        let key = (start.clone(), serde_json::json!(self.uncommitted).to_string());
+        let comparison = self.repository.comparisons.get_or_ask(key, || self.compare(start).map(Arc::new))?;
+        let mut since = FilesSince::default();
+        for (path, difference) in comparison.iter().filter(|(_, difference)| !self.was_so_already(difference)) {
+            since.differing.insert(path.clone(), difference.contents.clone());
+            since.uncommitted.extend(difference.is_dirty.then(|| path.clone()));
+        }
+        Ok(since)
+    }
+
+    fn compare(&self, start: Option<String>) -> Answer<Comparison> {
+        let repository = &self.repository;
         let nothing = Uncommitted::default();
         let saved = self.uncommitted.as_ref().unwrap_or(&nothing);
         let mut files: BTreeMap<String, (Content, Content)> = BTreeMap::new();
@@ -91,37 +107,34 @@ impl Subject<'_> {
             );
         }
 
-        let dirty: BTreeSet<&str> =
-            repository.dirty_paths()?.into_iter().filter(|path| !self.is_checkpoint(path)).collect();
-        let on_disk: Vec<&str> = saved
-            .files
-            .keys()
-            .map(String::as_str)
-            .chain(dirty.iter().copied())
-            .collect::<BTreeSet<_>>()
-            .into_iter()
-            .collect();
+        let dirty = repository.dirty_paths(self.workspace)?;
+        let on_disk: BTreeSet<&str> = saved.files.keys().chain(dirty).map(String::as_str).collect();
+        let on_disk = Vec::from_iter(on_disk);
         let mut committed_then = match &start {
             Some(start) => repository.git.blob_ids(start, &on_disk)?.into_iter(),
             None => Vec::new().into_iter(),
         };
-        for (path, now) in repository.contents(on_disk.iter().copied(), saved)? {
+        for (path, now) in repository.contents(self.workspace, on_disk.iter().copied(), saved)? {
             let committed = Content::of_blob(committed_then.next().flatten());
             // A partial clone may lack the blob, and still knows its id from the commits since.
             let committed = files.remove(&path).map_or(committed, |(then, _)| then);
             files.insert(path.clone(), (saved.files.get(&path).cloned().unwrap_or(committed), now));
         }
 
+        let is_checkpoint = self.workspace.checkpoint_test(repository.root());
         files.retain(|path, (then, now)| {
             let has_other_mode = other_modes.contains(path) && !matches!(then, Content::ShortHash(_));
-            (!then.is_still(now) || has_other_mode)
-                && !self.is_checkpoint(path)
-                && !self.was_so_already(path, dirty.contains(path.as_str()))
+            (!then.is_still(now) || has_other_mode) && !is_checkpoint(path)
         });
         let deleted = saved.nested.iter().filter(|folder| !repository.root().join(folder).exists());
         files.extend(deleted.map(|folder| (folder.clone(), (Content::Submodule(None), Content::Absent))));
-        let uncommitted = dirty.into_iter().filter(|path| files.contains_key(*path)).map(str::to_owned).collect();
-        Ok(FilesSince { differing: files, uncommitted })
+        let difference = |(path, contents): (String, (Content, Content))| {
+            let touched = || repository.root().join(&path).ancestors().find_map(modified);
+            let touched = if self.uncommitted.is_none() { touched() } else { None };
+            let is_dirty = dirty.contains(&path);
+            (path, Difference { contents, is_dirty, touched })
+        };
+        Ok(files.into_iter().map(difference).collect())
     }
 
     /// Those of `names` that were edited since, although git has been told not to look at them.
@@ -141,14 +154,10 @@ impl Subject<'_> {
     }
 
     /// With no record of the uncommitted work, a file that nobody has touched since the checkpoint was part of it.
-    fn was_so_already(&self, name: &str, is_dirty: bool) -> bool {
+    fn was_so_already(&self, difference: &Difference) -> bool {
         let was_written_here = !self.baseline.is_committed && self.baseline.unknown.is_none();
-        if self.uncommitted.is_some() || !(is_dirty || was_written_here) {
-            return false;
-        }
-        // A deletion leaves its time on the folder.
-        let touched = self.repository.root().join(name).ancestors().find_map(modified);
-        touched.zip(self.baseline.earliest).is_some_and(|(touched, written)| touched <= written)
+        (difference.is_dirty || was_written_here)
+            && difference.touched.zip(self.baseline.earliest).is_some_and(|(touched, written)| touched <= written)
     }
 
     /// Each old path with its new one: as git pairs them in the commits since, and as the worktree has moved them.
@@ -160,18 +169,13 @@ impl Subject<'_> {
             return Ok(renames);
         }
         if let (Some(start), Some(head)) = (self.start_of_files()?, &repository.head()?.id) {
-            renames.extend(
-                repository
-                    .git
-                    .renames(&start, head, RENAME_LIMIT)?
-                    .into_iter()
-                    .filter_map(|change| Some((change.from?, change.path))),
-            );
+            let committed =
+                repository.renames.get_or_ask(start.clone(), || repository.git.renames(&start, head, RENAME_LIMIT))?;
+            renames.extend(committed.into_iter().filter_map(|change| Some((change.from?, change.path))));
         }
-        let staged: BTreeMap<&String, &String> =
-            repository.status()?.iter().filter_map(|change| Some((change.from.as_ref()?, &change.path))).collect();
+        let staged = &repository.dirty_work(self.workspace)?.staged_renames;
         for to in renames.values_mut() {
-            if let Some(&further) = staged.get(to) {
+            if let Some(further) = staged.get(to) {
                 to.clone_from(further);
             }
         }

@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::uncommitted::{Content, Uncommitted};
+use super::contents::Content;
+use super::uncommitted::Uncommitted;
 use super::{CommitsSince, FilesSince, Subject};
 use crate::external::Answer;
 

@@ -1,9 +1,12 @@
 //! What git says about a project and its checkpoints, asked at most once in a command. Knows no rule.
 
+mod ahead;
 mod baseline;
 mod carried;
 mod commits_since;
+mod contents;
 mod dating;
+mod dirty_work;
 mod files_since;
 mod filters;
 mod lost_work;
@@ -19,6 +22,7 @@ mod uncommitted;
 mod vanished;
 mod work_state;
 
+pub use ahead::Questions;
 pub use baseline::{Baseline, Subject};
 pub use carried::CarriedWork;
 pub use commits_since::{CommitsSince, Relation};

@@ -1,6 +1,6 @@
 //! Where a file that is gone has been moved to, one commit after another.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::Repository;
 use crate::external::Answer;
@@ -9,14 +9,14 @@ use crate::text::locked;
 
 /// How far back renames are looked for.
 const MAX_COMMITS: usize = 1000;
-const MAX_PATHS: usize = 100;
+/// Git matches every path against every change, so for more, all deletions are listed.
+const MAX_PATHSPECS: usize = 100;
 const MAX_MOVES: usize = 5;
 const RENAME_LIMIT: usize = 1000;
 
 impl Repository {
     /// For those of `paths` that git has seen moved to a file that exists, its path.
     pub fn follow_renames(&self, paths: &[String]) -> Answer<HashMap<String, String>> {
-        let paths = paths.get(..MAX_PATHS).unwrap_or(paths);
         // Held while git runs, since drift and the rules ask this at the same time.
         let mut known = locked(&self.new_paths);
         let mut trails: Vec<(&String, String)> =
@@ -46,27 +46,28 @@ impl Repository {
 
     /// Where each path went when it last disappeared, be that staged or in one of `commits`.
     fn last_moves(&self, commits: &[String], paths: &[&str]) -> Answer<HashMap<String, String>> {
-        let mut open: Vec<&str> = paths.to_vec();
+        let mut open: HashSet<&str> = paths.iter().copied().collect();
         let mut moves = HashMap::new();
         for change in self.status()? {
             moves.extend(change.from.clone().map(|from| (from, change.path.clone())));
             if change.kind == ChangeKind::Deleted {
-                open.retain(|path| *path != change.path);
+                open.remove(change.path.as_str());
             }
         }
         open.retain(|path| !moves.contains_key(*path));
         if open.is_empty() {
             return Ok(moves);
         }
-        for commit in self.git.deletions(commits, &open)? {
-            let deleted: Vec<&str> =
-                open.extract_if(.., |path| commit.changes.iter().any(|change| change.path == *path)).collect();
+        let pathspecs = Vec::from_iter(open.iter().copied().filter(|_| open.len() <= MAX_PATHSPECS));
+        for commit in self.git.deletions(commits, &pathspecs)? {
+            let deleted: HashSet<&str> =
+                commit.changes.iter().filter_map(|change| open.take(change.path.as_str())).collect();
             let (Some(parent), false) = (commit.parents.first(), deleted.is_empty()) else { continue };
             let renames = self.git.renames(parent, &commit.id, RENAME_LIMIT)?.into_iter();
             moves.extend(
                 renames
                     .filter_map(|change| Some((change.from?, change.path)))
-                    .filter(|(from, _)| deleted.contains(&from.as_str())),
+                    .filter(|(from, _)| deleted.contains(from.as_str())),
             );
         }
         Ok(moves)

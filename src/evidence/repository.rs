@@ -5,10 +5,13 @@ use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
+use super::contents::{Comparison, DirtyWork};
 use super::filters;
 use super::text_key::TextKey;
+use crate::checkpoint::CodeName;
 use crate::external::Answer;
 use crate::external::git::{Commit, FileChange, Git, Head, TreeChange};
+use crate::syntax::date::DateTime;
 use crate::text::locked;
 use crate::workspace::{real_path, relative, shallow_commits, submodules};
 
@@ -59,15 +62,31 @@ pub struct Repository {
     worktrees: OnceLock<Answer<Vec<PathBuf>>>,
     reflog: OnceLock<Answer<Vec<(i64, Commit)>>>,
     shallow: OnceLock<HashSet<String>>,
-    commits: Remembered<String, Option<String>>,
+    pub(super) commits: Remembered<String, Option<String>>,
     diffs: Mutex<HashMap<Option<String>, Arc<Vec<TreeChange>>>>,
     /// By a file's path and its text.
     pub(super) text_commits: Remembered<(String, TextKey), Option<TextCommit>>,
     /// Where each path that was asked about has gone.
     pub(super) new_paths: Mutex<HashMap<String, Option<String>>>,
+    pub(super) first_commit: OnceLock<Answer<Option<String>>>,
+    pub(super) dirty_work: OnceLock<Answer<DirtyWork>>,
+    /// With the worktree, by a commit and the record of what was uncommitted then.
+    pub(super) comparisons: Remembered<(Option<String>, String), Arc<Comparison>>,
+    /// The blob of each file that a commit wrote, by that commit and the one that it was rebased to.
+    pub(super) written_before_rebase: Remembered<(String, String), Arc<HashMap<String, String>>>,
+    pub(super) renames: Remembered<String, Vec<TreeChange>>,
+    /// Whether a name has vanished, by a commit and the files that have changed since.
+    pub(super) vanished: Remembered<(String, CodeName), bool>,
+    /// The names that the checkpoints of one command will ask about.
+    pub(super) expected_names: Mutex<HashSet<CodeName>>,
+    /// Whether an untracked file's bytes are among git's objects.
+    pub(super) stored_before: Remembered<String, bool>,
+    unknown_hashes: Remembered<String, bool>,
+    /// The commits on `HEAD`'s own line that are older than all above them, each with its time.
+    pub(super) timeline: OnceLock<Vec<(i64, String)>>,
 }
 
-fn once<T>(cell: &OnceLock<Answer<T>>, ask: impl FnOnce() -> Answer<T>) -> Answer<&T> {
+pub(super) fn once<T>(cell: &OnceLock<Answer<T>>, ask: impl FnOnce() -> Answer<T>) -> Answer<&T> {
     cell.get_or_init(ask).as_ref().map_err(Clone::clone)
 }
 
@@ -85,6 +104,16 @@ impl Repository {
             diffs: Mutex::default(),
             text_commits: Remembered::default(),
             new_paths: Mutex::default(),
+            first_commit: OnceLock::new(),
+            dirty_work: OnceLock::new(),
+            comparisons: Remembered::default(),
+            written_before_rebase: Remembered::default(),
+            renames: Remembered::default(),
+            vanished: Remembered::default(),
+            expected_names: Mutex::default(),
+            stored_before: Remembered::default(),
+            unknown_hashes: Remembered::default(),
+            timeline: OnceLock::new(),
         }
     }
 
@@ -172,6 +201,20 @@ impl Repository {
             return Ok(head.id.clone());
         }
         self.commits.get_or_ask(hash.to_owned(), || self.git.find_commit(hash))
+    }
+
+    /// Those of `hashes` with which no object's id begins.
+    pub fn unknown_hashes(&self, hashes: &[String]) -> Answer<Vec<String>> {
+        let new: Vec<String> = hashes.iter().filter(|hash| self.unknown_hashes.get(hash).is_none()).cloned().collect();
+        let unknown: HashSet<String> = self.git.unknown_hashes(&new)?.into_iter().collect();
+        new.into_iter().for_each(|hash| self.unknown_hashes.insert(hash.clone(), unknown.contains(&hash)));
+        Ok(hashes.iter().filter(|hash| self.unknown_hashes.get(hash) == Some(true)).cloned().collect())
+    }
+
+    /// The newest commit on `HEAD`'s own line that was made by `time`.
+    pub(super) fn commit_at(&self, time: DateTime) -> Answer<Option<String>> {
+        let Some(timeline) = self.timeline.get() else { return self.git.commit_at(time) };
+        Ok(timeline.get(timeline.partition_point(|(made, _)| *made > time.timestamp())).map(|(_, id)| id.clone()))
     }
 
     /// Since `HEAD` and a revision parted, committed or not. `None` if there is no such revision.

@@ -10,7 +10,7 @@ use super::Evidence;
 use super::tracker_hosts::Hosts;
 use crate::checkpoint::{Checkpoint, Entry, TicketMention, suspicious};
 use crate::external::tracker::{self, State, Ticket, TicketId};
-use crate::external::{Answer, Runner};
+use crate::external::{Answer, Runner, ssh};
 use crate::formats::Role;
 use crate::syntax::secrets;
 use crate::text::{locked, printable, shorten};
@@ -52,27 +52,44 @@ impl Tickets {
         self.0.get(checkpoint.raw(mention.span))
     }
 
-    /// Such as "#7 is closed", if all that an entry names for its own are known to be finished. With `counts_asides`,
-    /// those that it only refers to must be too.
-    pub fn finished(
-        &self,
-        checkpoint: &Checkpoint,
-        mentions: &[TicketMention],
-        entry: &Entry,
+    fn named_by<'a>(
+        &'a self,
+        checkpoint: &'a Checkpoint,
+        mentions: &'a [TicketMention],
+        entry: &'a Entry,
         counts_asides: bool,
-    ) -> Option<String> {
+    ) -> impl Iterator<Item = Option<(&'a TicketId, &'a Ticket)>> {
         let own = mentions
             .iter()
-            .filter(|mention| entry.span.contains(mention.span.start) && (counts_asides || !mention.is_aside));
-        let mut words = Vec::new();
-        for mention in own {
-            let NamedTicket { id, ticket } = self.of(checkpoint, mention)?;
-            let ticket = ticket.as_ref().filter(|ticket| ticket.state != State::Open)?;
-            words.push(format!("{id} is {}", ticket.state_in_words()));
-        }
-        words.dedup();
-        (!words.is_empty()).then(|| words.join(", "))
+            .filter(move |mention| entry.span.contains(mention.span.start) && (counts_asides || !mention.is_aside));
+        own.map(|mention| self.of(checkpoint, mention).and_then(|named| Some((&named.id, named.ticket.as_ref()?))))
     }
+
+    /// Such as "#7 is closed", if all that a step names for its own are known to be done.
+    pub fn finished(&self, checkpoint: &Checkpoint, mentions: &[TicketMention], step: &Entry) -> Option<String> {
+        let done =
+            self.named_by(checkpoint, mentions, step, false).map(|named| named.filter(|(_, ticket)| ticket.is_done()));
+        in_words(done.collect::<Option<_>>()?)
+    }
+
+    /// What became of a step's own tickets that were closed undone.
+    pub fn abandoned(&self, checkpoint: &Checkpoint, mentions: &[TicketMention], step: &Entry) -> Option<String> {
+        let named = self.named_by(checkpoint, mentions, step, false).flatten();
+        in_words(named.filter(|(_, ticket)| ticket.abandoned.is_some()).collect())
+    }
+
+    /// What became of a blocker's tickets, if none is open.
+    pub fn ended(&self, checkpoint: &Checkpoint, mentions: &[TicketMention], blocker: &Entry) -> Option<String> {
+        let named = self.named_by(checkpoint, mentions, blocker, true);
+        in_words(named.map(|named| named.filter(|(_, ticket)| ticket.state != State::Open)).collect::<Option<_>>()?)
+    }
+}
+
+fn in_words(tickets: Vec<(&TicketId, &Ticket)>) -> Option<String> {
+    let mut words: Vec<String> =
+        tickets.iter().map(|(id, ticket)| format!("{id} is {}", ticket.state_in_words())).collect();
+    words.dedup();
+    (!words.is_empty()).then(|| words.join(", "))
 }
 
 /// A tracker's text is data, like a checkpoint's.
@@ -162,9 +179,13 @@ impl Evidence {
         }
         // Another project's numbers mean nothing in this one's origin.
         let repository = if file.knows_project { self.repository(&file.root) } else { None };
-        let remotes = repository.as_ref().and_then(|repository| repository.git.remotes().ok()).unwrap_or_default();
+        let remotes =
+            repository.as_ref().and_then(|repository| repository.git.remote_addresses().ok()).unwrap_or_default();
         let configured = workspace.users_config().map(|config| config.tracker_hosts.clone()).unwrap_or_default();
-        let hosts = Hosts::new(&remotes, &configured, &workspace.environment);
+        let ssh_config =
+            workspace.environment.home.as_ref().map(|home| home.join(".ssh/config")).filter(|path| path.is_file());
+        let real_host = |alias: &str| ssh::host_name(&self.trackers.runner, ssh_config.as_ref()?, alias).ok()?;
+        let hosts = Hosts::new(&remotes, &configured, &workspace.environment, real_host);
         let mut named = Vec::new();
         for mention in &mentions {
             match hosts.identify(mention, &mentions) {

@@ -5,13 +5,19 @@ use crate::external::tracker::{TicketId, Tracker, host_in};
 use crate::workspace::Environment;
 
 /// The host and the project of a remote. The port of SSH is not that of the tracker.
-fn remote(address: &str) -> Option<(String, String)> {
+fn remote(address: &str, real_host: impl Fn(&str) -> Option<String>) -> Option<(String, String)> {
     let (authority, path) = match address.split_once("://") {
         Some((_, rest)) => rest.split_once('/')?,
         None => address.split_once(':').filter(|(host, _)| !host.contains('/') && host.len() > 1)?,
     };
     let host = authority.rsplit('@').next()?;
-    let host = if address.starts_with("http") { host } else { host.split(':').next()? }.to_lowercase();
+    let alias = host.split(':').next()?;
+    let host = if address.starts_with("http") {
+        host.to_owned()
+    } else {
+        real_host(alias).unwrap_or_else(|| alias.to_owned())
+    };
+    let host = host.to_lowercase();
     let host = ["ssh.", "altssh.", "www."].iter().fold(host.as_str(), |host, alias| host.trim_start_matches(alias));
     let project = path.trim_matches('/').trim_end_matches(".git");
     let is_plain = |text: &str, marks: &str| {
@@ -29,8 +35,24 @@ pub struct Hosts<'a> {
 }
 
 impl<'a> Hosts<'a> {
-    pub fn new(addresses: &[&str], configured: &'a [String], environment: &'a Environment) -> Self {
-        Self { remotes: addresses.iter().filter_map(|address| remote(address)).collect(), configured, environment }
+    /// `real_host` gives the host behind an SSH alias, such as `github.com-work`.
+    pub fn new(
+        addresses: &[String],
+        configured: &'a [String],
+        environment: &'a Environment,
+        real_host: impl Fn(&str) -> Option<String>,
+    ) -> Self {
+        // SSH may reach a tracker's own name through a tunnel or a bare address, where its API is not.
+        let behind = |alias: &str| {
+            let is_known = ["github.com", "gitlab.com"].contains(&alias) || configured.iter().any(|host| host == alias);
+            let is_name = |host: &String| host != "localhost" && host.parse::<std::net::IpAddr>().is_err();
+            if is_known { None } else { real_host(alias).filter(is_name) }
+        };
+        Self {
+            remotes: addresses.iter().filter_map(|address| remote(address, behind)).collect(),
+            configured,
+            environment,
+        }
     }
 
     /// By its name, or the variables of the two programs. Only where those are silent, by how its tickets are written.
@@ -61,6 +83,9 @@ impl<'a> Hosts<'a> {
         let tracker = self.tracker_of(host, all).ok_or_else(|| {
             format!("{host} was not contacted: it is not known as GitHub or GitLab; name it in GH_HOST or GITLAB_HOST")
         })?;
+        if tracker == Tracker::GitLab && project.starts_with("groups/") {
+            return Err(format!("the work items of a GitLab group, such as that of {project}, are not fetched"));
+        }
         let is_foreign = tracker == Tracker::GitHub && (mention.is_like_gitlab || project.matches('/').count() != 1);
         let (number, is_request) = (mention.number, mention.is_request);
         Ok((!is_foreign).then(|| TicketId {
@@ -84,10 +109,11 @@ mod tests {
             ("ssh://git@ssh.github.com:443/acme/shop", "github.com"),
             ("https://user:a@b@Git.example.com:8443/acme/shop.git/", "git.example.com:8443"),
         ] {
-            assert_eq!(remote(address), Some((host.to_owned(), "acme/shop".to_owned())));
+            assert_eq!(remote(address, |_| None), Some((host.to_owned(), "acme/shop".to_owned())));
         }
         assert_eq!(
-            ["/srv/shop.git", "../a:b", "file:///srv/shop", "C:/shop", "host:-a/b"].map(remote),
+            ["/srv/shop.git", "../a:b", "file:///srv/shop", "C:/shop", "host:-a/b"]
+                .map(|address| remote(address, |_| None)),
             [const { None }; 5]
         );
     }

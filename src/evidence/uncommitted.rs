@@ -7,48 +7,15 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::Repository;
+use super::contents::Content;
 use crate::checkpoint::{Origin, Stamp, UncommittedCount, Work};
 use crate::external::Answer;
-use crate::text::short_fingerprint;
 use crate::workspace::{Record, Result, Workspace};
 
 /// Past these, files go by their size and time, so that a forgotten build folder does not stall a save.
 const MAX_HASHED_FILES: usize = 5000;
 const MAX_HASHED_BYTES: u64 = 64 * 1024 * 1024;
 const MAX_COMMITS_SEARCHED: usize = 50;
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Content {
-    Absent,
-    /// The id that git would give it.
-    Blob(String),
-    Link(String),
-    /// Its commit.
-    Submodule(Option<String>),
-    SizeAndTime(u64, Option<std::time::SystemTime>),
-    /// All that a stamp tells.
-    ShortHash(String),
-}
-
-impl Content {
-    pub fn of_blob(id: Option<String>) -> Self {
-        id.map_or(Self::Absent, Self::Blob)
-    }
-
-    fn short_hash(&self) -> String {
-        match self {
-            Self::Absent => "0".to_owned(),
-            Self::ShortHash(hash) => hash.clone(),
-            Self::Blob(id) | Self::Submodule(Some(id)) => id.chars().take(8).collect(),
-            other => short_fingerprint(serde_json::json!(other).to_string().as_bytes()),
-        }
-    }
-
-    pub(super) fn is_still(&self, now: &Self) -> bool {
-        if let Self::ShortHash(hash) = self { *hash == now.short_hash() } else { self == now }
-    }
-}
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -68,9 +35,8 @@ pub struct Uncommitted {
 impl Uncommitted {
     /// Checkpoints are left out.
     pub fn now(workspace: &Workspace, repository: &Repository) -> Answer<Self> {
-        let paths =
-            repository.dirty_paths()?.into_iter().filter(|path| !workspace.is_checkpoint_path(repository.root(), path));
-        let mut work = Self { files: repository.contents(paths, &Self::default())?, ..Self::default() };
+        let paths = repository.dirty_paths(workspace)?.iter().map(String::as_str);
+        let mut work = Self { files: repository.contents(workspace, paths, &Self::default())?, ..Self::default() };
         for change in repository.status()? {
             // A linked worktree has a file of that name, and keeps its commits when it is removed.
             let folder =
@@ -82,6 +48,12 @@ impl Uncommitted {
             work.staged.extend(staged.map(|blob| (change.path.clone(), blob)));
         }
         Ok(work)
+    }
+
+    /// Those of which it has no single file.
+    pub fn closed_folders(&self) -> impl Iterator<Item = &String> {
+        let large = self.files.iter().filter(|(_, content)| matches!(content, Content::Folder(_)));
+        large.map(|(name, _)| name).chain(&self.nested)
     }
 
     /// As a stamp has it.
@@ -152,15 +124,10 @@ impl Uncommitted {
 }
 
 impl Repository {
-    /// Both names of a renamed file count. A repository within this one, which git lists as a folder, does not.
-    pub(super) fn dirty_paths(&self) -> Answer<Vec<&str>> {
-        let paths = self.status()?.iter().flat_map(|change| change.from.iter().chain([&change.path]));
-        Ok(paths.map(String::as_str).filter(|path| !path.ends_with('/')).collect())
-    }
-
     /// What `paths` hold now, each told in the same way as in `earlier`.
     pub(super) fn contents<'a>(
         &self,
+        workspace: &Workspace,
         paths: impl Iterator<Item = &'a str>,
         earlier: &Uncommitted,
     ) -> Answer<BTreeMap<String, Content>> {
@@ -185,7 +152,13 @@ impl Repository {
                     Content::SizeAndTime(metadata.len(), metadata.modified().ok())
                 }
                 Ok(_) if path.join(".git").exists() => Content::Submodule(self.git.within(name).head()?.id),
-                _ => Content::Absent,
+                Ok(_) => match (self.dirty_work(workspace)?.large_folders.get(name), earlier.files.get(name)) {
+                    (Some(hash), _) => Content::Folder(hash.clone()),
+                    // It has been ignored or committed since, or has few files left, which then speak for themselves.
+                    (None, Some(folder @ Content::Folder(_))) => folder.clone(),
+                    (None, _) => Content::Absent,
+                },
+                Err(_) => Content::Absent,
             };
             contents.insert(name.to_owned(), content);
         }

@@ -2,11 +2,12 @@
 
 use std::collections::HashSet;
 
-use super::uncommitted::Content;
+use super::contents::Content;
 use super::{FilesSince, Subject};
 use crate::checkpoint::{CodeName, NameKind};
 use crate::external::Answer;
 use crate::external::git::Search;
+use crate::text::{fingerprint, locked};
 
 /// Prose may go on naming what the code has dropped.
 fn is_prose(path: &str) -> bool {
@@ -56,18 +57,40 @@ impl Subject<'_> {
                 .iter()
                 .filter(|(path, (then, _))| may_hold(path, kind) && *then != Content::Absent && was_committed(path));
             let changed: Vec<&str> = changed.map(|(path, _)| path.as_str()).collect();
-            let mut left: Vec<&CodeName> = names.iter().filter(|name| name.kind == kind).collect();
-            let (held_then, holders) = self.held(&left, kind, Some(start), Some(&changed))?;
-            left.retain(|name| held_then.contains(name));
-            // Most are still where they were, which spares a search of all other files.
-            let holders: Vec<&str> = holders.iter().map(String::as_str).collect();
-            for paths in [Some(holders.as_slice()), None] {
-                let (held_now, _) = self.held(&left, kind, None, paths)?;
-                left.retain(|name| !held_now.contains(name));
+            let own: Vec<&CodeName> = names.iter().filter(|name| name.kind == kind && !changed.is_empty()).collect();
+            let change = fingerprint(format!("{start} {changed:?}").as_bytes());
+            let known = |name: &CodeName| self.repository.vanished.get(&(change.clone(), name.clone()));
+            if own.iter().any(|name| known(name).is_none()) {
+                let expected = locked(&self.repository.expected_names).clone();
+                let mut asked: HashSet<&CodeName> = expected.iter().filter(|name| name.kind == kind).collect();
+                asked.extend(&own);
+                asked.retain(|name| known(name).is_none());
+                let gone = self.vanished_from(asked.iter().copied().collect(), kind, start, &changed)?;
+                asked.into_iter().for_each(|name| {
+                    self.repository.vanished.insert((change.clone(), name.clone()), gone.contains(name))
+                });
             }
-            vanished.extend(left.into_iter().cloned());
+            vanished.extend(own.into_iter().filter(|name| known(name) == Some(true)).cloned());
         }
         Ok(vanished)
+    }
+
+    fn vanished_from(
+        &self,
+        mut left: Vec<&CodeName>,
+        kind: NameKind,
+        start: &str,
+        changed: &[&str],
+    ) -> Answer<HashSet<CodeName>> {
+        let (held_then, holders) = self.held(&left, kind, Some(start), Some(changed))?;
+        left.retain(|name| held_then.contains(name));
+        // Most are still where they were, which spares a search of all other files.
+        let holders: Vec<&str> = holders.iter().map(String::as_str).collect();
+        for paths in [Some(holders.as_slice()), None] {
+            let (held_now, _) = self.held(&left, kind, None, paths)?;
+            left.retain(|name| !held_now.contains(name));
+        }
+        Ok(left.into_iter().cloned().collect())
     }
 
     /// Those of `names` that the code holds, and the files that hold them.
@@ -83,7 +106,10 @@ impl Subject<'_> {
             self.repository.git.search(&words, Search { commit, paths, wants_lines: kind != NameKind::Identifier })?;
         let in_code = matches.iter().filter(|(path, _)| may_hold(path, kind) && !self.is_checkpoint(path));
         let texts: HashSet<&String> = in_code.clone().map(|(_, text)| text).collect();
-        let held = names.iter().filter(|name| texts.iter().any(|text| holds(text, name)));
+        let held = names.iter().filter(|name| match kind {
+            NameKind::Identifier => texts.contains(&name.text),
+            _ => texts.iter().any(|text| holds(text, name)),
+        });
         Ok((held.map(|&name| name.clone()).collect(), in_code.map(|(path, _)| path.clone()).collect()))
     }
 }

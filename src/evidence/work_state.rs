@@ -5,7 +5,7 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use super::uncommitted::Content;
+use super::contents::Content;
 use super::{Repository, Uncommitted};
 use crate::external::Answer;
 use crate::workspace::Workspace;

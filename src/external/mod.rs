@@ -3,6 +3,7 @@
 pub mod git;
 pub mod opencode;
 mod runner;
+pub mod ssh;
 pub mod tracker;
 pub mod user_git;
 

@@ -359,7 +359,7 @@ fn changed_files<'a>(
     }
     // Only a file that git does not know, since it is ignored or lies elsewhere, goes by its time.
     let asked: Vec<&str> = touched.iter().map(|(_, name)| name.as_deref().unwrap_or(".git")).collect();
-    let dirty: HashSet<&String> = repository.status()?.iter().map(|change| &change.path).collect();
+    let dirty = repository.dirty_paths(subject.workspace)?;
     for ((path, name), blob) in touched.iter().zip(repository.git.blob_ids("HEAD", &asked)?) {
         let is_known =
             blob.is_some() || name.as_ref().is_some_and(|name| dirty.contains(name) || subject.is_checkpoint(name));

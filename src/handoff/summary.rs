@@ -42,7 +42,7 @@ pub struct Excerpt {
 pub struct Summary {
     /// The tickets that the tracker does not know or show.
     #[serde(skip)]
-    pub unknown_tickets: Vec<String>,
+    pub ticket_warnings: Vec<String>,
     /// Its first line, cut to fit a list.
     pub goal: Option<String>,
     /// All of it, with a line for each paragraph or item.
@@ -149,10 +149,12 @@ impl Project<'_> {
             steps.into_iter().partition(|step| ticks.of(&step.text).is_some());
         let tickets = self.evidence.tickets(self.workspace, file);
         let mentions = if tickets.is_empty() { Vec::new() } else { checkpoint.ticket_mentions() };
-        let finished = |entry: &Entry, counts_asides| tickets.finished(checkpoint, &mentions, entry, counts_asides);
-        let state_of = |entry: &Entry, counts_asides| finished(entry, counts_asides).map(|words| format!("[{words}] "));
+        let finished = |step: &Entry| tickets.finished(checkpoint, &mentions, step);
+        let abandoned = |step: &Entry| tickets.abandoned(checkpoint, &mentions, step);
+        let in_brackets = |words: Option<String>| words.map(|words| format!("[{words}] "));
+        let state_of = |blocker: &Entry| in_brackets(tickets.ended(checkpoint, &mentions, blocker));
         let (done_in_tracker, next): (Vec<Entry>, Vec<Entry>) =
-            next.into_iter().partition(|step| finished(step, false).is_some());
+            next.into_iter().partition(|step| finished(step).is_some());
         let unknown = mentions
             .iter()
             .filter_map(|mention| tickets.of(checkpoint, mention))
@@ -167,7 +169,7 @@ impl Project<'_> {
         places.sort_by_key(|(span, _)| span.start);
         let mut marks: Vec<(usize, String)> =
             suspicious.iter().chain(&irreversible).map(|span| (span.start, format!("{SUSPICIOUS} "))).collect();
-        marks.extend(blocked.iter().filter_map(|entry| Some((entry.content.start, state_of(entry, true)?))));
+        marks.extend(blocked.iter().filter_map(|entry| Some((entry.content.start, state_of(entry)?))));
         marks.sort();
         let shown = shown_text(&file.checkpoint, &file.checkpoint.conflicts(), &Remarks { steps: places, marks });
 
@@ -179,17 +181,23 @@ impl Project<'_> {
             state: texts(&checkpoint.statements(Role::State)),
             constraints: texts(&constraints),
             blocked: (blocked.iter())
-                .map(|entry| state_of(entry, true).unwrap_or_default() + &marked(&entry.text, entry.span))
+                .map(|entry| state_of(entry).unwrap_or_default() + &marked(&entry.text, entry.span))
                 .collect(),
             done_in_tracker: (done_in_tracker.iter())
-                .map(|step| state_of(step, false).unwrap_or_default() + &whole(step))
+                .map(|step| in_brackets(finished(step)).unwrap_or_default() + &whole(step))
                 .collect(),
             tickets: ticket_list::listed(checkpoint, &mentions, &tickets),
-            unknown_tickets: Vec::from_iter(unknown_tickets),
+            ticket_warnings: (unknown_tickets
+                .iter()
+                .map(|ticket| format!("there is no ticket {ticket}, or it is private")))
+            .chain(next.iter().filter_map(abandoned).map(|words| format!("{words}, so its step stays open")))
+            .collect(),
             decisions: texts(&checkpoint.statements(Role::Decisions)),
             plans: self.plans_of(file, &named_plans),
             next: next.iter().map(whole).collect(),
-            step_names: texts(&next),
+            step_names: (next.iter().zip(texts(&next)))
+                .map(|(step, name)| in_brackets(abandoned(step)).unwrap_or_default() + &name)
+                .collect(),
             done_in_plan: done_in_plan.iter().map(whole).collect(),
             debt: checkpoint.open_debt().iter().map(|entry| marked(&debt::plain_text(entry), entry.span)).collect(),
             files: (checkpoint.files_in_front_matter().into_iter().map(|span| checkpoint.shown(span).to_owned()))

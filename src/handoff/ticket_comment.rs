@@ -4,14 +4,16 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::{Dialogue, Project};
+use super::{Dialogue, Project, task_name};
 use crate::checkpoint::suspicious;
-use crate::external::Runner;
-use crate::external::tracker::{self, TicketId};
+use crate::external::tracker::{Comments, TicketId};
+use crate::external::{Answer, Runner};
 use crate::formats::Role;
 use crate::text::{printable, shorten};
 use crate::workspace::{File, Record};
 
+/// Begins the comment's last line, by which any machine finds it again.
+const MARK: &str = "<!-- checkpoint-lsp: progress of ";
 const MAX_ITEMS: usize = 50;
 const MAX_ITEM_CHARS: usize = 400;
 const USUAL_TOP_FOLDERS: &[&str] = &["home", "Users", "root", "tmp", "var", "mnt", "opt", "srv", "private", "Volumes"];
@@ -61,14 +63,35 @@ fn without_local_paths(text: &str, root: &Path, home: Option<&Path>) -> String {
     plain
 }
 
-/// Mentions nobody and shows no image. As an item it cannot begin a line, where GitLab would obey `/close`.
+/// Has no @-mention and shows no image. As an item it cannot begin a line, where GitLab would obey `/close`.
 fn inert(text: &str) -> String {
-    let outside_code = |text: &str| text.replace('&', "&amp;").replace('<', "&lt;").replace("![", "!\\[");
+    let outside_code =
+        |text: &str| text.replace('&', "&amp;").replace('<', "&lt;").replace("![", "!\\[").replace('@', "@\u{2060}");
     let is_balanced = text.matches('`').count().is_multiple_of(2) && !text.contains("``") && !text.contains("\\`");
     let parts = text.split('`').enumerate();
     let parts =
         parts.map(|(index, part)| if is_balanced && index % 2 == 1 { part.to_owned() } else { outside_code(part) });
-    parts.collect::<Vec<_>>().join("`").replace('@', "@\u{2060}")
+    parts.collect::<Vec<_>>().join("`")
+}
+
+/// Edits the user's comment that ends in `mark`, or else the `recorded` one unless that is another task's, or posts a new one.
+/// Gives its number, and whether it was there before.
+fn write_comment(id: &TicketId, text: &str, mark: &str, recorded: Option<u64>) -> Answer<(Option<u64>, bool)> {
+    // A runner of its own, since the time for reading may be used up.
+    let runner = Runner::new(true);
+    runner.allow_more_time(std::time::Duration::from_secs(15));
+    let comments = Comments::of(&runner, id)?;
+    let own = comments.own()?;
+    let marked = own.iter().find(|(_, text)| text.trim_end().lines().last() == Some(mark)).map(|(number, _)| *number);
+    let recorded =
+        recorded.filter(|recorded| !own.iter().any(|(number, text)| number == recorded && text.contains(MARK)));
+    let text = format!("{text}\n\n{mark}");
+    if let Some(earlier) = marked.or(recorded)
+        && let Some(number) = comments.write(Some(earlier), &text)?
+    {
+        return Ok((Some(number), true));
+    }
+    Ok((comments.write(None, &text)?, false))
 }
 
 impl Project<'_> {
@@ -121,17 +144,16 @@ impl Project<'_> {
         let topic = if file.format().is_series { "" } else { &file.name.slug };
         let key = format!("{} {} {topic}", id.url(), file.format().id);
         let store = self.workspace.store(&self.root);
-        let earlier = store.as_ref().ok().and_then(|store| store.read(Record::Comment(&key))?.parse().ok());
-        // A runner of its own, since the time for reading may be used up.
-        let runner = Runner::new(true);
-        let (written, outcome) = match tracker::write_comment(&runner, id, earlier, text) {
-            Ok(None) if earlier.is_some() => (tracker::write_comment(&runner, id, None, text), "posted"),
-            written => (written, if earlier.is_some() { "edited" } else { "posted" }),
+        let recorded = store.as_ref().ok().and_then(|store| store.read(Record::Comment(&key))?.parse().ok());
+        let mark = format!("{MARK}{} -->", task_name(self, file).unwrap_or_default());
+        let (written, outcome) = match write_comment(id, text, &mark, recorded) {
+            Ok((number, is_edit)) => (Ok(number), if is_edit { "edited" } else { "posted" }),
+            Err(failure) => (Err(failure), "failed"),
         };
         match written {
             Ok(Some(number)) => {
-                let unkept = store.and_then(|store| store.write(Record::Comment(&key), &number.to_string())).err();
-                warnings.extend(unkept.map(|error| format!("{error}; the next save will post a second comment")));
+                // Without the record, the mark serves.
+                _ = store.and_then(|store| store.write(Record::Comment(&key), &number.to_string()));
                 return outcome;
             }
             Ok(None) => warnings.push(format!("the comment was not posted: there is no ticket {id}, or it is private")),

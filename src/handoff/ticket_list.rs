@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::checkpoint::{Checkpoint, TicketMention};
 use crate::evidence::Tickets;
-use crate::external::tracker::{State, Ticket};
+use crate::external::tracker::{Abandoned, State, Ticket};
 use crate::formats::Role;
 
 #[derive(Serialize)]
@@ -12,6 +12,7 @@ pub struct ListedTicket {
     pub url: String,
     pub title: String,
     pub state: State,
+    pub abandoned: Option<Abandoned>,
     /// `plan`, `step` or `blocker`; or `child`, for a sub-issue of the plan that nothing names.
     pub role: &'static str,
     /// Of an issue with sub-issues.
@@ -33,6 +34,7 @@ impl ListedTicket {
             url: ticket.url.clone(),
             title: ticket.title.clone(),
             state: ticket.state,
+            abandoned: ticket.abandoned,
             role,
             progress: (!ticket.children.is_empty()).then_some(Progress { done, total: ticket.child_count }),
             state_in_words: ticket.state_in_words(),

@@ -11,8 +11,9 @@ use serde::{Deserialize, Serialize};
 use super::{Project, task_name, topic_of};
 use crate::evidence::WorkState;
 use crate::syntax::Parser;
+use crate::syntax::date::DateTime;
 use crate::text::fingerprint;
-use crate::workspace::{File, SessionFolder, repository_of, slug};
+use crate::workspace::{File, Record, Result, SessionFolder, modified, repository_of, slug};
 
 const USED: &str = "used-";
 const SAVED: &str = "saved-";
@@ -173,6 +174,19 @@ pub fn note_recovery(project: &Project, file: &File, session: &str) {
     used.saved = project.work_state();
     used.write(&folder);
     folder.write(&format!("{RECOVERED}{session}"), &time);
+}
+
+pub(super) fn note_pull(project: &Project, file: &File) -> Result<()> {
+    project
+        .workspace
+        .store(&project.root)?
+        .write(Record::Pulled, &serde_json::json!(TaskId::of(project, file)).to_string())
+}
+
+/// With its time, by the clock that gives files theirs.
+pub(super) fn last_pull(project: &Project) -> Option<(TaskId, DateTime)> {
+    let store = project.workspace.store(&project.root).ok()?;
+    Some((serde_json::from_str(&store.read(Record::Pulled)?).ok()?, modified(&store.path(Record::Pulled))?))
 }
 
 pub fn is_own_task(project: &Project, file: &File) -> bool {

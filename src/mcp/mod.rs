@@ -1,6 +1,7 @@
 //! `checkpoint-lsp mcp`: the operations of `app` as tools for an agent, on stdio.
 
 mod calls;
+mod input;
 mod roots;
 mod tools;
 
@@ -76,11 +77,16 @@ pub fn serve(mut environment: Environment, clock: fn() -> DateTime) -> Result<()
     let failed = |cause: &dyn std::fmt::Display| Error::Refused(format!("the MCP server has stopped: {cause}"));
     let runtime =
         tokio::runtime::Builder::new_current_thread().enable_time().build().map_err(|error| failed(&error))?;
-    runtime.block_on(async {
-        match (Server { environment, clock }).serve(rmcp::transport::stdio()).await {
+    let served = runtime.block_on(async {
+        match (Server { environment, clock }).serve((input::json_lines(), tokio::io::stdout())).await {
             Ok(running) => running.waiting().await.map(drop).map_err(|error| failed(&error)),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(failed(&error)),
         }
-    })
+    });
+    // After a failure, a read of stdin is still waiting. Otherwise, a save that is under way is finished.
+    if served.is_err() {
+        runtime.shutdown_background();
+    }
+    served
 }

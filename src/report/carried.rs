@@ -39,7 +39,8 @@ fn contents(carried: &Carried, environment: &Environment) -> Vec<String> {
 /// What `push` asks the user to agree to.
 pub fn offer_text(carried: &Carried, destination: &str, environment: &Environment) -> String {
     let name = carried.reference.as_deref().unwrap_or_default();
-    let title = format!("This would go to {name} at {destination}, where anyone who can read that can read it:");
+    let branch = carried.branch.as_ref().map(|branch| format!(" on the branch {branch}")).unwrap_or_default();
+    let title = format!("This work{branch} would go to {name} at {destination}, for anyone to read who can read that:");
     text_of(&[vec![title], contents(carried, environment)].concat())
 }
 
@@ -47,7 +48,9 @@ pub fn offer_text(carried: &Carried, destination: &str, environment: &Environmen
 pub fn carried_line(carried: &Carried, place: &str) -> String {
     let (topic, reason) = (carried.topic.as_deref().unwrap_or_default(), carried.reason.as_deref().unwrap_or_default());
     let line = match (carried.status, &carried.branch) {
-        (CarryStatus::Pushed, _) if carried.deleted => format!("Deleted {topic} from {place}"),
+        (CarryStatus::Pushed, _) if carried.deleted => {
+            format!("Deleted {} from {place}", carried.reference.as_deref().unwrap_or(topic))
+        }
         (CarryStatus::Pushed, _) => format!("Pushed {topic} to {place}"),
         (CarryStatus::Pulled, Some(branch)) => format!("Pulled {topic} from {place}, on the branch {branch}"),
         (CarryStatus::Pulled, None) => format!("Pulled {topic} from {place}"),

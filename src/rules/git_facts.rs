@@ -6,10 +6,12 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
+
 use super::housekeeping::{self, Exposure};
 use super::{Rule, claims, paths};
 use crate::checkpoint::{CodeName, PathMention, Schema};
-use crate::evidence::{Evidence, Repository, Tickets};
+use crate::evidence::{Clues, Evidence, Questions, Repository, Tickets};
 use crate::external::Answer;
 use crate::formats::FieldKind;
 use crate::syntax::date::DateTime;
@@ -45,10 +47,86 @@ fn is_on(rule: &Rule, file: &File) -> bool {
     file.location.config().level(rule.id) != Some(None)
 }
 
+/// What a checkpoint says that only git can settle.
+#[derive(Default)]
+struct Doubts<'a> {
+    missing: Vec<&'a PathMention>,
+    /// Words that would be paths if git knew them.
+    possible: Vec<PathMention>,
+    outside_cone: HashSet<String>,
+    names: Vec<CodeName>,
+    hashes: Vec<String>,
+}
+
+fn is_missing(file: &File, resolver: &Resolver, mention: &PathMention) -> bool {
+    !file.checkpoint.is_private(mention.span.start) && resolver.resolve(mention) == Resolution::Missing
+}
+
+impl<'a> Doubts<'a> {
+    fn of(workspace: &Workspace, evidence: &Evidence, file: &'a File) -> Self {
+        let mut doubts = Self::default();
+        let is_live = file.checkpoint.schema == Schema::Current && file.knows_project && !workspace.has_successor(file);
+        let Some(repository) = evidence.repository(&file.root).filter(|_| is_live) else { return doubts };
+        if is_on(&claims::UNKNOWN_COMMIT, file) {
+            doubts.hashes = commit_hashes(workspace, file);
+        }
+        if is_on(&claims::VANISHED_NAME, file) {
+            doubts.names = file.checkpoint.code_names().into_iter().map(|(_, name)| name).collect();
+        }
+        if !is_on(&paths::MISSING_PATH, file) {
+            return doubts;
+        }
+        let resolver = Resolver::new(workspace, file);
+        let mentions = file.checkpoint.mentions().paths.iter().take(MAX_MENTIONS);
+        for mention in mentions.filter(|mention| is_missing(file, &resolver, mention)) {
+            let name = repository.name_of(&resolver.expected(&mention.path));
+            if repository.is_outside_cone(name.as_deref(), &mention.path) == Ok(true) {
+                doubts.outside_cone.insert(mention.path.clone());
+            } else {
+                doubts.missing.push(mention);
+            }
+        }
+        doubts.possible = file.checkpoint.possible_paths();
+        doubts.possible.truncate(MAX_MENTIONS);
+        doubts.possible.retain(|mention| !resolver.expected(&mention.path).exists());
+        doubts
+    }
+
+    fn need_the_baseline(&self) -> bool {
+        !(self.missing.is_empty() && self.possible.is_empty() && self.names.is_empty())
+    }
+
+    fn questions(&'a self, workspace: &Workspace, evidence: &Evidence, file: &'a File) -> Questions<'a> {
+        let (resolver, repository) = (Resolver::new(workspace, file), evidence.repository(&file.root));
+        let name = |mention: &&PathMention| repository.as_ref()?.name_of(&resolver.expected(&mention.path));
+        Questions {
+            file,
+            clues: self.need_the_baseline().then(|| Clues::of(file)),
+            missing_paths: self.missing.iter().filter_map(name).collect(),
+            names: &self.names,
+            hashes: &self.hashes,
+        }
+    }
+}
+
 impl GitFacts {
     /// Asks only what `file` gives a reason to ask. The runner keeps any failure, to be told to the user.
     pub fn gather(workspace: &Workspace, evidence: &Evidence, file: &File, now: DateTime) -> Self {
-        let mut facts = Self::default();
+        Self::settle(workspace, evidence, file, &Doubts::of(workspace, evidence, file), now)
+    }
+
+    /// The same for each of `files`, with git asked for all together.
+    pub fn gather_all(workspace: &Workspace, evidence: &Evidence, files: &[&File], now: DateTime) -> Vec<Self> {
+        let doubts: Vec<(&File, Doubts)> =
+            files.par_iter().map(|file| (*file, Doubts::of(workspace, evidence, file))).collect();
+        let questions: Vec<Questions> =
+            doubts.par_iter().map(|(file, doubts)| doubts.questions(workspace, evidence, file)).collect();
+        evidence.ask_ahead(&questions, now);
+        doubts.par_iter().map(|(file, doubts)| Self::settle(workspace, evidence, file, doubts, now)).collect()
+    }
+
+    fn settle(workspace: &Workspace, evidence: &Evidence, file: &File, doubts: &Doubts, now: DateTime) -> Self {
+        let mut facts = Self { paths_outside_cone: doubts.outside_cone.clone(), ..Self::default() };
         let Some(repository) = evidence.repository(&file.root) else { return facts };
         if matches!(file.checkpoint.schema, Schema::Old | Schema::Unknown) {
             facts.head = repository.head().ok().and_then(|head| head.commit.clone());
@@ -56,10 +134,11 @@ impl GitFacts {
         if file.format().is_personal && file.location.is_usual_place() && is_on(&housekeeping::NOT_IGNORED, file) {
             facts.exposure = exposure(&repository, file);
         }
-
-        if file.checkpoint.schema == Schema::Current && file.knows_project && !workspace.has_successor(file) {
-            facts.unknown_commits = unknown_commits(workspace, &repository, file).unwrap_or_default();
-            _ = facts.compare_with_baseline(workspace, evidence, &repository, file, now);
+        if !doubts.hashes.is_empty() && repository.has_all_commits() == Ok(true) {
+            facts.unknown_commits.extend(repository.unknown_hashes(&doubts.hashes).unwrap_or_default());
+        }
+        if doubts.need_the_baseline() {
+            _ = facts.compare_with_baseline(workspace, evidence, file, doubts, now);
         }
         facts
     }
@@ -68,43 +147,22 @@ impl GitFacts {
         &mut self,
         workspace: &Workspace,
         evidence: &Evidence,
-        repository: &Repository,
         file: &File,
+        doubts: &Doubts,
         now: DateTime,
     ) -> Answer<()> {
-        let resolver = Resolver::new(workspace, file);
-        let mentions =
-            if is_on(&paths::MISSING_PATH, file) { file.checkpoint.mentions().paths.as_slice() } else { &[] };
-        let is_missing = |mention: &&PathMention| {
-            !file.checkpoint.is_private(mention.span.start) && resolver.resolve(mention) == Resolution::Missing
-        };
-        let mut missing: Vec<&PathMention> = Vec::new();
-        for mention in mentions.iter().take(MAX_MENTIONS).filter(is_missing) {
-            let name = repository.name_of(&resolver.expected(&mention.path));
-            if repository.is_outside_cone(name.as_deref(), &mention.path)? {
-                self.paths_outside_cone.insert(mention.path.clone());
-            } else {
-                missing.push(mention);
-            }
-        }
-        let mut possible =
-            if is_on(&paths::MISSING_PATH, file) { file.checkpoint.possible_paths() } else { Vec::new() };
-        possible.truncate(MAX_MENTIONS);
-        possible.retain(|mention| !resolver.expected(&mention.path).exists());
-        let names = if is_on(&claims::VANISHED_NAME, file) { file.checkpoint.code_names() } else { Vec::new() };
-        if missing.is_empty() && possible.is_empty() && names.is_empty() {
-            return Ok(());
-        }
+        let (resolver, mut missing) = (Resolver::new(workspace, file), doubts.missing.clone());
         let (baseline, Some(subject)) = evidence.baseline(workspace, file, now) else { return Ok(()) };
         let files = subject.files_since()?;
-        let names: HashSet<CodeName> = names.into_iter().map(|(_, name)| name).collect();
-        self.vanished_names.extend(subject.vanished_names(&Vec::from_iter(names), &files)?);
+        let repository = &subject.repository;
+        self.vanished_names.extend(subject.vanished_names(&doubts.names, &files)?);
 
-        for mention in possible.iter().filter(|_| baseline.unknown.is_none()) {
+        for mention in doubts.possible.iter().filter(|_| baseline.unknown.is_none()) {
             let name = repository.name_of(&resolver.expected(&mention.path));
             if name.as_ref().is_some_and(|name| files.had_folder(name)) {
                 self.gone_paths.insert(mention.path.clone());
-            } else if files.find_gone(name.as_deref(), &mention.path).is_some() && is_missing(&mention) {
+            } else if files.find_gone(name.as_deref(), &mention.path).is_some() && is_missing(file, &resolver, mention)
+            {
                 missing.push(mention);
             }
         }
@@ -138,10 +196,7 @@ impl GitFacts {
     }
 }
 
-fn unknown_commits(workspace: &Workspace, repository: &Repository, file: &File) -> Answer<HashSet<String>> {
-    if !is_on(&claims::UNKNOWN_COMMIT, file) {
-        return Ok(HashSet::new());
-    }
+fn commit_hashes(workspace: &Workspace, file: &File) -> Vec<String> {
     let mut claims = file.checkpoint.commit_claims();
     // A folder of handoffs that git ignores may be shared between repositories, whose tools fill in this field.
     if let Some(field) = file.checkpoint.field_of(FieldKind::Commit)
@@ -149,11 +204,7 @@ fn unknown_commits(workspace: &Workspace, repository: &Repository, file: &File) 
     {
         claims.retain(|claim| !field.span.contains(claim.start));
     }
-    let hashes: Vec<String> = claims.into_iter().map(|span| file.checkpoint.raw(span).to_owned()).collect();
-    if hashes.is_empty() || !repository.has_all_commits()? {
-        return Ok(HashSet::new());
-    }
-    Ok(repository.git.unknown_hashes(&hashes)?.into_iter().collect())
+    claims.into_iter().map(|span| file.checkpoint.raw(span).to_owned()).collect()
 }
 
 fn exposure(repository: &Repository, file: &File) -> Option<Exposure> {

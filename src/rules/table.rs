@@ -95,7 +95,7 @@ pub static RULES: &[Rule] = &[
 ];
 
 pub fn rule(id: &str) -> Option<&'static Rule> {
-    RULES.iter().find(|rule| rule.id == id)
+    RULES.iter().find(|rule| rule.id.eq_ignore_ascii_case(id))
 }
 
 pub fn rule_ids() -> Vec<&'static str> {

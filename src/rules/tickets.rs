@@ -7,7 +7,7 @@ pub const DONE_IN_TRACKER: Rule = Rule {
     id: "done-in-tracker",
     level: Level::Warning,
     levels: "",
-    what: "An open step names a ticket that is closed or merged. A ticket that the step only refers to, as in \"Deploy after #7\", does not count. It is checked only with `--tracker`, or `tracker = true` in your own configuration.",
+    what: "An open step names an issue that is completed, or a request that is merged. A ticket that the step only refers to, as in \"Deploy after #7\", does not count. It is checked only with `--tracker`, or `tracker = true` in your own configuration.",
     why: "Where the two disagree the tracker wins, and the next session would do the work again.",
     remedy: "Remove the step or tick it, or reopen the ticket.",
     scope: Scope::Workspace,
@@ -21,7 +21,7 @@ fn done_in_tracker(context: &Context, report: &mut Report) {
     }
     let mentions = checkpoint.ticket_mentions();
     for step in checkpoint.next_steps().iter().take(Report::LIMIT) {
-        if let Some(finished) = tickets.finished(checkpoint, &mentions, step, false) {
+        if let Some(finished) = tickets.finished(checkpoint, &mentions, step) {
             report.add(step.content, format!("This step is open, but {finished}; remove it, or reopen the ticket"));
         }
     }

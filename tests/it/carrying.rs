@@ -499,3 +499,74 @@ fn a_merge_conflict_in_the_stamp_alone_is_fixed() {
         assert!(desk.read(path).contains("Its words"));
     }
 }
+
+#[test]
+fn work_outside_a_sparse_cone_arrives_and_returns() {
+    let (laptop, desk) = two_clones();
+    desk.git("sparse-checkout set src");
+    for name in ["d/a", "e/staged", "e/new"] {
+        laptop.write(name, "outside");
+    }
+    laptop.git("add e/staged");
+    laptop.run("save retry --goal Retry --file d/a").exits(0);
+    let sent = state(&laptop);
+    carry(&laptop, &desk);
+    assert_eq!(state(&desk), sent);
+    assert_no_drift(&desk);
+    carry(&desk, &laptop);
+    assert_eq!(state(&laptop), sent);
+}
+
+#[test]
+fn the_pulled_task_is_current_until_another_is_saved() {
+    for format in ["session", "context", "briefing"] {
+        let (laptop, desk) = two_clones();
+        laptop.run(&format!("save retry --format {format} --goal Retry")).exits(0);
+        desk.run(&format!("save own --format {format} --goal Own")).exits(0);
+        carry(&laptop, &desk);
+        assert_eq!(desk.run("resume --json").exits(0).json()["goal"], "Retry", "{format}");
+        std::thread::sleep(std::time::Duration::from_millis(1100));
+        desk.run("save own --next Mine").exits(0);
+        let resumed = desk.run("resume --json").json();
+        // Topics of `context` are all equal.
+        assert!(resumed["goal"] == "Own" || (format == "context" && resumed["status"] == "ambiguous"), "{resumed}");
+    }
+}
+
+#[test]
+fn what_the_sender_has_rewritten_undone_or_converted_follows_and_is_told() {
+    let (laptop, desk) = two_clones();
+    laptop.commit();
+    laptop.write("new", "tried");
+    laptop.run("save retry --goal Retry").exits(0);
+    carry(&laptop, &desk);
+    desk.git("commit -q --allow-empty --amend -m reworded");
+    desk.git("clean -qf");
+    desk.run("save retry --format handoff --next Ship").exits(0);
+    desk.run("push origin --yes").exits(0);
+    laptop.run("pull origin").exits(0).says("has rewritten the branch").says("earlier work in new");
+    assert_eq!(state(&laptop), state(&desk));
+    laptop.run("resume retry").exits(0).says("Ship");
+}
+
+#[test]
+fn a_task_stays_one_through_a_reworded_goal_and_a_pull_of_its_text() {
+    let (laptop, desk) = two_clones();
+    laptop.write("HANDOFF.md", "## Goal\n\nFix login\n\n## Next steps\n\n- Begin\n");
+    carry(&laptop, &desk);
+    desk.write("HANDOFF.md", desk.read("HANDOFF.md").replace("login", "login and logout"));
+    assert_eq!(carry(&desk, &laptop)["ref"], "refs/checkpoints/test/fix-login");
+
+    laptop.run("save retry --format session --goal Retry --note salary").exits(0);
+    laptop.write(".checkpoint.bak", laptop.read(".checkpoint"));
+    laptop.run("push origin retry --yes").exits(0);
+    assert!(!remote_holds(&laptop, "salary"));
+    desk.run("pull origin retry --checkpoint-only").exits(0);
+    laptop.run("save retry --next Ship").exits(0);
+    laptop.run("push origin retry --yes").exits(0);
+    desk.run("pull origin retry").exits(0).never_says("retry-local");
+
+    laptop.git("switch -qc other");
+    laptop.run("save other --goal Other").exits(0);
+    laptop.run("push origin retry --yes").exits(2).says("its work is on the branch main");
+}

@@ -69,3 +69,13 @@ fn a_blank_text_resolves_no_debt() {
     sandbox.run("save --goal Export --next x --resolve ''").says("ended nothing");
     assert_eq!(each(&sandbox.run("debt --json").json()["items"], "state"), ["open"]);
 }
+
+#[test]
+fn the_action_passes_on_every_line_of_its_arguments() {
+    let script = include_str!("../../action.yml").split("run: |\n").nth(1).unwrap();
+    let sandbox = Sandbox::new();
+    sandbox.script("../checkpoint-lsp/bin/checkpoint-lsp", "echo \"$*\"");
+    let mut bash = sandbox.program("bash");
+    bash.args(["-e", "-c", script]).env("RUNNER_TEMP", &sandbox.base).env("ARGUMENTS", "--since main\n--strict\n");
+    assert_eq!(finish(&mut bash, "").exits(0).stdout, "check --output-format github --since main --strict\n");
+}

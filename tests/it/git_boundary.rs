@@ -133,3 +133,43 @@ fn findings_do_not_wait_for_git() {
             .is_object()
     );
 }
+
+#[test]
+fn checking_more_files_starts_git_no_more_often() {
+    let runs = |files: usize, is_committed: bool| {
+        let sandbox = Sandbox::repository().with("src/old.rs", "fn send_invoice() {}");
+        sandbox.commit_at("2026-01-01T12:00:00Z", "Add it");
+        for number in 0..files {
+            let text = format!(
+                "## Goal\n\nSee [it](gone-{number}.md), `src/old.rs` and `send_part{number}`, in commit abc{number:04}.\n"
+            );
+            sandbox.write(&format!("docs/context/checkpoints/topic-{number}.md"), text);
+        }
+        if is_committed {
+            sandbox.commit();
+        }
+        sandbox.git("mv src/old.rs src/new.rs");
+        let mut command = sandbox.command("check -v --output-format concise");
+        let checked = finish(command.env("RAYON_NUM_THREADS", "1"), "");
+        assert_eq!(checked.stdout.matches("renamed to `src/new.rs`").count(), files, "{checked:?}");
+        checked.stderr.matches("ran git").count()
+    };
+    for is_committed in [false, true] {
+        let (few, many) = (runs(20, is_committed), runs(80, is_committed));
+        assert!(few > 0 && many <= few + 3, "{few} and {many}");
+    }
+}
+
+#[test]
+fn a_large_untracked_folder_counts_as_one_path() {
+    let sandbox = Sandbox::repository();
+    (0..1100).for_each(|number| sandbox.write(&format!("vendor/{number}.js"), ""));
+    sandbox.run("save --goal Export --file vendor/1.js --file vendor/2.js").exits(0);
+    assert!(sandbox.read(".checkpoint").contains("uncommitted=1 "));
+    sandbox.run("resume").says("no commits, and no files");
+    sandbox.write("vendor/1.js", "changed");
+    std::fs::remove_file(sandbox.path("vendor/2.js")).unwrap();
+    let drift =
+        json!({ "uncommitted": ["vendor"], "changed": ["vendor/1.js"], "missing": ["vendor/2.js"], "lost": [] });
+    assert_has(&sandbox.run("resume --json").json()["drift"], drift);
+}

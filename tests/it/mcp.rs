@@ -73,14 +73,11 @@ fn every_flag_for_content_is_a_described_parameter() {
     let sandbox = Sandbox::new();
     let tools = Mcp::start(sandbox.command("mcp")).ask("tools/list", json!({}))["tools"].take();
     let help = sandbox.run("save -h").stdout;
-    let flags = help
-        .split_once("Content (")
-        .unwrap()
-        .1
-        .lines()
-        .filter_map(|line| line.trim().strip_prefix("--")?.split(' ').next());
+    let content = help.split_once("How things stand").unwrap().1.split_once("Formats:").unwrap().0;
+    let flags: Vec<&str> =
+        content.lines().filter_map(|line| line.trim().strip_prefix("--")?.split(' ').next()).collect();
     let save = &tools[1]["inputSchema"]["properties"];
-    assert_eq!(flags.filter(|flag| save[flag].is_null()).collect::<Vec<_>>(), ["from"]);
+    assert!(flags.len() > 10 && flags.iter().all(|flag| !save[flag].is_null()), "{flags:?}");
     assert_eq!((&save["goal"]["type"], &tools[1]["annotations"]["destructiveHint"]), (&json!("string"), &json!(true)));
     for tool in tools.as_array().unwrap() {
         for (name, property) in tool["inputSchema"]["properties"].as_object().unwrap() {
@@ -176,4 +173,14 @@ fn the_skill_names_only_flags_and_parameters_that_exist() {
     for flag in flags {
         assert!(help.contains(&format!("{flag} ")) || help.contains(&format!("{flag}\n")), "{flag}");
     }
+}
+
+#[test]
+fn a_line_that_is_no_json_is_answered_and_the_next_is_read() {
+    let sandbox = Sandbox::new();
+    let mut session = Mcp::start(sandbox.command("mcp"));
+    writeln!(session.server.stdin.as_mut().unwrap(), "\n{{\"jsonrpc\": \"2.0\", \"id\": 5,").unwrap();
+    let answer: Value = serde_json::from_str(&session.answers.next().unwrap().unwrap()).unwrap();
+    assert_eq!((&answer["id"], &answer["error"]["code"]), (&Value::Null, &json!(-32700)));
+    assert!(session.ask("tools/list", json!({})).to_string().contains("resume"));
 }

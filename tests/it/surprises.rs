@@ -250,3 +250,13 @@ fn a_save_keeps_someone_elses_file_true_in_any_layout() {
     }
     saved("session").run("save --done Shi").says("\"Ship\" is still open");
 }
+
+#[test]
+fn ids_match_in_any_letter_case() {
+    let sandbox = Sandbox::repository();
+    sandbox.run("save Export --format Context --goal Export").exits(0);
+    sandbox.run("resume EXPORT --format CONTEXT").exits(0).says("Goal: Export");
+    sandbox.run("check --output-format JSON").exits(0).json();
+    sandbox.run("explain Missing-Path").exits(0);
+    sandbox.run("completions Bash").exits(0);
+}

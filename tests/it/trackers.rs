@@ -107,3 +107,41 @@ fn a_token_goes_only_to_the_host_that_it_was_set_for() {
         assert_eq!(sandbox.read("../seen").trim(), seen, "{host}");
     }
 }
+
+#[test]
+fn only_a_completed_issue_or_a_merged_request_finishes_a_step() {
+    for (host, reply, abandoned) in [
+        ("github.com", json!({ "url": "https://github.com/acme/shop/pull/7" }), "not_merged"),
+        ("github.com", json!({ "stateReason": "NOT_PLANNED" }), "not_planned"),
+        ("github.com", json!({ "stateReason": "DUPLICATE" }), "duplicate"),
+        ("gitlab.com", json!({ "web_url": "https://gitlab.com/acme/shop/-/merge_requests/7" }), "not_merged"),
+        ("gitlab.com", json!({ "_links": { "closed_as_duplicate_of": "https://gitlab.com/8" } }), "duplicate"),
+        ("gitlab.com", json!({ "moved_to_id": 8 }), "moved"),
+    ] {
+        let (sandbox, mut reply) = (project("Mend #7"), reply);
+        (reply["title"], reply["state"]) = (json!("Retries"), json!("closed"));
+        sandbox.git(&format!("remote set-url origin git@{host}:acme/shop.git"));
+        for program in ["gh", "glab"] {
+            sandbox.script(&format!("../bin/{program}"), &format!("echo '{reply}'"));
+        }
+        let resumed = sandbox.run("resume --tracker --json").says("so its step stays open").json();
+        assert_has(&resumed, json!({ "next": ["Mend #7"], "done_in_tracker": [], "findings": [] }));
+        assert_eq!(resumed["tickets"][0]["abandoned"], abandoned);
+        sandbox.run("save --tracker --plan '#1'").says("**Remaining**\n\n- [acme/shop#7 is closed ");
+    }
+}
+
+#[test]
+fn a_remote_is_resolved_as_git_does_and_a_groups_item_is_no_projects() {
+    let sandbox = project("Mend #7").with("../home/.ssh/config", "");
+    sandbox.script("../bin/ssh", "case $5 in github.com-work) echo hostname github.com;; *) echo hostname $5;; esac");
+    sandbox.git("config url.git@github.com-work:acme/.insteadOf work:");
+    sandbox.git("remote set-url origin work:shop");
+    sandbox.run("resume --tracker").says("[acme/shop#7 is closed]");
+    assert_eq!(asked(&sandbox), ["gh github.com"]);
+
+    let sandbox = project("Mend https://gitlab.com/groups/acme/-/work_items/7");
+    sandbox.git("remote set-url origin git@gitlab.com:acme/shop.git");
+    sandbox.run("resume --tracker").says("1 open").says("GitLab group").never_says("unknown-ticket");
+    assert_eq!(asked(&sandbox), NOTHING);
+}

@@ -95,12 +95,17 @@ impl Git {
         Ok(self.settings()?.iter().filter(|(other, _)| other == key).map(|(_, value)| value.as_str()).collect())
     }
 
-    /// The address of each remote, the origin's first.
-    pub fn remotes(&self) -> Answer<Vec<&str>> {
-        let mut remotes: Vec<&(String, String)> = self.settings()?.iter().collect();
-        remotes.retain(|(key, _)| key.starts_with("remote.") && key.ends_with(".url"));
-        remotes.sort_by_key(|(key, _)| key != "remote.origin.url");
-        Ok(remotes.into_iter().map(|(_, address)| address.as_str()).collect())
+    pub fn has_remotes(&self) -> Answer<bool> {
+        Ok(self.settings()?.iter().any(|(key, _)| key.starts_with("remote.") && key.ends_with(".url")))
+    }
+
+    /// The address that git would fetch each remote from, after any `insteadOf`. The origin's comes first.
+    pub fn remote_addresses(&self) -> Answer<Vec<String>> {
+        let listed = self.text(&["remote", "--verbose"])?;
+        let mut remotes: Vec<(&str, &str)> =
+            listed.lines().filter_map(|line| line.split_once(" (fetch)")?.0.split_once('\t')).collect();
+        remotes.sort_by_key(|(name, _)| *name != "origin");
+        Ok(remotes.into_iter().map(|(_, address)| address.to_owned()).collect())
     }
 
     /// A partial clone lacks the contents of files that were never checked out, and we fetch nothing.

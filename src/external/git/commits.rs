@@ -50,10 +50,12 @@ impl Git {
 
     /// The commit that a hash or a part of one names here.
     pub fn find_commit(&self, hash: &str) -> Answer<Option<String>> {
-        if !is_hash(hash) {
-            return Ok(None);
-        }
-        Ok(self.object_ids(&[format!("{hash}^{{commit}}")])?.pop().flatten())
+        Ok(self.find_commits(&[hash.to_owned()])?.pop().flatten())
+    }
+
+    pub fn find_commits(&self, hashes: &[String]) -> Answer<Vec<Option<String>>> {
+        let name = |hash: &String| if is_hash(hash) { format!("{hash}^{{commit}}") } else { String::new() };
+        self.object_ids(&hashes.iter().map(name).collect::<Vec<_>>())
     }
 
     /// The last commit of a local branch.
@@ -68,6 +70,13 @@ impl Git {
         let found =
             self.text(&["rev-list", "-1", "--first-parent", &format!("--before={}", rfc3339(time)), "HEAD", "--"])?;
         Ok(found.lines().next().map(str::to_owned))
+    }
+
+    /// Each commit on `HEAD`'s own line with its time, the newest first.
+    pub fn timeline(&self) -> Answer<Vec<(i64, String)>> {
+        let listed = self.text(&["rev-list", "--first-parent", "--timestamp", "HEAD", "--"])?;
+        let lines = listed.lines().filter_map(|line| line.split_once(' '));
+        Ok(lines.filter_map(|(time, id)| Some((time.parse().ok()?, id.to_owned()))).collect())
     }
 
     /// With no `then`, all commits up to `now`.

@@ -105,6 +105,12 @@ impl Git {
         Ok(changes)
     }
 
+    /// The outermost folders in which git tracks nothing. Each ends in a slash.
+    pub fn untracked_folders(&self) -> Answer<Vec<String>> {
+        let listed = self.text(&["ls-files", "-z", "--others", "--exclude-standard", "--directory"])?;
+        Ok(listed.split_terminator('\0').filter(|path| path.ends_with('/')).map(str::to_owned).collect())
+    }
+
     /// The worktrees of a bare repository share the setting, but each has a git folder of its own.
     fn is_bare(&self) -> Answer<bool> {
         if self.setting("core.bare")?.last() != Some(&"true") {

@@ -29,10 +29,3 @@ pub fn fetch(runner: &Runner, id: &TicketId, with_children: bool) -> Answer<Opti
     }
     Ok(Some(ticket))
 }
-
-pub fn comment_request(id: &TicketId, earlier: Option<u64>) -> (&'static str, String) {
-    match earlier {
-        Some(comment) => ("PATCH", format!("repos/{}/issues/comments/{comment}", id.project)),
-        None => ("POST", format!("repos/{}/issues/{}/comments", id.project, id.number)),
-    }
-}

@@ -40,10 +40,10 @@ fn children(runner: &Runner, id: &TicketId) -> Answer<Value> {
     Ok(widgets.iter().find_map(|widget| widget.get("children")).cloned().unwrap_or_default())
 }
 
-pub fn comment_request(id: &TicketId, earlier: Option<u64>) -> (&'static str, String) {
-    let notes = format!("{}/issues/{}/notes", project_path(id), id.number);
-    match earlier {
-        Some(comment) => ("PUT", format!("{notes}/{comment}")),
-        None => ("POST", notes),
-    }
+/// By its number, since GitLab answers only reading at a renamed project's old path.
+pub fn present_project(runner: &Runner, id: &TicketId) -> Answer<String> {
+    let issue =
+        command::ask(runner, id, &["api", &format!("{}/issues/{}", project_path(id), id.number)], String::new())?;
+    let number = issue.and_then(|issue| issue.get("project_id")?.as_u64());
+    Ok(number.map_or_else(|| project_path(id), |number| format!("projects/{number}")))
 }

@@ -29,13 +29,23 @@ pub enum State {
     Merged,
 }
 
+/// Why a closed ticket's work was not done there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Abandoned {
+    NotMerged,
+    NotPlanned,
+    Duplicate,
+    Moved,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Ticket {
     pub url: String,
     /// As the tracker has it, so anybody may have written it.
     pub title: String,
     pub state: State,
-    pub is_not_planned: bool,
+    pub abandoned: Option<Abandoned>,
     pub children: Vec<Ticket>,
     /// With those beyond the first page of them.
     pub child_count: usize,
@@ -70,22 +80,36 @@ impl Ticket {
             "merged" => State::Merged,
             _ => return None,
         };
-        Some(Self {
-            url: ["url", "web_url", "webUrl"].into_iter().find_map(text).map(str::to_owned).or(url)?,
-            title: text("title")?.to_owned(),
-            state,
-            is_not_planned: state == State::Closed && text("stateReason") == Some("NOT_PLANNED"),
-            children: Vec::new(),
-            child_count: 0,
-        })
+        let url = ["url", "web_url", "webUrl"].into_iter().find_map(text).map(str::to_owned).or(url)?;
+        let has = |pointer| reply.pointer(pointer).is_some_and(|value| !value.is_null());
+        // On GitHub, `#7` may be a request too.
+        let is_request = matches!(url.rsplit('/').nth(1), Some("pull" | "merge_requests"));
+        let abandoned = match text("stateReason") {
+            _ if state != State::Closed => None,
+            _ if is_request => Some(Abandoned::NotMerged),
+            Some("NOT_PLANNED") => Some(Abandoned::NotPlanned),
+            Some("DUPLICATE") => Some(Abandoned::Duplicate),
+            _ if has("/_links/closed_as_duplicate_of") => Some(Abandoned::Duplicate),
+            _ if has("/moved_to_id") => Some(Abandoned::Moved),
+            _ => None,
+        };
+        Some(Self { url, title: text("title")?.to_owned(), state, abandoned, children: Vec::new(), child_count: 0 })
+    }
+
+    /// A completed issue, or a merged request.
+    pub fn is_done(&self) -> bool {
+        self.state != State::Open && self.abandoned.is_none()
     }
 
     pub fn state_in_words(&self) -> &'static str {
-        match self.state {
-            State::Open => "open",
-            State::Closed if self.is_not_planned => "closed as not planned",
-            State::Closed => "closed",
-            State::Merged => "merged",
+        match (self.state, self.abandoned) {
+            (State::Open, _) => "open",
+            (State::Merged, _) => "merged",
+            (State::Closed, None) => "closed",
+            (State::Closed, Some(Abandoned::NotMerged)) => "closed without being merged",
+            (State::Closed, Some(Abandoned::NotPlanned)) => "closed as not planned",
+            (State::Closed, Some(Abandoned::Duplicate)) => "closed as a duplicate",
+            (State::Closed, Some(Abandoned::Moved)) => "closed and moved elsewhere",
         }
     }
 }

@@ -17,6 +17,8 @@ pub struct Checkout {
     /// The paths that have been added with `--intent-to-add` and are to be so no longer, and those that are to be.
     pub no_longer_intended: Vec<BString>,
     pub intended: Vec<BString>,
+    /// There, the uncommitted paths. They are written even if they lie outside its cone.
+    pub in_sparse_checkout: Option<Vec<BString>>,
     /// `None` for a detached `HEAD`.
     pub branch: Option<String>,
     /// Where that branch is now, and where `HEAD` is to be.
@@ -39,15 +41,30 @@ impl UserGit {
         let mut staged: Delta = checkout.no_longer_intended.iter().map(|path| (path.clone(), None)).collect();
         staged.extend(self.delta(&from.trees.index, index)?);
         self.stage(&staged, index.len())?;
+        if let Some(paths) = &checkout.in_sparse_checkout {
+            self.succeeds(&["sparse-checkout", "reapply"])?;
+            self.write_outside_cone(checkout, paths)?;
+        }
         if !checkout.intended.is_empty() {
             let arguments = ["add", "--force", "--intent-to-add", "--pathspec-from-file=-", "--pathspec-file-nul"];
             let literal = |path: &BString| BString::from([b":(literal)", path.as_slice()].concat());
             self.run(&arguments, nul_ended(&checkout.intended.iter().map(literal).collect::<Vec<_>>()))?;
         }
         self.move_head(checkout)?;
-        // These fail where the checkout is not sparse, and where files are modified.
-        self.succeeds(&["sparse-checkout", "reapply"])?;
+        // It fails where files are modified.
         self.succeeds(&["update-index", "-q", "--refresh"]).map(drop)
+    }
+
+    fn write_outside_cone(&self, checkout: &Checkout, paths: &[BString]) -> Answer<()> {
+        let (scratch, nothing) = (self.scratch()?, self.tree_of(None)?);
+        let among = |tree: &str| -> Answer<Vec<u8>> {
+            let files = self.delta(&nothing, tree)?;
+            Ok(nul_ended(paths.iter().filter(|path| files.contains_key(*path))))
+        };
+        let git = self.with_index(&scratch.path().join("index"));
+        git.text(&["read-tree", &checkout.work])?;
+        git.run(&["checkout-index", "--force", "-z", "--stdin"], among(&checkout.work)?)?;
+        self.run(&["update-index", "--no-skip-worktree", "-z", "--stdin"], among(&checkout.index)?).map(drop)
     }
 
     /// Writes the files elsewhere first, so that a filter which fails, as when it cannot download one, changes nothing.

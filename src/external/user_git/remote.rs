@@ -76,7 +76,14 @@ impl<'a> Remote<'a> {
             "--no-prune",
             "--refmap=",
         ];
-        self.git.text(&[&["fetch"], options.as_slice(), &["--", &self.address], names].concat()).map(drop)
+        let arguments = [&["fetch"], options.as_slice(), &["--", &self.address], names].concat();
+        let output = self.git.attempt(&arguments, Vec::new())?;
+        if output.code != Some(0) && output.stderr.contains_str("prerequisite") {
+            return Err(self.git.fail(
+                "`git fetch` failed: the bundle builds on commits that this clone lacks; fetch from your remotes first",
+            ));
+        }
+        self.git.stdout_of(&arguments, output).map(drop)
     }
 
     /// Sets or deletes the ref `name`. False if it no longer names `old`, and so was left alone.

@@ -1,6 +1,6 @@
 //! Trees, and how they differ.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use bstr::{BString, ByteSlice};
 
@@ -51,6 +51,24 @@ impl UserGit {
             }
         }
         Ok(delta)
+    }
+
+    /// Those that commits have written which no remote has.
+    pub fn files_of_unpushed_commits(&self) -> Answer<BTreeSet<BString>> {
+        let arguments = [
+            "log",
+            "-z",
+            "--format=",
+            "--name-only",
+            "--no-renames",
+            "--diff-filter=AM",
+            "--no-show-signature",
+            "HEAD",
+            "--not",
+            "--remotes",
+            "--",
+        ];
+        Ok(nul_separated(&self.run(&arguments, Vec::new())?).map(BString::from).collect())
     }
 
     pub fn tree_with(&self, base: &str, delta: &Delta) -> Answer<String> {

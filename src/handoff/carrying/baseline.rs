@@ -22,7 +22,7 @@ pub(super) fn record(project: &Project, file: &File, label: &Label) -> Result<()
     let Some((sent, _)) = Checkpoint::read(comment, &crate::formats::free_form()).written_stamp() else {
         return Ok(());
     };
-    let work = work.arrived_in(&repository)?;
+    let work = work.arrived_in(project.workspace, &repository)?;
     let mut stamp = Stamp { uncommitted: UncommittedCount::Files(work.files.len()), ..sent };
     let save = |stamp: &Stamp| (stamp.time, stamp.commit.clone(), stamp.uncommitted, stamp.fingerprints.claims.clone());
     if file.stamp().is_none_or(|own| save(&own) != save(&stamp)) {

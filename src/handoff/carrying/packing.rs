@@ -7,10 +7,10 @@ use std::path::PathBuf;
 use bstr::{BString, ByteSlice};
 use ignore::gitignore::GitignoreBuilder;
 
-use super::parcel::{Label, Parcel, VERSION};
+use super::parcel::{Label, Parcel, VERSION, carried_topic};
 use super::{Carrier, baseline, text, vetting};
 use crate::external::user_git::{Dirty, Trees};
-use crate::handoff::{Project, task_name};
+use crate::handoff::{task_name, topic_of};
 use crate::syntax::secrets;
 use crate::workspace::{Error, File, Result, path_in_text, real_path, refuse_invalid, slug};
 
@@ -31,8 +31,13 @@ pub struct Packed {
     pub warnings: Vec<String>,
 }
 
-pub fn topic_to_send(project: &Project, file: &File) -> Result<String> {
-    task_name(project, file).map_or_else(|| slug::slug(None, Some(&file.name.stem), None), Ok)
+/// A file that records no topic keeps the one that it first travelled under, however its goal is reworded.
+pub fn topic_to_send(carrier: &Carrier, file: &File) -> Result<String> {
+    let path = carrier.repository.name_of(file.path()).filter(|_| topic_of(carrier.project, file).is_none());
+    let carried = path.map(|path| carried_topic(&carrier.git, &path)).transpose()?.flatten();
+    carried
+        .or_else(|| task_name(carrier.project, file))
+        .map_or_else(|| slug::slug(None, Some(&file.name.stem), None), Ok)
 }
 
 /// `earlier` are the versions of the task that this clone has carried.
@@ -53,7 +58,7 @@ pub fn pack(carrier: &Carrier, file: &File, earlier: &[Parcel], options: &Packin
     let blob = git.write_blob(bytes, path.as_deref())?;
     let in_work = path.as_deref().map(|path| repository.git.blob_ids(&trees.work, &[path])).transpose()?;
 
-    let mut left_behind: BTreeSet<BString> = staying.into_iter().filter(|path| !is_private(path)).collect();
+    let mut left_behind: BTreeSet<BString> = staying.into_iter().collect();
     // What an earlier version had and git ignores by now has not been deleted.
     for version in earlier {
         let gone = git.delta(&version.trees.work, &trees.work)?.into_iter().filter(|(_, entry)| entry.is_none());
@@ -70,6 +75,7 @@ pub fn pack(carrier: &Carrier, file: &File, earlier: &[Parcel], options: &Packin
         version: VERSION,
         format: file.format().id.clone(),
         file_name: file.location.file_name().to_owned(),
+        records_topic: topic_of(project, file).is_some(),
         is_in_work: in_work.is_some_and(|ids| ids == [Some(blob.clone())]),
         path,
         root,
@@ -79,14 +85,11 @@ pub fn pack(carrier: &Carrier, file: &File, earlier: &[Parcel], options: &Packin
         left_behind: left_behind.iter().map(BString::to_string).collect(),
         baseline: baseline::to_send(project, file)?,
     };
-    let is_tracked = file.location.is_session_file()
-        && repository.name_of(file.path()).map_or(Ok(false), |name| repository.git.is_tracked(&name))?;
-    let warning = "git tracks .checkpoint, so any Notes that were committed go with the commits";
     Ok(Packed {
         parcel: Parcel::write(git, label, &blob, head.id.as_deref(), trees)?,
         files: going.iter().map(|file| file.path.to_string()).collect::<BTreeSet<_>>().into_iter().collect(),
         notes_skipped: !options.with_notes && text::has_notes(&file.checkpoint),
-        warnings: Vec::from_iter(is_tracked.then(|| warning.to_owned())),
+        warnings: vetting::warnings(carrier, file)?,
     })
 }
 
@@ -103,9 +106,11 @@ fn checkpoint_bytes(file: &File, with_notes: bool) -> Result<Vec<u8>> {
     file.encoding.encode(&sent.text).map_err(|cause| Error::file("push", file.path(), cause))
 }
 
-/// It may hold Notes, so it goes only as a task's text.
+/// A `.checkpoint`, or an editor's or a user's copy of one, may hold Notes.
 fn is_private(path: &BString) -> bool {
-    path.rsplit_str("/").next() == Some(b".checkpoint")
+    let name = path.rsplit_str("/").next().unwrap_or_default().to_str_lossy();
+    let rest = name.trim_start_matches(['.', '#']).strip_prefix("checkpoint").filter(|_| name.starts_with(['.', '#']));
+    rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '~', '#', ' ']))
 }
 
 /// The uncommitted files that go, and those that stay.
@@ -156,8 +161,7 @@ fn read_work(carrier: &Carrier, going: &[Dirty], staying: &[BString], is_for_bun
     let sizes: BTreeMap<BString, u64> = going.iter().filter_map(size).collect();
     let in_lfs = git.kept_by_lfs(sizes.keys())?;
     if is_for_bundle {
-        let files: Vec<String> = in_lfs.iter().map(BString::to_string).collect();
-        vetting::refuse("a bundle cannot hold the content of files in Git LFS", &files, "Push to a remote")?;
+        vetting::refuse_lfs_in_bundle(carrier, &in_lfs)?;
     }
     // Before any of it is read.
     vetting::refuse_too_much(

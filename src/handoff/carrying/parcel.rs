@@ -14,6 +14,8 @@ use crate::workspace::{Error, Result};
 const SHARED_REFS: &str = "refs/checkpoints/";
 /// In this clone alone: the version of each that it has pushed or pulled last.
 const CARRIED_REFS: &str = "refs/checkpoint-lsp/carried/";
+/// The same, for one of which it has taken only the text.
+const READ_REFS: &str = "refs/checkpoint-lsp/read/";
 const LABEL: &str = "task.json";
 const TEXT: &str = "checkpoint";
 pub(super) const VERSION: u32 = 1;
@@ -27,7 +29,10 @@ pub struct TaskRef {
 impl TaskRef {
     /// `None` for any other ref.
     pub fn parse(name: &str) -> Option<Self> {
-        let (user, topic) = name.strip_prefix(SHARED_REFS).or(name.strip_prefix(CARRIED_REFS))?.split_once('/')?;
+        let (user, topic) = [SHARED_REFS, CARRIED_REFS, READ_REFS]
+            .iter()
+            .find_map(|folder| name.strip_prefix(folder))?
+            .split_once('/')?;
         let are_slugs = [user, topic].iter().all(|part| !part.is_empty() && of_topic(part) == *part);
         are_slugs.then(|| Self { user: user.to_owned(), topic: topic.to_owned() })
     }
@@ -54,8 +59,9 @@ impl TaskRef {
         }
     }
 
-    pub fn note_carried(&self, git: &UserGit, id: &str) -> Result<()> {
-        Ok(git.set_ref(&format!("{CARRIED_REFS}{}", self.short_name()), id)?)
+    /// The text alone does not count as carried, since a later push from here would then drop the work.
+    pub fn note_carried(&self, git: &UserGit, id: &str, is_whole: bool) -> Result<()> {
+        Ok(git.set_ref(&format!("{}{}", if is_whole { CARRIED_REFS } else { READ_REFS }, self.short_name()), id)?)
     }
 }
 
@@ -66,6 +72,8 @@ pub struct Label {
     pub(super) file_name: String,
     /// From the repository's root, for a checkpoint that others in the project can see.
     pub(super) path: Option<String>,
+    /// The checkpoint or its name tells its topic, which otherwise comes from its goal.
+    pub(super) records_topic: bool,
     /// The work has that file too.
     pub(super) is_in_work: bool,
     /// The sender's project, if the text names it.
@@ -134,7 +142,26 @@ impl Parcel {
 
 /// The last version of `topic` from each user that this clone has pushed or pulled.
 pub fn carried_versions(git: &UserGit, topic: &str) -> Result<Vec<Parcel>> {
-    let refs = git.refs(&[CARRIED_REFS])?;
+    versions_in(git, CARRIED_REFS, topic)
+}
+
+pub(super) fn read_versions(git: &UserGit, topic: &str) -> Result<Vec<Parcel>> {
+    versions_in(git, READ_REFS, topic)
+}
+
+fn versions_in(git: &UserGit, folder: &str, topic: &str) -> Result<Vec<Parcel>> {
+    let refs = git.refs(&[folder])?;
     let of_topic = refs.iter().filter(|(name, _)| TaskRef::parse(name).is_some_and(|task| task.topic == topic));
     of_topic.map(|(_, id)| Parcel::read(git, id)).collect()
+}
+
+/// The topic under which the checkpoint at `path` has travelled before.
+pub(super) fn carried_topic(git: &UserGit, path: &str) -> Result<Option<String>> {
+    for (name, id) in git.refs(&[CARRIED_REFS])? {
+        let label = Parcel::read(git, &id)?.label;
+        if label.path.as_deref() == Some(path) && !label.records_topic {
+            return Ok(TaskRef::parse(&name).map(|task| task.topic));
+        }
+    }
+    Ok(None)
 }

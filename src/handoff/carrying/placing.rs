@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::parcel::read_versions;
 use super::{Carrier, Parcel, baseline, conflict, text};
 use crate::checkpoint::{Checkpoint, Schema, Stamp};
 use crate::formats::Format;
 use crate::handoff::{
-    Change, Destination, Project, SetAside, Tasks, commit, rewrite, saving, setting_aside, task_name, uses,
+    Change, Destination, Project, SetAside, Tasks, commit, note_move, rewrite, saving, setting_aside, task_name, uses,
 };
 use crate::syntax::Parser;
 use crate::text::Encoding;
@@ -20,6 +21,8 @@ pub struct Placing<'a> {
     format: Arc<Format>,
     destination: Destination,
     own: Own,
+    /// This clone's outdated files of the task, in the formats that it has left since.
+    originals: Vec<File>,
     /// The work comes too.
     is_whole: bool,
 }
@@ -89,6 +92,18 @@ fn refuse_other_places(project: &Project, destination: &Destination) -> Result<(
     Ok(())
 }
 
+fn originals(carrier: &Carrier, parcel: &Parcel, topic: &str, earlier: &[Parcel]) -> Vec<File> {
+    let project = carrier.project;
+    let original = |version: &Parcel| {
+        let format = project.workspace.config(&project.root).ok()?.format(&version.label.format).ok()?;
+        let own = Tasks::of(project, Some(&format)).ok()?.of_topic(topic).ok()??;
+        let (carried, _) = arrived(carrier, version, &Destination::of(&own), &format).ok()?;
+        (text::shared_words(&carried) == text::shared_words(&own.checkpoint)).then_some(own)
+    };
+    let has_moved = |version: &&Parcel| parcel.covers(&version.id) && version.label.format != parcel.label.format;
+    earlier.iter().filter(has_moved).filter_map(original).collect()
+}
+
 impl<'a> Placing<'a> {
     /// `earlier` are the versions of the task that this clone has carried. It changes nothing.
     pub fn plan(
@@ -103,14 +118,16 @@ impl<'a> Placing<'a> {
         let comes_with_work = is_whole && parcel.label.is_in_work && parcel.label.path.is_some();
         let format = if comes_with_work { format.unwrap_or_else(|_| crate::formats::free_form()) } else { format? };
         let destination = usual_place(carrier, parcel, &format, topic)?;
-        let mut placing = Self { carrier, parcel, format, destination, own: Own::Stays, is_whole };
+        let originals = originals(carrier, parcel, topic, earlier);
+        let mut placing = Self { carrier, parcel, format, destination, own: Own::Stays, originals, is_whole };
         if comes_with_work {
             return Ok(placing);
         }
         let (format, destination) = (Arc::clone(&placing.format), placing.destination.clone());
         refuse_other_places(project, &destination)?;
         let mut known = vec![text::shared_words(&arrived(carrier, parcel, &destination, &format)?.0)];
-        for version in earlier.iter().filter(|version| parcel.covers(&version.id)) {
+        let read = read_versions(&carrier.git, topic)?;
+        for version in earlier.iter().chain(&read).filter(|version| parcel.covers(&version.id)) {
             known.push(text::shared_words(&arrived(carrier, version, &destination, &format)?.0));
         }
         let is_outdated = |file: &File| known.contains(&text::shared_words(&file.checkpoint));
@@ -136,7 +153,7 @@ impl<'a> Placing<'a> {
             let tasks = Tasks::of(project, Some(&format))?;
             placing.own = match tasks.of_topic(topic)? {
                 None => Own::None,
-                Some(own) if is_outdated(&own) => {
+                Some(own) if is_outdated(&own) || placing.is_committed_version(&own, topic)? => {
                     if !format.is_personal {
                         placing.destination = Destination::of(&own);
                     }
@@ -172,13 +189,13 @@ impl<'a> Placing<'a> {
 
     /// Whether `own` is of the same task, as a commit has it that the sender had too.
     fn is_committed_version(&self, own: &File, topic: &str) -> Result<bool> {
-        let (Carrier { project, repository, .. }, Some(head)) = (self.carrier, &self.parcel.head) else {
+        let (Carrier { repository, .. }, Some(head)) = (self.carrier, &self.parcel.head) else {
             return Ok(false);
         };
         let Some(name) = repository.name_of(own.path()) else { return Ok(false) };
         let Some(own_head) = &repository.head()?.id else { return Ok(false) };
         let Some(shared) = repository.git.merge_base(own_head, head)? else { return Ok(false) };
-        Ok(super::topic_to_send(project, own)? == topic
+        Ok(super::topic_to_send(self.carrier, own)? == topic
             && repository.git.blob_ids(&shared, &[&name])? == repository.git.hash_files(&[&name])?)
     }
 
@@ -202,6 +219,12 @@ impl<'a> Placing<'a> {
             // Again, now that what was uncommitted is recorded.
             _ = setting_aside::keep_spare_copy(project, &file.location);
         }
+        let noted = self
+            .originals
+            .iter()
+            .map(|original| note_move(project, original, &file))
+            .chain([uses::note_pull(project, &file)]);
+        placed.warnings.extend(noted.filter_map(|noted| Some(noted.err()?.to_string())));
         uses::note_save(project, &file);
         Ok(placed)
     }
@@ -221,7 +244,12 @@ impl<'a> Placing<'a> {
                 rewrite(project, own, &own.checkpoint.edited(&[]).stamped(&stamp).text, Cause::Stamped)?;
                 placed.set_aside = Some(SetAside { topic: Some(topic.clone()), path: own.path().to_owned() });
             }
-            Own::None | Own::Stays => {}
+            // The commits may have brought an earlier text of it.
+            Own::None | Own::Stays => {
+                let held = project.open(&destination.location, &mut Parser::default()).ok().flatten();
+                let topic = text.written_stamp().and_then(|(stamp, _)| stamp.topic);
+                is_other_task = topic.is_none() || held.and_then(|held| task_name(project, &held)) != topic;
+            }
         }
         let bytes = encoding.encode(&text.text).map_err(|cause| Error::file("write", destination.path(), cause))?;
         let transform =

@@ -62,7 +62,8 @@ fn set(delta: &mut Delta, path: &BString, entry: Option<&Entry>) {
 pub fn plan_unpacking(carrier: &Carrier, parcel: &Parcel, earlier: &[&Parcel]) -> Result<Unpacking> {
     let (git, own_head) = (&carrier.git, carrier.repository.head()?.id.as_deref());
     let tip = parcel.label.branch.as_deref().map(|branch| carrier.repository.git.tip_of(branch)).transpose()?.flatten();
-    let commit = commit_to_check_out(carrier, parcel, tip.as_deref())?;
+    let commit = commit_to_check_out(carrier, parcel, tip.as_deref(), earlier)?;
+    let (mut warnings, carried) = (Vec::new(), earlier);
     let base = git.tree_of(own_head)?;
     let sent = State::of(git, &base, &parcel.trees)?;
     let earlier: Vec<State> =
@@ -133,7 +134,7 @@ pub fn plan_unpacking(carrier: &Carrier, parcel: &Parcel, earlier: &[&Parcel]) -
     }
     if !overwritten.is_empty() {
         let reason = format!(
-            "it would overwrite local work in {}. Put that away with `git stash --include-untracked`, or move it, and pull again",
+            "it would overwrite local work in {}. Move that away, or stash it with `git stash --all -- FILE`, and pull again",
             some_of(&overwritten)
         );
         return conflict(reason, overwritten);
@@ -141,7 +142,17 @@ pub fn plan_unpacking(carrier: &Carrier, parcel: &Parcel, earlier: &[&Parcel]) -
 
     let kept: BTreeSet<String> =
         dirty.iter().filter(|file| !replaced.contains(&file.path)).map(|file| file.path.to_string()).collect();
-    let mut warnings = Vec::new();
+    let is_undone = |path: &&BString| !incoming.contains(*path) && own.work.contains_key(*path);
+    let undone: Vec<String> = replaced.iter().filter(is_undone).map(BString::to_string).collect();
+    if let Some(version) = carried.first().filter(|_| !undone.is_empty()) {
+        let (files, id) = (some_of(&undone), &version.trees.work);
+        warnings.push(format!("the sender no longer has the earlier work in {files}, so it is undone here too; `git show {id}:FILE` has it"));
+    }
+    if let (Some(tip), Some(commit)) = (&tip, &commit)
+        && !git.commits_only_in(tip, std::slice::from_ref(commit))?.is_empty()
+    {
+        warnings.push(format!("the sender has rewritten the branch, which was at {tip} here"));
+    }
     if !kept.is_empty() {
         warnings.push(format!("this clone's own uncommitted work stays, in {}", some_of(&Vec::from_iter(kept))));
     }
@@ -163,6 +174,7 @@ pub fn plan_unpacking(carrier: &Carrier, parcel: &Parcel, earlier: &[&Parcel]) -
                 .map(|file| file.path)
                 .collect(),
             intended: parcel.label.intended.iter().map(|path| path.as_str().into()).filter(is_new_file).collect(),
+            in_sparse_checkout: carrier.repository.git.is_sparse()?.then(|| Vec::from_iter(sent_paths.iter().cloned())),
             from: snapshot,
             branch: parcel.label.branch.clone(),
             tip,
@@ -174,7 +186,12 @@ pub fn plan_unpacking(carrier: &Carrier, parcel: &Parcel, earlier: &[&Parcel]) -
 const OWN_BRANCH: &str = "Give your branch another name with `git branch --move`, pull again, and then merge the two";
 
 /// The sender's, unless the branch is ahead of that here. `tip` is where the branch is here.
-fn commit_to_check_out(carrier: &Carrier, parcel: &Parcel, tip: Option<&str>) -> Result<Option<String>> {
+fn commit_to_check_out(
+    carrier: &Carrier,
+    parcel: &Parcel,
+    tip: Option<&str>,
+    earlier: &[&Parcel],
+) -> Result<Option<String>> {
     let (git, own) = (&carrier.git, carrier.repository.head()?);
     if let Some(why) = carrier.unfinished_operation() {
         return conflict(why, Vec::new());
@@ -193,9 +210,20 @@ fn commit_to_check_out(carrier: &Carrier, parcel: &Parcel, tip: Option<&str>) ->
     let (Some(tip), Some(sent)) = (tip, &parcel.head) else {
         return Ok(tip.map(str::to_owned).or(parcel.head.clone()));
     };
+    // The sender has had all that is here, and has amended, rebased or dropped it.
+    let is_rewritten = earlier
+        .iter()
+        .any(|version| version.head.as_deref() == Some(tip) && version.label.branch == parcel.label.branch);
     match carrier.repository.git.ahead_and_behind(tip, sent)? {
         (0, _) => Ok(Some(sent.clone())),
+        _ if is_rewritten => Ok(Some(sent.clone())),
         (_, 0) => Ok(Some(tip.to_owned())),
+        _ if !carrier.repository.shallow().is_empty() && carrier.repository.git.merge_base(tip, sent)?.is_none() => {
+            conflict(
+                "this clone is too shallow to tell how the branch has moved. Run `git fetch --unshallow`".to_owned(),
+                Vec::new(),
+            )
+        }
         (here, there) => {
             let counts = format!("{} only here, and {there} only there", count(here, "commit"));
             conflict(format!("the branch {branch} has diverged, with {counts}. {OWN_BRANCH}"), Vec::new())

@@ -9,11 +9,11 @@ use super::{Carrier, some_of};
 use crate::external::user_git::{Dirty, Trees};
 use crate::syntax::secrets;
 use crate::text::decode;
-use crate::workspace::{Error, Result};
+use crate::workspace::{Error, File, Result, submodules};
 
 const MAX_BYTES: u64 = 50 * 1024 * 1024;
 
-pub(super) fn refuse(what: &str, files: &[String], remedy: &str) -> Result<()> {
+fn refuse(what: &str, files: &[String], remedy: &str) -> Result<()> {
     if files.is_empty() {
         return Ok(());
     }
@@ -25,6 +25,42 @@ pub(super) fn refuse_repositories(dirty: &[Dirty]) -> Result<()> {
         dirty.iter().filter(|file| file.is_repository).map(|file| file.path.to_string()).collect();
     let what = "uncommitted work in a submodule, or another repository within this one, cannot go";
     refuse(what, &folders, "Commit and push it there, and commit the submodule here")
+}
+
+pub(super) fn refuse_lfs_in_bundle(carrier: &Carrier, uncommitted: &BTreeSet<BString>) -> Result<()> {
+    let what = "a bundle cannot hold the content of files in Git LFS";
+    let names = |paths: &BTreeSet<BString>| -> Vec<String> { paths.iter().map(BString::to_string).collect() };
+    if carrier.repository.head()?.id.is_some() {
+        let committed = names(&carrier.git.kept_by_lfs(&carrier.git.files_of_unpushed_commits()?)?);
+        if !committed.is_empty() {
+            return Err(Error::Refused(format!(
+                "{what}, and unpushed commits have {}. Push to a remote",
+                some_of(&committed)
+            )));
+        }
+    }
+    refuse(what, &names(uncommitted), "Push to a remote")
+}
+
+/// What the user should know before they agree.
+pub(super) fn warnings(carrier: &Carrier, file: &File) -> Result<Vec<String>> {
+    let (repository, mut warnings) = (&carrier.repository, Vec::new());
+    if let Some(name) = repository.name_of(file.path()).filter(|_| file.location.is_session_file())
+        && repository.git.is_tracked(&name)?
+    {
+        warnings.push("git tracks .checkpoint, so any Notes that were committed go with the commits".to_owned());
+    }
+    if let Some((then, now)) =
+        file.branch_and_commit().0.zip(repository.head()?.branch.clone()).filter(|(then, now)| then != now)
+    {
+        warnings.push(format!("the task was saved on the branch {then}, and the work that goes is that of {now}"));
+    }
+    for folder in submodules(repository.root()) {
+        if repository.git.within(&folder).unpushed_commits()? > 0 {
+            warnings.push(format!("the submodule {folder} has unpushed commits, which do not go; push them there"));
+        }
+    }
+    Ok(warnings)
 }
 
 /// Each file with its size.

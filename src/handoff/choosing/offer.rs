@@ -76,6 +76,8 @@ pub struct Offer {
     pub is_own: bool,
     /// The calling session has resumed or saved it last.
     pub is_sessions_own: bool,
+    /// It has been pulled, and no other task has been written since.
+    pub is_just_pulled: bool,
     pub task: TaskId,
     pub moved_to: Option<TaskId>,
     /// The first paragraph of its goal, as written.
@@ -181,6 +183,7 @@ impl Project<'_> {
             is_pointed_to: false,
             is_own: file.knows_project,
             is_sessions_own: false,
+            is_just_pulled: false,
             task: TaskId::of(self, &file),
             moved_to: moved_to(&file),
             goal: goal_of(&file.checkpoint),

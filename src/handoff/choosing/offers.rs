@@ -10,7 +10,7 @@ use crate::checkpoint::debt::Keywords;
 use crate::evidence::{Clues, Source};
 use crate::formats::{Format, LATEST};
 use crate::handoff::Project;
-use crate::handoff::uses::{TaskId, own_task};
+use crate::handoff::uses::{TaskId, last_pull, own_task};
 use crate::syntax::Parser;
 use crate::workspace::{Error, File, History, Location, Member, Result, file_name, repository_of, superproject};
 
@@ -100,6 +100,13 @@ impl Project<'_> {
         }
         if let Some(own) = own_task(self).filter(|own| only.is_none_or(|only| only.id == own.format)) {
             self.mark_own(&mut all.offers, own);
+        }
+        if let Some((pulled, time)) = last_pull(self)
+            && all.offers.iter().all(|offer| offer.task.is(&pulled) || offer.clues.modified <= Some(time))
+        {
+            all.offers
+                .iter_mut()
+                .for_each(|offer| offer.is_just_pulled = offer.task == pulled && offer.origin != Origin::OtherBranch);
         }
         // The copy is in another format than the original.
         let has_moves = all.offers.iter().any(|offer| offer.moved_to.is_some());

@@ -26,6 +26,7 @@ const LEFT_BEHIND_AFTER: TimeDelta = TimeDelta::days(30);
 pub(super) struct Rank {
     is_not_sessions_own: bool,
     is_dormant: bool,
+    is_not_just_pulled: bool,
     origin: Origin,
     is_outranked: bool,
     distance: Distance,
@@ -72,6 +73,7 @@ pub(super) fn ranked(offers: Vec<Offer>) -> Vec<(Rank, Offer)> {
     let rank = |offer: &Offer| Rank {
         is_not_sessions_own: !offer.is_sessions_own,
         is_dormant: offer.dormant.is_some(),
+        is_not_just_pulled: !offer.is_just_pulled,
         origin: match offer.origin {
             Origin::ThisBranch => Origin::Unsaid,
             Origin::OtherBranch if !has_this_branch => Origin::Unsaid,
@@ -129,6 +131,7 @@ impl Project<'_> {
         let mut reason = self.claim(winner, file.as_ref().is_some_and(|file| file.knows_project));
         if let Some((rival_rank, rival)) = rivals.iter().max_by_key(|(_, rival)| recency(rival))
             && !winner.is_sessions_own
+            && !winner.is_just_pulled
         {
             reason += &advantage((rank, winner), (rival_rank, rival));
         }
@@ -169,6 +172,7 @@ impl Project<'_> {
         }
         match offer.origin {
             _ if offer.is_sessions_own => "this session saved or resumed it last".to_owned(),
+            _ if offer.is_just_pulled => "the task that was pulled last".to_owned(),
             _ if offer.is_pointed_to => "the briefing that this terminal wrote last".to_owned(),
             Origin::Superproject => format!("the {} checkpoint of the repository around this submodule", format.id),
             Origin::ThisBranch if offer.location.is_set_aside() => {

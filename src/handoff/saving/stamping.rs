@@ -82,8 +82,7 @@ impl Project<'_> {
     pub(super) fn unpushed_warning(&self, file: &File) -> Option<String> {
         let repository = self.repository().filter(|_| !file.format().is_personal && !file.location.is_detached())?;
         repository.head().ok()?.id.as_ref()?;
-        if repository.git.remotes().ok()?.is_empty()
-            || self.workspace.ignored_part(repository.root(), file.path()).is_some()
+        if !repository.git.has_remotes().ok()? || self.workspace.ignored_part(repository.root(), file.path()).is_some()
         {
             return None;
         }
@@ -110,8 +109,8 @@ impl Project<'_> {
             return None;
         }
         let named = existing_named_files(file, &Resolver::new(self.workspace, file)).into_iter();
-        let is_nested =
-            |path: &PathBuf| work.nested.iter().any(|folder| path.starts_with(repository.root().join(folder)));
+        let folders: Vec<PathBuf> = work.closed_folders().map(|folder| repository.root().join(folder)).collect();
+        let is_nested = |path: &PathBuf| folders.iter().any(|folder| path.starts_with(folder));
         work.ignored.extend(
             named
                 .filter(|path| self.workspace.ignored_part(repository.root(), path).is_some() || is_nested(path))

@@ -33,7 +33,7 @@ impl Command<'_> {
         self.editor.traits.answers_questions &= request.decision.is_none();
         if let Some(file) = &self.file
             && file.path().exists()
-            && request.format.as_ref().is_none_or(|id| *id == file.format().id)
+            && request.format.as_ref().is_none_or(|id| id.eq_ignore_ascii_case(&file.format().id))
         {
             request.name.get_or_insert_with(|| file.path().display().to_string());
         }

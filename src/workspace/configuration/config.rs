@@ -122,7 +122,7 @@ impl Config {
     }
 
     pub fn format(&self, id: &str) -> Result<Arc<Format>> {
-        self.formats().find(|format| format.id == id).cloned().ok_or_else(|| {
+        self.formats().find(|format| format.id.eq_ignore_ascii_case(id)).cloned().ok_or_else(|| {
             let ids: Vec<&str> = self.formats().map(|format| format.id.as_str()).collect();
             Error::Refused(format!("there is no format `{id}`; the formats are {}", ids.join(", ")))
         })

@@ -4,6 +4,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use super::roots::FolderInfo;
+use super::walk::is_foreign_folder;
 use crate::checkpoint::{Candidate, Checkpoint, FileName};
 use crate::formats::{self, Format, Recognition};
 use crate::lexicon::Concept;
@@ -300,12 +301,20 @@ impl Workspace {
 
     /// Whether the file `name` of a repository is a checkpoint, or one being written, as far as its path tells.
     pub fn is_checkpoint_path(&self, repository: &Path, name: &str) -> bool {
-        let own = name.rsplit('/').next().unwrap_or(name);
-        if crate::workspace::staging::is_temporary(own) {
-            return true;
+        self.checkpoint_test(repository)(name)
+    }
+
+    /// The same, for many files.
+    pub fn checkpoint_test<'a>(&'a self, repository: &'a Path) -> impl Fn(&str) -> bool + 'a {
+        let has_places = self.folder_info(repository).config.has_places();
+        move |name| {
+            let own = name.rsplit('/').next().unwrap_or(name);
+            // No search for checkpoints enters these.
+            let may_be_one =
+                (formats::is_checkpoint_name(own) || has_places) && !name.split('/').any(is_foreign_folder);
+            crate::workspace::staging::is_temporary(own)
+                || (may_be_one && self.is_checkpoint(&self.locate(&repository.join(name))))
         }
-        (formats::is_checkpoint_name(own) || self.folder_info(repository).config.has_places())
-            && self.is_checkpoint(&self.locate(&repository.join(name)))
     }
 
     /// Reads the file only where its name leaves real doubt.

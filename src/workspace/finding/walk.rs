@@ -9,7 +9,9 @@ use std::sync::Arc;
 use super::ignores::{self, Ignores};
 
 /// Never a project's own files, whatever `.gitignore` says.
-const FOREIGN_FOLDERS: &[&str] = &[".git", ".hg", ".svn", ".jj", "node_modules"];
+pub fn is_foreign_folder(name: &str) -> bool {
+    [".git", ".hg", ".svn", ".jj", "node_modules"].contains(&name)
+}
 
 pub struct Entry<'a> {
     pub folder: &'a Path,
@@ -54,8 +56,7 @@ pub fn walk<S>(
                 continue;
             }
         };
-        let entries: Vec<(String, FileType)> =
-            entries.filter(|(name, _)| !FOREIGN_FOLDERS.contains(&name.as_str())).collect();
+        let entries: Vec<(String, FileType)> = entries.filter(|(name, _)| !is_foreign_folder(name)).collect();
         if entries.iter().any(|(name, _)| name == ".gitignore") {
             Arc::make_mut(&mut ignores).push(&folder, Arc::new(ignores::load(&folder.join(".gitignore"))));
         }

@@ -24,6 +24,7 @@ const AGENTS_OWN_FOLDERS: &[&str] = &[
     ".cursor/projects/",
     ".gstack/",
 ];
+const MAX_SIBLINGS: usize = 400;
 const MAX_BRACE_EXPANSIONS: usize = 64;
 /// Names that all the globs and suggestions of one file may visit. Past it they go unjudged.
 const SEARCH_BUDGET: usize = 400_000;
@@ -336,8 +337,8 @@ impl<'a> Resolver<'a> {
                     .path
                     .starts_with(self.workspace.environment.handoffs.as_deref().unwrap_or(&self.file.root))
         })?;
-        let siblings = disk::list(parent);
-        let near = nearest(name, siblings.iter().take_while(|_| self.spend(10)).map(|(sibling, _)| sibling.as_str()))?;
+        let siblings = self.workspace.few_names_in(parent);
+        let near = nearest(name, siblings.iter().take_while(|_| self.spend(10)).map(String::as_str))?;
         // `report.py` is another file than `export.py`, however near.
         // So is `plan-07.md` than `plan-08.md`.
         let letters = |name: &str| name.replace(|c: char| c.is_ascii_digit(), "");
@@ -369,6 +370,15 @@ impl Workspace {
         *self.line_counts.get(path.to_owned(), self.is_frozen, |sources| {
             sources.note(path);
             self.read_within(root, path).ok().map(|(text, _)| text.lines().count().max(text.matches('\r').count()))
+        })
+    }
+
+    /// None where there are so many that some name would be near by chance.
+    fn few_names_in(&self, folder: &Path) -> Arc<Vec<String>> {
+        self.folder_names.get(folder.to_owned(), self.is_frozen, |sources| {
+            sources.note(folder);
+            let names: Vec<String> = disk::list(folder).into_iter().map(|(name, _)| name).collect();
+            if names.len() <= MAX_SIBLINGS { names } else { Vec::new() }
         })
     }
 

@@ -24,6 +24,8 @@ pub enum Record<'a> {
     Moved(&'a Path),
     /// The file that was last written from this worktree.
     LastWrite(&'a Path),
+    /// The task that was last pulled into this worktree.
+    Pulled,
     /// What was uncommitted in the worktree at one save.
     Uncommitted { checkpoint: &'a Path, stamp: &'a Stamp },
     /// Which comment in a tracker a checkpoint has, so that a later save edits that one.
@@ -50,6 +52,7 @@ impl Store {
             Record::Discarded(file) => of_file(DISCARDED, file),
             Record::Moved(file) => of_file(MOVED, file),
             Record::LastWrite(worktree) => of_file(LAST_WRITES, worktree),
+            Record::Pulled => of_file(PULLED, &self.worktree),
             Record::Uncommitted { checkpoint, stamp } => {
                 let (time, commit) = (stamp.time.timestamp(), stamp.commit.as_deref().unwrap_or_default());
                 let mut save = format!("{} {time} {commit}", self.first_path(checkpoint).display());

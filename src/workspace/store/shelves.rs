@@ -31,6 +31,7 @@ pub(super) const UNCOMMITTED: Shelf = shelf("uncommitted", 200);
 pub(super) const COMMENTS: Shelf = shelf("comments", 2000);
 pub(super) const SESSIONS: Shelf = Shelf { lifetime: DAY.saturating_mul(30), ..shelf("sessions", 200) };
 pub(super) const LAST_WRITES: Shelf = shelf("last-writes", KEPT_WORKTREES);
+pub(super) const PULLED: Shelf = shelf("pulled", KEPT_WORKTREES);
 pub(super) const VIEWS: Shelf = shelf("views", 20);
 pub(super) const LOCKS: Shelf = shelf("locks", 2000);
 

@@ -1,0 +1,62 @@
+//! Asks git once what many checkpoints would each ask by themselves.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::{Clues, Evidence, Repository, Source};
+use crate::checkpoint::CodeName;
+use crate::external::Answer;
+use crate::syntax::date::DateTime;
+use crate::text::locked;
+use crate::workspace::File;
+
+/// For fewer files that only a date places, it is quicker to look for each date than to list all commits.
+const MIN_DATES_FOR_TIMELINE: usize = 16;
+
+/// What one checkpoint gives a reason to ask.
+pub struct Questions<'a> {
+    pub file: &'a File,
+    /// `None` if it will not be compared with its baseline.
+    pub clues: Option<Clues>,
+    /// As git would name them.
+    pub missing_paths: Vec<String>,
+    pub names: &'a [CodeName],
+    pub hashes: &'a [String],
+}
+
+impl Evidence {
+    /// The answers are remembered. The runner keeps any failure.
+    pub fn ask_ahead(&self, all: &[Questions], now: DateTime) {
+        let mut by_repository = HashMap::new();
+        for questions in all {
+            let Some(repository) = self.repository(&questions.file.root) else { continue };
+            by_repository.entry(repository.root().to_owned()).or_insert((repository, Vec::new())).1.push(questions);
+        }
+        for (repository, all) in by_repository.into_values() {
+            _ = self.ask_repository(&repository, &all, now);
+        }
+    }
+
+    fn ask_repository(&self, repository: &Repository, all: &[&Questions], now: DateTime) -> Answer<()> {
+        repository.unknown_hashes(&all.iter().flat_map(|questions| questions.hashes).cloned().collect::<Vec<_>>())?;
+        let (files, clues): (Vec<&File>, Vec<&Clues>) =
+            all.iter().filter_map(|one| Some((one.file, one.clues.as_ref()?))).unzip();
+        let sources: Vec<Source> = self.date_all(&clues, now).iter().map(|dating| dating.source).collect();
+
+        let named: Vec<String> = files.iter().filter_map(|file| file.branch_and_commit().1).collect();
+        for (id, hash) in repository.git.find_commits(&named)?.into_iter().zip(named) {
+            repository.commits.insert(hash, id);
+        }
+        let by_time = files.iter().zip(&sources).filter(|(_, source)| **source == Source::FileTime);
+        repository
+            .find_stored_before(&by_time.filter_map(|(file, _)| repository.name_of(file.path())).collect::<Vec<_>>())?;
+        let dates = sources.iter().filter(|source| matches!(source, Source::Date | Source::FileTime)).count();
+        if dates >= MIN_DATES_FOR_TIMELINE && repository.timeline.get().is_none() && repository.head()?.id.is_some() {
+            let mut timeline = repository.git.timeline()?;
+            timeline.dedup_by(|(time, _), (above, _)| time >= above);
+            _ = repository.timeline.set(timeline);
+        }
+        locked(&repository.expected_names).extend(all.iter().flat_map(|questions| questions.names).cloned());
+        let missing: BTreeSet<&String> = all.iter().flat_map(|questions| &questions.missing_paths).collect();
+        repository.follow_renames(&missing.into_iter().cloned().collect::<Vec<_>>()).map(drop)
+    }
+}
