@@ -20,6 +20,7 @@ use crate::handoff::uses::{self, TaskId};
 use crate::handoff::{Project, saving};
 use crate::syntax::Parser;
 use crate::syntax::date::DateTime;
+use crate::text::both;
 use crate::text::printable;
 use crate::workspace::{Environment, File, Workspace, modified, project_identity, real_path, repository_of};
 use crate::{report, rules};
@@ -222,7 +223,7 @@ impl<'a> Hook<'a> {
             session.begin_again();
         }
         let project = self.project();
-        let current = app::current(&project, &CurrentRequest::default()).ok();
+        let current = both(|| project.ask_ahead(), || app::current(&project, &CurrentRequest::default())).1.ok();
         let file = current.as_ref().and_then(|current| current.file.as_ref());
         let mut said: Vec<String> =
             current.iter().filter_map(|found| messages::session_start(&project, found)).collect();

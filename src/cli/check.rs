@@ -6,6 +6,8 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
+use rayon::prelude::*;
+
 use super::arguments::{Check, OutputFormat};
 use super::outcome::Outcome;
 use super::terminal::{complain, inform, inform_of_backup, print, print_bytes, print_json, warn};
@@ -129,8 +131,13 @@ fn inform_of_repair(repair: &Repair, is_preview: bool) {
 fn show(project: &Project, arguments: &Check, request: &CheckRequest, result: &CheckResult) -> Result<()> {
     let environment = &project.workspace.environment;
     let totals = report::totals_line(&result.summary);
-    let each =
-        |render: &dyn Fn(&Checked) -> String| result.files.iter().map(render).collect::<String>() + &totals + "\n";
+    let each = |render: &(dyn Fn(&Checked) -> String + Sync)| {
+        let files: String = match result.files.as_slice() {
+            [only] => render(only),
+            files => files.par_iter().map(render).collect(),
+        };
+        files + &totals + "\n"
+    };
     if arguments.diff {
         for repair in &result.repairs {
             if let Repair::Diff(diff) = repair {

@@ -54,7 +54,7 @@ impl Clues {
             own,
             first_seen: if stamped.is_none() && own.is_none() { file.first_seen() } else { None },
             modified: modified(file.path()),
-            text: may_be_tracked.then(|| TextKey::of(&file.checkpoint.text)),
+            text: may_be_tracked.then(|| TextKey::from(file.checkpoint.text.as_str())),
         }
     }
 
@@ -191,7 +191,7 @@ impl Evidence {
 
     /// Whether git has this very text, whatever stamp it carries.
     pub fn has_committed_text(&self, file: &File) -> bool {
-        let clues = Clues { text: Some(TextKey::of(&file.checkpoint.text)), ..Clues::of(file) };
+        let clues = Clues { text: Some(TextKey::from(file.checkpoint.text.as_str())), ..Clues::of(file) };
         let Some((repository, key)) = self.in_repository(&clues) else { return false };
         _ = repository.find_text_commits(std::slice::from_ref(&key));
         repository.text_commits.get(&key).flatten().is_some_and(|found| !found.is_edited)

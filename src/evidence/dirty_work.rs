@@ -10,7 +10,7 @@ use super::contents::DirtyWork;
 use super::repository::once;
 use crate::external::Answer;
 use crate::text::{both, fingerprint};
-use crate::workspace::Workspace;
+use crate::workspace::{DiskPass, Workspace};
 
 const LARGE_FOLDER_FILES: usize = 1000;
 
@@ -36,8 +36,9 @@ impl Repository {
             let mut paths: Vec<&str> =
                 status.iter().flat_map(|change| change.from.iter().chain([&change.path])).map(String::as_str).collect();
             paths.retain(|path| !path.ends_with('/'));
-            let is_checkpoint = workspace.checkpoint_test(self.root());
+            let (pass, is_checkpoint) = (DiskPass::begin(), workspace.checkpoint_test(self.root()));
             paths.retain(|path| !is_checkpoint(path));
+            drop(pass);
             paths.sort_unstable();
             let folders = if paths.len() > LARGE_FOLDER_FILES { self.git.untracked_folders()? } else { Vec::new() };
             for folder in folders {

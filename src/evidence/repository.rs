@@ -18,7 +18,7 @@ use crate::workspace::{real_path, relative, shallow_commits, submodules};
 const MAX_SUBMODULES: usize = 20;
 
 /// Answers by their question.
-pub(super) struct Remembered<K, V>(Mutex<HashMap<K, V>>);
+pub(super) struct Remembered<K, V>(Mutex<foldhash::HashMap<K, V>>);
 
 impl<K, V> Default for Remembered<K, V> {
     fn default() -> Self {
@@ -62,6 +62,7 @@ pub struct Repository {
     worktrees: OnceLock<Answer<Vec<PathBuf>>>,
     reflog: OnceLock<Answer<Vec<(i64, Commit)>>>,
     shallow: OnceLock<HashSet<String>>,
+    real_folders: Remembered<PathBuf, Option<PathBuf>>,
     pub(super) commits: Remembered<String, Option<String>>,
     diffs: Mutex<HashMap<Option<String>, Arc<Vec<TreeChange>>>>,
     /// By a file's path and its text.
@@ -100,6 +101,7 @@ impl Repository {
             worktrees: OnceLock::new(),
             reflog: OnceLock::new(),
             shallow: OnceLock::new(),
+            real_folders: Remembered::default(),
             commits: Remembered::default(),
             diffs: Mutex::default(),
             text_commits: Remembered::default(),
@@ -123,7 +125,13 @@ impl Repository {
 
     /// `path` as git names it, which is with its links resolved. `None` if it lies elsewhere.
     pub fn name_of(&self, path: &Path) -> Option<String> {
-        relative(&real_path(self.root()).ok()?, &real_path(path).ok()?)
+        let real_folder =
+            |folder: &Path| self.real_folders.get_or_ask(folder.to_owned(), || Ok(real_path(folder).ok())).ok()?;
+        let real = match path.parent().zip(path.file_name()) {
+            Some((folder, name)) if !path.is_symlink() => real_folder(folder)?.join(name),
+            _ => real_path(path).ok()?,
+        };
+        relative(&real_folder(self.root())?, &real)
     }
 
     pub fn head(&self) -> Answer<&Head> {

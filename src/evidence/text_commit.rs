@@ -1,7 +1,7 @@
 //! Which commit last changed a file's text. Moving the file, reformatting it or mending a line is no such change, and
 //! nor is a small edit that is not committed.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::repository::{Repository, TextCommit};
 use super::text_key::{TextKey, fingerprint};
@@ -65,21 +65,32 @@ impl Repository {
 
     fn unmodified(&self, files: &[&(String, TextKey)]) -> Answer<Vec<Trail>> {
         let Some(head) = &self.head()?.id else { return Ok(Vec::new()) };
-        let names: Vec<String> = files.iter().map(|(path, _)| format!("{head}:{path}")).collect();
-        let stored = self.git.read_objects(&names, |id, content| (id.to_owned(), text_of(content)))?;
-        let mut moved = if stored.iter().any(Option::is_none) { self.moved_away(head)? } else { HashMap::new() };
-        let mut trails = Vec::new();
-        for (&key, stored) in files.iter().zip(stored) {
-            let trail = |path, blob, is_edited| Trail { key: key.clone(), start: head.clone(), path, blob, is_edited };
-            let Some((blob, text)) = stored else {
-                trails.extend(moved.remove(&key.1.fingerprint).map(|(path, blob)| trail(path, blob, false)));
-                continue;
-            };
+        let paths: Vec<&str> = files.iter().map(|(path, _)| path.as_str()).collect();
+        let blobs = self.git.blob_ids(head, &paths)?;
+        let mut moved = if blobs.iter().any(Option::is_none) { self.moved_away(head)? } else { HashMap::new() };
+        let dirty = || -> Answer<HashSet<&String>> { Ok(self.status()?.iter().map(|change| &change.path).collect()) };
+        // For a few files, reading them is quicker than git's status of a large worktree.
+        let known_dirty = if files.len() > MAX_PATHS { Some(dirty()?) } else { None };
+        let (mut trails, mut doubtful) = (Vec::new(), Vec::new());
+        for (&key, blob) in files.iter().zip(blobs) {
+            let trail = |path, blob| Trail { key: key.clone(), start: head.clone(), path, blob, is_edited: false };
+            match blob {
+                None if moved.is_empty() => {}
+                None => trails.extend(moved.remove(&fingerprint(&key.1)).map(|(path, blob)| trail(path, blob))),
+                Some(blob) if known_dirty.as_ref().is_some_and(|dirty| !dirty.contains(&key.0)) => {
+                    trails.push(trail(key.0.clone(), blob))
+                }
+                Some(blob) => doubtful.push(trail(key.0.clone(), blob)),
+            }
+        }
+        let blobs: Vec<String> = doubtful.iter().map(|trail| trail.blob.clone()).collect();
+        for (trail, stored) in doubtful.into_iter().zip(self.git.read_objects(&blobs, |_, content| text_of(content))?) {
+            let (Some(stored), (path, text)) = (stored, &trail.key) else { continue };
             // A filter may store it in another form, such as encrypted.
-            if fingerprint(&text) == key.1.fingerprint || self.status()?.iter().all(|change| change.path != key.0) {
-                trails.push(trail(key.0.clone(), blob, false));
-            } else if !Wording::of_text(&text).is_rewritten_by(&key.1.words) {
-                trails.push(trail(key.0.clone(), blob, true));
+            if fingerprint(&stored) == fingerprint(text) || (known_dirty.is_none() && !dirty()?.contains(path)) {
+                trails.push(trail);
+            } else if !Wording::of_text(&stored).is_rewritten_by(&Wording::of_text(text).sample()) {
+                trails.push(Trail { is_edited: true, ..trail });
             }
         }
         Ok(trails)

@@ -1,8 +1,7 @@
 //! How a checkpoint's text is compared with those that git has.
 
 use std::hash::{DefaultHasher, Hasher};
-
-use crate::text::{Sample, Wording};
+use std::sync::Arc;
 
 /// The same for two texts that differ only in white space.
 pub(super) fn fingerprint(text: &str) -> u64 {
@@ -11,15 +10,5 @@ pub(super) fn fingerprint(text: &str) -> u64 {
     hasher.finish()
 }
 
-/// What is known of a file's text in the worktree.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct TextKey {
-    pub fingerprint: u64,
-    pub words: Sample,
-}
-
-impl TextKey {
-    pub fn of(text: &str) -> Self {
-        Self { fingerprint: fingerprint(text), words: Wording::of_text(text).sample() }
-    }
-}
+/// A file's text in the worktree. Mostly git shows that it is unmodified, and it need not be read.
+pub(super) type TextKey = Arc<str>;

@@ -16,8 +16,8 @@ pub use declaration::{
 };
 pub use native::old_session;
 pub use place::{
-    DOCS, Place, Recognition, is_checkpoint_name, is_handoff_folder, is_skipped_name, is_text_name, leads_to_a_place,
-    shelters_places,
+    DOCS, Place, Recognition, Spot, is_checkpoint_name, is_handoff_folder, is_skipped_name, is_text_name,
+    leads_to_a_place, shelters_places,
 };
 pub use storage::{Base, LATEST, Pointer, StampPlace, Storage, Update, fill_in};
 pub use team::from_template;
@@ -52,4 +52,10 @@ pub fn built_in() -> &'static [Arc<Format>] {
 pub fn free_form() -> Arc<Format> {
     static FREE_FORM: LazyLock<Arc<Format>> = LazyLock::new(|| Arc::new(third_party::handoff()));
     Arc::clone(&FREE_FORM)
+}
+
+/// Whether a file of this name may be a checkpoint in a folder of no particular name.
+pub fn is_checkpoint_name_anywhere(name: &str) -> bool {
+    let spot = Spot::new(&[], 0, name, &["docs"]);
+    built_in().iter().flat_map(|format| &format.places).any(|place| place.holds(&spot).is_some())
 }

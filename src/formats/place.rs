@@ -69,6 +69,29 @@ pub struct Place {
     pub is_detached: bool,
 }
 
+/// A file that is tried against many places. `folders` lead to it, the last `inside` of them within its project.
+pub struct Spot<'a> {
+    folders: &'a [&'a str],
+    name: &'a str,
+    docs: &'a [&'a str],
+    stem_key: String,
+    is_in_handoff_folder: bool,
+    holds_instructions: bool,
+}
+
+impl<'a> Spot<'a> {
+    pub fn new(folders: &'a [&'a str], inside: usize, name: &'a str, docs: &'a [&'a str]) -> Self {
+        Self {
+            folders,
+            name,
+            docs,
+            stem_key: name_key(name.rsplit_once('.').map_or(name, |(stem, _)| stem)),
+            is_in_handoff_folder: folders.iter().rev().take(inside).any(|folder| is_handoff_folder(folder)),
+            holds_instructions: holds_instructions(folders, inside),
+        }
+    }
+}
+
 impl Place {
     fn new(folder: Folder, name: &'static str) -> Self {
         Self { folder, name: Name::Glob(name), any_case: false, needs: None, is_detached: false }
@@ -106,9 +129,10 @@ impl Place {
         Self { is_detached: true, ..self }
     }
 
-    /// Whether a file lies here. `folders` lead to it, the last `inside` of them within its project.
+    /// Whether a file lies here.
     /// For a place that fixes the root, gives the number of folders between the root and the file.
-    pub fn holds(&self, folders: &[&str], inside: usize, name: &str, docs: &[&str]) -> Option<Option<usize>> {
+    pub fn holds(&self, spot: &Spot) -> Option<Option<usize>> {
+        let Spot { folders, name, docs, .. } = *spot;
         let same = |pattern: &str, name: &str| match pattern {
             "*.md" => is_markdown(name),
             _ if !pattern.contains(['*', '?']) => {
@@ -130,15 +154,13 @@ impl Place {
             Folder::Anywhere => None,
             Folder::Rooted(patterns) => Some(suffix(patterns)?),
             Folder::In(patterns) => suffix(patterns).map(|_| None)?,
-            Folder::Handoffs => {
-                folders.iter().rev().take(inside).any(|folder| is_handoff_folder(folder)).then_some(None)?
-            }
+            Folder::Handoffs => spot.is_in_handoff_folder.then_some(None)?,
         };
         // A file called handoff among an agent's commands or skills tells how to write one.
-        let is_instruction = self.any_case && depth.is_none() && holds_instructions(folders, inside);
+        let is_instruction = self.any_case && depth.is_none() && spot.holds_instructions;
         let is_named = match self.name {
             Name::Glob(pattern) => same(pattern, name),
-            Name::Words(names, extensions) => stem(name, extensions).is_some_and(|stem| names.fits(&name_key(stem))),
+            Name::Words(names, extensions) => stem(name, extensions).is_some() && names.fits(&spot.stem_key),
             Name::Any(extensions) => stem(name, extensions).is_some(),
         };
         (is_named && !is_instruction).then_some(depth)
@@ -148,7 +170,7 @@ impl Place {
 fn holds_instructions(folders: &[&str], inside: usize) -> bool {
     const KINDS: &[&str] =
         &["commands", "command", "skills", "rules", "prompts", "templates", "agents", "workflows", "hooks"];
-    let is_store = |folder: &&&str| is_handoff_folder(folder) && folder.ends_with(['s', 'S']);
+    let is_store = |folder: &&&str| folder.ends_with(['s', 'S']) && is_handoff_folder(folder);
     folders.iter().rev().take(inside).take_while(|folder| !is_store(folder)).any(|folder| KINDS.contains(folder))
 }
 

@@ -1,10 +1,11 @@
 //! Asks the system about each path only once during one piece of work, such as the check after a keystroke.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::marker::PhantomData;
 use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::SystemTime;
 
 use foldhash::HashMap;
@@ -14,6 +15,13 @@ pub(super) type Version = (Option<SystemTime>, u64);
 
 thread_local! {
     static KNOWN: RefCell<Option<HashMap<OsString, Result<Version, ErrorKind>>>> = const { RefCell::new(None) };
+    static NUMBER: Cell<Option<u64>> = const { Cell::new(None) };
+}
+static PASSES: AtomicU64 = AtomicU64::new(0);
+
+/// Tells this thread's pass from all others.
+pub(super) fn number() -> Option<u64> {
+    NUMBER.get()
 }
 
 /// While this lives, its thread sees each path as it was when first asked about. So that thread must write no file.
@@ -27,6 +35,7 @@ impl DiskPass {
         let is_outermost = KNOWN.with_borrow(Option::is_none);
         if is_outermost {
             KNOWN.set(Some(HashMap::default()));
+            NUMBER.set(Some(PASSES.fetch_add(1, Ordering::Relaxed)));
         }
         Self { is_outermost, _stays_on_its_thread: PhantomData }
     }
@@ -36,6 +45,7 @@ impl Drop for DiskPass {
     fn drop(&mut self) {
         if self.is_outermost {
             KNOWN.set(None);
+            NUMBER.set(None);
         }
     }
 }

@@ -13,6 +13,12 @@ use crate::text::locked;
 /// File times tick this coarsely, so a file this young may change again without its time changing.
 const CLOCK_TICK: Duration = Duration::from_millis(20);
 
+/// `None` too for a file that is so young that it may change again unseen.
+pub(super) fn settled_version(path: &Path) -> Option<Version> {
+    version(path)
+        .filter(|(modified, _)| modified.and_then(|time| time.elapsed().ok()).is_some_and(|age| age >= CLOCK_TICK))
+}
+
 fn version(path: &Path) -> Option<Version> {
     disk_pass::version(path).ok()
 }
@@ -23,6 +29,8 @@ pub struct Sources {
     versions: Vec<(PathBuf, Option<Version>)>,
     presences: Vec<(PathBuf, bool)>,
     is_unsettled: bool,
+    /// The pass in which they were last found unchanged.
+    checked_in: Option<u64>,
 }
 
 impl Sources {
@@ -80,11 +88,14 @@ impl<K: Eq + Hash, V> Memo<K, V> {
     ) -> Arc<V> {
         let slot = Arc::clone(locked(&self.0).entry(key).or_default());
         let mut slot = locked(&slot);
-        slot.take_if(|(_, sources)| !is_frozen && !sources.are_unchanged());
+        let pass = disk_pass::number();
+        let is_checked = |sources: &Sources| is_frozen || (pass.is_some() && sources.checked_in == pass);
+        slot.take_if(|(_, sources)| !is_checked(sources) && !sources.are_unchanged());
         let (value, sources) = slot.get_or_insert_with(|| {
             let mut sources = Sources::default();
             (Arc::new(find(&mut sources)), sources)
         });
+        sources.checked_in = pass;
         if let Some(dependent) = dependent {
             dependent.include(sources);
         }

@@ -383,7 +383,12 @@ impl Checkpoint {
                 },
             )
         };
-        words.filter(|word| word.contains(['.', '/']) || word.ends_with("file")).filter_map(mention).collect()
+        let begins_a_known_path = |word: &str| {
+            let start = Span::locate(&self.text, word).start;
+            known.binary_search_by_key(&start, |other| other.span.start).is_ok()
+        };
+        let words = words.filter(|word| word.contains(['.', '/']) || word.ends_with("file"));
+        words.filter(|word| !begins_a_known_path(word)).filter_map(mention).collect()
     }
 
     /// The `#part` behind a path.

@@ -1,9 +1,15 @@
 //! Objects by name, such as `HEAD:src/a.rs`. Names travel on stdin, where none can be taken for an option.
 
+use std::collections::{BTreeSet, HashMap};
+
 use super::Git;
-use super::command::Question;
+use super::command::{Question, literal};
 use super::commits::is_hash;
 use crate::external::Answer;
+
+const MIN_PATHS_FOR_LISTING: usize = 200;
+/// More would not fit on a command line.
+const MAX_LISTED_FOLDERS: usize = 100;
 
 /// A name with a line break in it is left blank, and so is not found.
 fn lines(names: &[String]) -> String {
@@ -25,7 +31,24 @@ impl Git {
 
     /// The blobs of `paths` in a commit.
     pub fn blob_ids(&self, commit: &str, paths: &[&str]) -> Answer<Vec<Option<String>>> {
-        self.object_ids(&paths.iter().map(|path| format!("{commit}:{path}")).collect::<Vec<_>>())
+        let names = || paths.iter().map(|path| format!("{commit}:{path}")).collect::<Vec<_>>();
+        // Git reads a folder's whole tree for each name in it, so for many, their folders are listed.
+        let folders: BTreeSet<&str> =
+            paths.iter().map(|path| path.rsplit_once('/').map_or(".", |(folder, _)| folder)).collect();
+        if paths.len() < MIN_PATHS_FOR_LISTING || folders.len() > MAX_LISTED_FOLDERS {
+            return self.object_ids(&names());
+        }
+        let Some(tree) = self.object_ids(&[format!("{commit}^{{tree}}")])?.pop().flatten() else {
+            return Ok(vec![None; paths.len()]);
+        };
+        let folders: Vec<String> = folders.into_iter().map(|folder| format!("{folder}/")).collect();
+        let options = ["ls-tree", "-z", "-t", &tree, "--"].into_iter().map(str::to_owned);
+        let arguments: Vec<String> = options.chain(folders.iter().map(|folder| literal(folder))).collect();
+        let listed = self.text(&arguments.iter().map(String::as_str).collect::<Vec<_>>())?;
+        let entries = listed.split_terminator('\0').filter_map(|entry| entry.split_once('\t'));
+        let ids: HashMap<&str, &str> =
+            entries.filter_map(|(about, path)| Some((path, about.rsplit(' ').next()?))).collect();
+        Ok(paths.iter().map(|path| ids.get(path).map(|id| (*id).to_owned())).collect())
     }
 
     /// Those of `hashes` with which no object's id begins.

@@ -1,5 +1,7 @@
 //! Saving, stamping and closing, each as one commit.
 
+use std::cell::Cell;
+
 use super::adopting::committed_text;
 use super::drafting::{draft, underway};
 use super::stamping::Stamping;
@@ -11,7 +13,7 @@ use crate::handoff::claim_ages::with_fingerprints;
 use crate::handoff::commit::{Change, Committed, commit, refuse_changed, rewrite};
 use crate::handoff::{Destination, Project, filed_under, note_move, setting_aside, uses};
 use crate::syntax::Parser;
-use crate::text::Encoding;
+use crate::text::{Encoding, both};
 use crate::workspace::{Cause, Error, File, Location, MAX_FILE_BYTES, Result, Stored, decoded};
 
 fn parsed(project: &Project, location: &Location, text: String) -> Result<File> {
@@ -52,7 +54,8 @@ pub fn preview(project: &Project, writing: &Writing, target: &Target) -> Result<
 
 pub fn write(project: &Project, writing: &Writing, resolve: impl Fn() -> Result<Target>) -> Result<Written> {
     // Asked now, so that other saves need not wait for git behind our lock.
-    let stamping = writing.inherited.clone().unwrap_or_else(|| project.stamping());
+    let (stamping, first) = both(|| writing.inherited.clone().unwrap_or_else(|| project.stamping()), &resolve);
+    let first = Cell::new(Some(first));
     let transform = |target: Target, stored: &Stored| {
         tracing::debug!("saving as {} in {}", target.format.id, target.destination.path().display());
         let (encoding, replaces_all) = match &target.start {
@@ -63,7 +66,7 @@ pub fn write(project: &Project, writing: &Writing, resolve: impl Fn() -> Result<
         let change = change(&target.destination.location, &draft.text, encoding, Cause::Saved)?;
         Ok((Change { is_other_task: replaces_all, ..change }, (draft, target, replaces_all)))
     };
-    let resolve = || resolve().map(|target| (target.destination.clone(), target));
+    let resolve = || first.take().unwrap_or_else(&resolve).map(|target| (target.destination.clone(), target));
     let (committed, (draft, target, replaces_all)) = commit(project, resolve, transform)?;
     let (destination, replaces_all) = (target.destination, replaces_all && committed.set_aside.is_none());
 

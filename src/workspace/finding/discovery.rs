@@ -6,9 +6,12 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
+use super::task_folders::TASKS_WITHOUT_GIT;
 use super::walk::{Step, walk};
 use crate::formats::LATEST;
-use crate::formats::{is_checkpoint_name, is_handoff_folder, leads_to_a_place, shelters_places};
+use crate::formats::{
+    is_checkpoint_name, is_checkpoint_name_anywhere, is_handoff_folder, leads_to_a_place, shelters_places,
+};
 use crate::workspace::{DiskPass, Error, Location, Workspace, disk};
 
 /// After this many entries, a search for what to resume enters only the formats' own folders.
@@ -22,6 +25,8 @@ struct WalkState {
     is_sheltered: bool,
     is_in_handoff_folder: bool,
     has_configured_places: bool,
+    /// In or below a folder where a file of any name may be a checkpoint.
+    is_near_a_place: bool,
 }
 
 impl Workspace {
@@ -31,6 +36,7 @@ impl Workspace {
     }
 
     fn search(&self, start: &Path, is_quick: bool) -> (Vec<Location>, Vec<Error>) {
+        let _pass = DiskPass::begin();
         let folder_info = self.folder_info(start);
         let (config, docs) = (&folder_info.config, folder_info.config.docs());
         let mut budget = match is_quick {
@@ -39,13 +45,27 @@ impl Workspace {
             false => usize::MAX,
         };
         let (mut found, mut links, mut followed) = (Vec::new(), Vec::new(), HashSet::new());
-        let state = WalkState { has_configured_places: config.has_places(), ..WalkState::default() };
+        let is_place = |folder: &str| {
+            folder == TASKS_WITHOUT_GIT || docs.contains(&folder) || leads_to_a_place(&folder.to_lowercase(), &[])
+        };
+        let is_near_a_place =
+            start.iter().any(|folder| is_place(&folder.to_string_lossy())) || self.owner_of_tasks(start).is_some();
+        let state = WalkState { has_configured_places: config.has_places(), is_near_a_place, ..WalkState::default() };
         let failures = walk(start, self.ignores_above(start), state, |entry, state| {
             budget = budget.saturating_sub(usize::from(!state.is_sheltered && !entry.folder.ends_with("checkpoints")));
             if state.is_in_handoff_folder && entry.kind.is_file() && !entry.name.starts_with('.') {
                 self.note_document(entry.path());
             }
-            if is_checkpoint_name(entry.name) || (state.has_configured_places && !entry.kind.is_dir()) {
+            // Most of a large project's Markdown and JSON is ruled out here, which is much quicker than locating it.
+            let may_be_one =
+                is_checkpoint_name(entry.name) && (state.is_near_a_place || is_checkpoint_name_anywhere(entry.name));
+            if !may_be_one && is_checkpoint_name(entry.name) && !state.has_configured_places {
+                tracing::debug!(
+                    "{} is no checkpoint: no format keeps a file of this name here",
+                    entry.path().display()
+                );
+            }
+            if may_be_one || (state.has_configured_places && !entry.kind.is_dir()) {
                 let location = self.locate(&entry.path());
                 if location.may_be_checkpoint() && !location.is_excluded() {
                     if entry.kind.is_symlink() || entry.name == LATEST { &mut links } else { &mut found }
@@ -87,6 +107,7 @@ impl Workspace {
                 is_sheltered: state.is_sheltered || shelters_places(entry.name),
                 is_in_handoff_folder: state.is_in_handoff_folder || is_handoff_folder(entry.name),
                 has_configured_places,
+                is_near_a_place: state.is_near_a_place || is_own || is_place(entry.name),
             };
             if is_ignored && !is_own {
                 tracing::debug!("{} is not searched: git ignores it", path.display());

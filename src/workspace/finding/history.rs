@@ -11,12 +11,20 @@ use crate::checkpoint::{Candidate, Checkpoint, FileName};
 use crate::formats::LATEST;
 use crate::formats::{self, Format};
 use crate::syntax::Parser;
-use crate::text::{decode, line_spans};
+use crate::text::{both, decode, line_spans, locked};
+use crate::workspace::disk_pass::Version;
+use crate::workspace::memo::settled_version;
 use crate::workspace::{File, Workspace, disk, slug};
 
 /// Fields stand at the top, so this much of each file tells its place.
 const HEAD_BYTES: u64 = 4096;
 const HEAD_LINES: usize = 40;
+const MIN_FILES_FOR_TWO_THREADS: usize = 200;
+
+/// What a file's top said, at that version of the file.
+type Head = (Option<Version>, Option<Member>);
+/// By a file's name, and whether it is certain to be of the format.
+pub(in crate::workspace) type Heads = HashMap<(String, bool), Head>;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Member {
@@ -66,7 +74,7 @@ impl History {
                 .rsplit_once('-')
                 .and_then(|(base, number)| Some((base, number.parse::<u32>().ok()?)))
                 .unwrap_or((stem, 0));
-            (member.time, base.to_owned(), number)
+            (member.time, base.to_owned(), number, member.name.clone())
         };
         members.sort_by_cached_key(natural);
         let positions = |members: &[Member]| {
@@ -185,7 +193,6 @@ impl Workspace {
         self.histories.get((folder.to_owned(), format.id.clone()), self.is_frozen, |sources| {
             sources.note(folder);
             let config = Arc::clone(&self.folder_info(folder).config);
-            let mut parser = Parser::default();
             let names = disk::list(folder).into_iter().filter(|(name, kind)| {
                 let is_of_its_kind = if format.is_series {
                     name.ends_with(".md")
@@ -198,22 +205,49 @@ impl Workspace {
                     && !formats::is_skipped_name(name)
                     && (kind.is_file() || kind.is_symlink() && self.confine(bound, &folder.join(name)).is_ok())
             });
-            let members = names.filter_map(|(name, _)| {
-                let path = folder.join(&name);
-                let is_certain = !format.is_series
-                    || config.format_at(&path).is_some_and(|(configured, _)| configured.id == format.id);
-                // A file that cannot be read still holds its place by its name.
-                let (_, top) = Checkpoint::recognise(
-                    head(&path).unwrap_or_default(),
-                    &name,
-                    false,
-                    &[Candidate { format: Arc::clone(format), is_certain, needs: None }],
-                    |text, format| Checkpoint::parse(text, format, &mut parser),
-                )?;
-                Some(Member::of(&name, &top))
-            });
-            History::new(folder.to_owned(), bound.to_owned(), Arc::clone(format), members.collect())
+            let is_certain = |name: &str| {
+                !format.is_series
+                    || config.format_at(&folder.join(name)).is_some_and(|(configured, _)| configured.id == format.id)
+            };
+            let names: Vec<(String, bool)> = names.map(|(name, _)| (name.clone(), is_certain(&name))).collect();
+            History::new(folder.to_owned(), bound.to_owned(), Arc::clone(format), self.members(folder, format, &names))
         })
+    }
+
+    /// A save asks several times, so only the files that have changed are read again.
+    fn members(&self, folder: &Path, format: &Arc<Format>, names: &[(String, bool)]) -> Vec<Member> {
+        let key = (folder.to_owned(), format.id.clone());
+        let earlier = locked(&self.heads).remove(&key).unwrap_or_default();
+        let read_all = |names: &[(String, bool)]| -> Vec<((String, bool), Head)> {
+            let mut parser = Parser::default();
+            let read = |named @ (name, is_certain): &(String, bool)| {
+                let version = settled_version(&folder.join(name));
+                let known = earlier.get(named).filter(|(then, _)| version.is_some() && *then == version);
+                let read = || {
+                    let candidate = Candidate { format: Arc::clone(format), is_certain: *is_certain, needs: None };
+                    // A file that cannot be read still holds its place by its name.
+                    let text = head(&folder.join(name)).unwrap_or_default();
+                    let parse = |text, format| Checkpoint::parse(text, format, &mut parser);
+                    (
+                        version,
+                        Checkpoint::recognise(text, name, false, &[candidate], parse)
+                            .map(|(_, top)| Member::of(name, &top)),
+                    )
+                };
+                (named.clone(), known.cloned().unwrap_or_else(read))
+            };
+            names.iter().map(read).collect()
+        };
+        let (front, back) = names.split_at(names.len() / 2);
+        let (front, back) = if names.len() < MIN_FILES_FOR_TWO_THREADS {
+            (read_all(front), read_all(back))
+        } else {
+            both(|| read_all(front), || read_all(back))
+        };
+        let heads: Heads = front.into_iter().chain(back).collect();
+        let members = heads.values().filter_map(|(_, member)| member.clone()).collect();
+        locked(&self.heads).insert(key, heads);
+        members
     }
 
     /// The series that `file` is part of, with the file as it now reads, saved or not.

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use super::roots::FolderInfo;
 use super::walk::is_foreign_folder;
 use crate::checkpoint::{Candidate, Checkpoint, FileName};
-use crate::formats::{self, Format, Recognition};
+use crate::formats::{self, Format, Recognition, Spot};
 use crate::lexicon::Concept;
 use crate::syntax::date::DateTime;
 use crate::syntax::{Parser, name_key};
@@ -259,9 +259,9 @@ impl Workspace {
                         .any(|open| self.folder_info(open).config.outer_docs.as_deref() == Some(docs))
             });
             let docs = outer_docs.map_or_else(|| folder_info.config.docs(), |docs| vec![file_name(docs)]);
+            let spot = Spot::new(&folders, inside, name, &docs);
             for format in formats::built_in() {
-                let Some((place, depth)) =
-                    format.places.iter().find_map(|place| Some((place, place.holds(&folders, inside, name, &docs)?)))
+                let Some((place, depth)) = format.places.iter().find_map(|place| Some((place, place.holds(&spot)?)))
                 else {
                     continue;
                 };

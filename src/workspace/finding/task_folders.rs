@@ -11,7 +11,7 @@ use crate::workspace::{Error, Location, Result, Workspace, absolute, disk, file_
 
 /// In git's shared folder it holds the shelves. In a linked worktree's own, it is a file that names that one's shelf.
 const TASKS: &str = "checkpoint-lsp-tasks";
-const TASKS_WITHOUT_GIT: &str = ".checkpoint-tasks";
+pub(super) const TASKS_WITHOUT_GIT: &str = ".checkpoint-tasks";
 const MAIN_SHELF: &str = "main";
 /// A copy of a linked worktree's `.checkpoint`. It counts once that worktree is gone.
 pub const SPARE_COPY: &str = "last-checkpoint.md";
