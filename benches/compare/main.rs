@@ -1,6 +1,7 @@
 //! Runs the release binary beside `rumdl` and `marksman`, which must be on PATH, on the same files.
 //!
-//! `cargo bench` runs every part; `cargo bench -- servers check commands drift growth large logs limits` names some. Linux only.
+//! `cargo bench` runs every part; `cargo bench -- servers check commands drift growth large logs limits` names some.
+//! Linux only.
 
 mod drift;
 mod growth;

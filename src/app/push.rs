@@ -36,11 +36,21 @@ pub fn push(project: &Project, request: &PushRequest, agrees: &dyn Fn(&Carried) 
     let git = &carrier.git;
     let remote = Remote::new(git, &request.destination, &project.folder)?;
     let user = Some(of_topic(&git.user_name()?)).filter(|user| !user.is_empty()).unwrap_or_else(|| "user".to_owned());
+    if let Some(name) =
+        request.name.as_ref().filter(|name| request.delete && name.contains('/') && !project.folder.join(name).exists())
+    {
+        return delete(&carrier, &remote, (&user, true), std::slice::from_ref(name));
+    }
     let mut found = current(project, &CurrentRequest { name: request.name.clone(), format: None })?;
     let file = found.file.take().filter(|file| file.knows_project && found.status != CurrentStatus::Ambiguous);
     if request.delete {
         let topic = file.map(|file| topic_to_send(&carrier, &file)).transpose()?;
-        return delete(&carrier, &remote, &user, &Vec::from_iter(request.name.clone().into_iter().chain(topic)));
+        return delete(
+            &carrier,
+            &remote,
+            (&user, request.yes),
+            &Vec::from_iter(request.name.clone().into_iter().chain(topic)),
+        );
     }
     let file = match file {
         Some(file) if found.status == CurrentStatus::DeprecatedSchema => {
@@ -108,8 +118,13 @@ fn no_one_task(found: Current, was_named: bool) -> Carried {
     )
 }
 
-/// The first of `names` that the remote has a task for. This clone keeps that version, so nobody is asked.
-fn delete(carrier: &Carrier, remote: &Remote, user: &str, names: &[String]) -> Result<Carried> {
+/// The first of `names` that the remote has a task for. This clone keeps that version, so only another user's needs a yes.
+fn delete(
+    carrier: &Carrier,
+    remote: &Remote,
+    (user, may_be_anothers): (&str, bool),
+    names: &[String],
+) -> Result<Carried> {
     let mut tasks = TaskRef::among(&remote.refs_before_push()?);
     let name = names.iter().find(|name| tasks.iter().any(|(task, _)| task.is_called(name)));
     let all = tasks.iter().map(|(task, _)| task.short_name()).collect();
@@ -136,6 +151,12 @@ fn delete(carrier: &Carrier, remote: &Remote, user: &str, names: &[String]) -> R
     };
     let result = Carried { reference: Some(task.name()), topic: Some(task.topic.clone()), ..Carried::default() };
     let is_kept = carried_versions(&carrier.git, &task.topic)?.iter().any(|version| version.covers(id));
+    if is_kept && task.user != user && !may_be_anothers {
+        return Ok(result.stopped(
+            CarryStatus::Ambiguous,
+            format!("that is another user's. To delete it, name it as {}", task.short_name()),
+        ));
+    }
     if !is_kept || !remote.replace(&task.name(), Some(id), None)? {
         return Ok(result.stopped(CarryStatus::Conflict, NOT_PULLED));
     }

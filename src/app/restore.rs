@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use similar::{ChangeTag, TextDiff};
 
 use super::request::warnings;
-use super::{CurrentRequest, current};
+use super::{CurrentRequest, CurrentStatus, current};
 use crate::checkpoint::{Checkpoint, Schema};
 use crate::formats;
 use crate::handoff::{Change, Destination, Project, SetAside, commit, setting_aside};
@@ -147,7 +147,18 @@ fn file_meant(project: &Project, path: &Path) -> PathBuf {
     let last = store.iter().flat_map(|store| [store.last_write_from(&real), store.last_write()]).flatten();
     let mut files =
         last.filter(|file| file.starts_with(&real)).chain(["briefing.md", ".checkpoint"].map(|name| real.join(name)));
-    files.find(|file| !workspace.versions(file).is_empty()).unwrap_or_else(|| path.to_owned())
+    let by_topic = || {
+        let name =
+            Some(path.strip_prefix(&project.folder).ok()?.to_str()?.to_owned()).filter(|name| !name.is_empty())?;
+        let found = current(project, &CurrentRequest { name: Some(name), format: None }).ok()?;
+        found.path.filter(|_| {
+            found.status != CurrentStatus::Ambiguous
+                && !path.exists()
+                && path.extension().is_none()
+                && !path.ends_with(".checkpoint")
+        })
+    };
+    files.find(|file| !workspace.versions(file).is_empty()).or_else(by_topic).unwrap_or_else(|| path.to_owned())
 }
 
 fn last_written(project: &Project) -> Option<PathBuf> {

@@ -328,7 +328,7 @@ pub struct Convert {
 
 #[derive(Args)]
 pub struct Restore {
-    /// A checkpoint, also one that is gone [default: the one that was last written for this project]
+    /// A topic, or a checkpoint, also one that is gone [default: the one that was last written for this project]
     pub path: Option<PathBuf>,
     /// The version's number [default: the newest that differs from the file]
     #[arg(long, value_name = "N")]

@@ -28,6 +28,13 @@ impl Repository {
         Ok(&self.dirty_work(workspace)?.paths)
     }
 
+    /// `files` are sorted.
+    pub(super) fn folder_hash(&self, files: &[&str]) -> String {
+        let (front, back) = files.split_at(files.len() / 2);
+        let (front, back) = both(|| sizes_and_times(self.root(), front), || sizes_and_times(self.root(), back));
+        fingerprint((front + &back).as_bytes())
+    }
+
     pub(super) fn dirty_work(&self, workspace: &Workspace) -> Answer<&DirtyWork> {
         once(&self.dirty_work, || {
             let (status, mut work) = (self.status()?, DirtyWork::default());
@@ -46,11 +53,7 @@ impl Repository {
                 let files = paths.iter().skip(start).take_while(|path| path.starts_with(&folder)).count();
                 if files > LARGE_FOLDER_FILES {
                     let files: Vec<&str> = paths.drain(start..start + files).collect();
-                    let (front, back) = files.split_at(files.len() / 2);
-                    let (front, back) =
-                        both(|| sizes_and_times(self.root(), front), || sizes_and_times(self.root(), back));
-                    work.large_folders
-                        .insert(folder.trim_end_matches('/').to_owned(), fingerprint((front + &back).as_bytes()));
+                    work.large_folders.insert(folder.trim_end_matches('/').to_owned(), self.folder_hash(&files));
                 }
             }
             work.paths = paths.into_iter().map(str::to_owned).chain(work.large_folders.keys().cloned()).collect();

@@ -122,6 +122,15 @@ impl Subject<'_> {
         }
 
         let is_checkpoint = self.workspace.checkpoint_test(repository.root());
+        // Of a folder that was recorded whole, git may list each file by now. They are compared as a whole still.
+        for (folder, _) in saved.files.iter().filter(|(_, then)| matches!(then, Content::Folder(_))) {
+            let below = files.extract_if(format!("{folder}/")..format!("{folder}0"), |path, _| !is_checkpoint(path));
+            let names: Vec<String> =
+                below.filter(|(_, (_, now))| *now != Content::Absent).map(|(path, _)| path).collect();
+            if let Some((_, now)) = files.get_mut(folder).filter(|_| !names.is_empty()) {
+                *now = Content::Folder(repository.folder_hash(&names.iter().map(String::as_str).collect::<Vec<_>>()));
+            }
+        }
         files.retain(|path, (then, now)| {
             let has_other_mode = other_modes.contains(path) && !matches!(then, Content::ShortHash(_));
             (!then.is_still(now) || has_other_mode) && !is_checkpoint(path)

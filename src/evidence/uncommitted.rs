@@ -154,7 +154,7 @@ impl Repository {
                 Ok(_) if path.join(".git").exists() => Content::Submodule(self.git.within(name).head()?.id),
                 Ok(_) => match (self.dirty_work(workspace)?.large_folders.get(name), earlier.files.get(name)) {
                     (Some(hash), _) => Content::Folder(hash.clone()),
-                    // It has been ignored or committed since, or has few files left, which then speak for themselves.
+                    // Git lists it no longer as one, as after it was ignored.
                     (None, Some(folder @ Content::Folder(_))) => folder.clone(),
                     (None, _) => Content::Absent,
                 },

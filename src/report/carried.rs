@@ -47,13 +47,14 @@ pub fn offer_text(carried: &Carried, destination: &str, environment: &Environmen
 /// What was done, or why nothing was. `place` is the destination or the source.
 pub fn carried_line(carried: &Carried, place: &str) -> String {
     let (topic, reason) = (carried.topic.as_deref().unwrap_or_default(), carried.reason.as_deref().unwrap_or_default());
+    let sent = carried.reference.as_deref().unwrap_or_default().trim_start_matches("refs/checkpoints/");
     let line = match (carried.status, &carried.branch) {
         (CarryStatus::Pushed, _) if carried.deleted => {
-            format!("Deleted {} from {place}", carried.reference.as_deref().unwrap_or(topic))
+            format!("Deleted {sent} from {place}")
         }
         (CarryStatus::Pushed, _) => format!("Pushed {topic} to {place}"),
-        (CarryStatus::Pulled, Some(branch)) => format!("Pulled {topic} from {place}, on the branch {branch}"),
-        (CarryStatus::Pulled, None) => format!("Pulled {topic} from {place}"),
+        (CarryStatus::Pulled, Some(branch)) => format!("Pulled {sent} from {place}, on the branch {branch}"),
+        (CarryStatus::Pulled, None) => format!("Pulled {sent} from {place}"),
         (CarryStatus::NotAgreed, _) => "Nothing was pushed".to_owned(),
         _ => format!("Nothing was changed: {reason}"),
     };

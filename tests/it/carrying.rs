@@ -325,7 +325,8 @@ fn open_tasks_are_set_aside_and_several_are_listed() {
     desk.run("push origin --yes").exits(0);
 
     laptop.run("save retry --next 'From the laptop'").exits(0);
-    laptop.run("pull origin retry").exits(0);
+    laptop.run("pull origin retry").exits(0).says("now the task retry-local");
+    laptop.run("restore pause --list").exits(0).says("pause.md");
     for (topic, step) in [("retry", "From the desk"), ("retry-local", "From the laptop"), ("pause", "Begin")] {
         laptop.run(&format!("resume {topic}")).exits(0).says(step);
     }
@@ -347,6 +348,9 @@ fn a_task_goes_to_a_colleague_and_back_and_into_a_worktree() {
     laptop.run_in("../retry", "pull origin").exits(0);
     assert_eq!(laptop.read("../retry/a"), "two");
     laptop.run_in("../retry", "resume").says("Review").says("no commits, and no files");
+    laptop.run_in("../retry", "push origin --delete").exits(0).says("Deleted test/retry");
+    laptop.run_in("../retry", "push origin --delete").exits(1).says("another user's");
+    laptop.run("push origin other-tester/retry --delete").exits(0);
 }
 
 #[test]
@@ -569,4 +573,5 @@ fn a_task_stays_one_through_a_reworded_goal_and_a_pull_of_its_text() {
     laptop.git("switch -qc other");
     laptop.run("save other --goal Other").exits(0);
     laptop.run("push origin retry --yes").exits(2).says("its work is on the branch main");
+    laptop.run("save retry --next More").exits(0).says("set aside on the branch main");
 }

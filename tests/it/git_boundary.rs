@@ -167,6 +167,9 @@ fn a_large_untracked_folder_counts_as_one_path() {
     sandbox.run("save --goal Export --file vendor/1.js --file vendor/2.js").exits(0);
     assert!(sandbox.read(".checkpoint").contains("uncommitted=1 "));
     sandbox.run("resume").says("no commits, and no files");
+    sandbox.git("add vendor");
+    sandbox.run("resume").says("no commits, and no files");
+    sandbox.git("reset -q");
     sandbox.write("vendor/1.js", "changed");
     std::fs::remove_file(sandbox.path("vendor/2.js")).unwrap();
     let drift =

@@ -1,5 +1,5 @@
-//! Git as its user runs it, with their credentials and filters. It writes, and reaches other machines, so only `push` and
-//! `pull` use it.
+//! Git as its user runs it, with their credentials and filters. It writes, and reaches other machines, so only `push`
+//! and `pull` use it.
 
 mod checkout;
 mod command;

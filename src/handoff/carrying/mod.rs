@@ -1,6 +1,8 @@
 //! Carrying a task to another clone, with git as the transport.
 
 mod baseline;
+mod branch;
+mod obstacles;
 mod packing;
 mod parcel;
 mod placing;

@@ -1,7 +1,7 @@
 //! One version of a task, as git holds it.
 //!
-//! It is a commit with two files, the checkpoint and a label. Its parent is the uncommitted work in the shape of a stash,
-//! whose own parents are `HEAD`, if there is one, and the index.
+//! It is a commit with two files, the checkpoint and a label. Its parent is the uncommitted work in the shape of a
+//! stash, whose own parents are `HEAD`, if there is one, and the index.
 
 use serde::{Deserialize, Serialize};
 

@@ -243,6 +243,9 @@ impl<'a> Placing<'a> {
                 let stamp = Stamp { topic: Some(topic.clone()), ..project.inherited_stamping(own).stamp };
                 rewrite(project, own, &own.checkpoint.edited(&[]).stamped(&stamp).text, Cause::Stamped)?;
                 placed.set_aside = Some(SetAside { topic: Some(topic.clone()), path: own.path().to_owned() });
+                placed.warnings.push(format!(
+                    "both clones have changed the checkpoint, so this one's text is now the task {topic}"
+                ));
             }
             // The commits may have brought an earlier text of it.
             Own::None | Own::Stays => {

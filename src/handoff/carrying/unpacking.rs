@@ -4,15 +4,14 @@
 //! that both clones have had.
 
 use std::collections::BTreeSet;
-use std::ops::Bound;
-use std::path::Path;
 
-use bstr::{BString, ByteSlice, ByteVec};
+use bstr::{BString, ByteSlice};
 
+use super::branch::{OWN_BRANCH, commit_to_check_out};
+use super::obstacles::{collides, in_the_way};
 use super::{Carrier, Parcel, conflict, some_of};
 use crate::checkpoint::is_within_repository;
 use crate::external::user_git::{Checkout, Delta, Entry, Trees, UserGit};
-use crate::text::count;
 use crate::workspace::{Error, Result};
 
 pub struct Unpacking {
@@ -58,26 +57,10 @@ fn set(delta: &mut Delta, path: &BString, entry: Option<&Entry>) {
     };
 }
 
-/// `earlier` are the versions of the task that this clone has carried, and that `parcel` covers.
-pub fn plan_unpacking(carrier: &Carrier, parcel: &Parcel, earlier: &[&Parcel]) -> Result<Unpacking> {
-    let (git, own_head) = (&carrier.git, carrier.repository.head()?.id.as_deref());
-    let tip = parcel.label.branch.as_deref().map(|branch| carrier.repository.git.tip_of(branch)).transpose()?.flatten();
-    let commit = commit_to_check_out(carrier, parcel, tip.as_deref(), earlier)?;
-    let (mut warnings, carried) = (Vec::new(), earlier);
-    let base = git.tree_of(own_head)?;
-    let sent = State::of(git, &base, &parcel.trees)?;
-    let earlier: Vec<State> =
-        earlier.iter().map(|version| State::of(git, &base, &version.trees)).collect::<Result<_>>()?;
-    let left_behind: BTreeSet<BString> = parcel.label.left_behind.iter().map(|path| path.as_str().into()).collect();
-    let was_carried = |path: &BString, entry: Option<&Entry>| {
-        !left_behind.contains(path) && earlier.iter().any(|version| version.has_uncommitted(path, entry))
-    };
-
-    // The sender's uncommitted work, on top of that commit.
-    let head = git.delta(&base, &git.tree_of(commit.as_deref())?)?;
-    let mut target = State { index: head.clone(), work: head.clone(), head };
-    let (sent_paths, mut committed_over) = (sent.dirty_paths(), Vec::new());
-    for path in &sent_paths {
+/// The sender's uncommitted work, on top of the commit whose files are `head`. That may be later than the sender's own.
+fn on_top_of(head: Delta, sent: &State, was_carried: impl Fn(&BString, Option<&Entry>) -> bool) -> Result<State> {
+    let (mut target, mut committed_over) = (State { index: head.clone(), work: head.clone(), head }, Vec::new());
+    for path in &sent.dirty_paths() {
         let committed = target.head.get(path);
         if committed != sent.head.get(path) {
             if committed == sent.work.get(path) {
@@ -92,20 +75,35 @@ pub fn plan_unpacking(carrier: &Carrier, parcel: &Parcel, earlier: &[&Parcel]) -
         }
         set(&mut target.work, path, sent.work.get(path));
     }
-    if !committed_over.is_empty() {
-        let reason = format!(
-            "commits that only this clone has change {}, as the task does. {OWN_BRANCH}",
-            some_of(&committed_over)
-        );
-        return conflict(reason, committed_over);
+    if committed_over.is_empty() {
+        return Ok(target);
     }
+    let files = some_of(&committed_over);
+    conflict(format!("commits that only this clone has change {files}, as the task does. {OWN_BRANCH}"), committed_over)
+}
 
+/// `earlier` are the versions of the task that this clone has carried, and that `parcel` covers.
+pub fn plan_unpacking(carrier: &Carrier, parcel: &Parcel, earlier: &[&Parcel]) -> Result<Unpacking> {
+    let (git, own_head) = (&carrier.git, carrier.repository.head()?.id.as_deref());
+    let tip = parcel.label.branch.as_deref().map(|branch| carrier.repository.git.tip_of(branch)).transpose()?.flatten();
+    let commit = commit_to_check_out(carrier, parcel, tip.as_deref(), earlier)?;
+    let base = git.tree_of(own_head)?;
+    let sent = State::of(git, &base, &parcel.trees)?;
+    let carried: Vec<State> =
+        earlier.iter().map(|version| State::of(git, &base, &version.trees)).collect::<Result<_>>()?;
+    let left_behind: BTreeSet<BString> = parcel.label.left_behind.iter().map(|path| path.as_str().into()).collect();
+    let was_carried = |path: &BString, entry: Option<&Entry>| {
+        !left_behind.contains(path) && carried.iter().any(|version| version.has_uncommitted(path, entry))
+    };
+
+    let mut target = on_top_of(git.delta(&base, &git.tree_of(commit.as_deref())?)?, &sent, was_carried)?;
+    let sent_paths = sent.dirty_paths();
     let incoming: BTreeSet<BString> = target.head.keys().cloned().chain(target.dirty_paths()).collect();
     if let Some(path) = incoming.iter().find(|path| !is_within_repository(&path.to_str_lossy())) {
         return Err(Error::Refused(format!("the task has a file that would lie outside the worktree: {path}")));
     }
     let concerned: BTreeSet<BString> =
-        earlier.iter().flat_map(State::dirty_paths).chain(incoming.iter().cloned()).collect();
+        carried.iter().flat_map(State::dirty_paths).chain(incoming.iter().cloned()).collect();
     let dirty = git.dirty()?;
     let deleted = dirty.iter().filter(|file| file.is_deleted && concerned.contains(&file.path));
     let deleted: Vec<BString> = deleted.map(|file| file.path.clone()).collect();
@@ -140,13 +138,15 @@ pub fn plan_unpacking(carrier: &Carrier, parcel: &Parcel, earlier: &[&Parcel]) -
         return conflict(reason, overwritten);
     }
 
+    let mut warnings = Vec::new();
     let kept: BTreeSet<String> =
         dirty.iter().filter(|file| !replaced.contains(&file.path)).map(|file| file.path.to_string()).collect();
     let is_undone = |path: &&BString| !incoming.contains(*path) && own.work.contains_key(*path);
     let undone: Vec<String> = replaced.iter().filter(is_undone).map(BString::to_string).collect();
-    if let Some(version) = carried.first().filter(|_| !undone.is_empty()) {
+    if let Some(version) = earlier.first().filter(|_| !undone.is_empty()) {
         let (files, id) = (some_of(&undone), &version.trees.work);
-        warnings.push(format!("the sender no longer has the earlier work in {files}, so it is undone here too; `git show {id}:FILE` has it"));
+        let remedy = format!("`git show {id}:FILE` has it");
+        warnings.push(format!("the sender no longer has the earlier work in {files}, so it is undone; {remedy}"));
     }
     if let (Some(tip), Some(commit)) = (&tip, &commit)
         && !git.commits_only_in(tip, std::slice::from_ref(commit))?.is_empty()
@@ -181,87 +181,4 @@ pub fn plan_unpacking(carrier: &Carrier, parcel: &Parcel, earlier: &[&Parcel]) -
             commit,
         },
     })
-}
-
-const OWN_BRANCH: &str = "Give your branch another name with `git branch --move`, pull again, and then merge the two";
-
-/// The sender's, unless the branch is ahead of that here. `tip` is where the branch is here.
-fn commit_to_check_out(
-    carrier: &Carrier,
-    parcel: &Parcel,
-    tip: Option<&str>,
-    earlier: &[&Parcel],
-) -> Result<Option<String>> {
-    let (git, own) = (&carrier.git, carrier.repository.head()?);
-    if let Some(why) = carrier.unfinished_operation() {
-        return conflict(why, Vec::new());
-    }
-    if let (None, Some(detached)) = (&own.branch, &own.id) {
-        let kept_by = git.refs(&[])?.into_values().chain(parcel.head.clone());
-        if !git.commits_only_in(detached, &kept_by.collect::<Vec<_>>())?.is_empty() {
-            let reason = "HEAD has commits that are on no branch. Keep them with `git branch NAME`, and pull again";
-            return conflict(reason.to_owned(), Vec::new());
-        }
-    }
-    let Some(branch) = &parcel.label.branch else { return Ok(parcel.head.clone()) };
-    if let Some(worktree) = git.worktree_on(branch)?.filter(|_| own.branch.as_ref() != Some(branch)) {
-        return conflict(format!("its branch {branch} is checked out in {worktree}. Pull there"), Vec::new());
-    }
-    let (Some(tip), Some(sent)) = (tip, &parcel.head) else {
-        return Ok(tip.map(str::to_owned).or(parcel.head.clone()));
-    };
-    // The sender has had all that is here, and has amended, rebased or dropped it.
-    let is_rewritten = earlier
-        .iter()
-        .any(|version| version.head.as_deref() == Some(tip) && version.label.branch == parcel.label.branch);
-    match carrier.repository.git.ahead_and_behind(tip, sent)? {
-        (0, _) => Ok(Some(sent.clone())),
-        _ if is_rewritten => Ok(Some(sent.clone())),
-        (_, 0) => Ok(Some(tip.to_owned())),
-        _ if !carrier.repository.shallow().is_empty() && carrier.repository.git.merge_base(tip, sent)?.is_none() => {
-            conflict(
-                "this clone is too shallow to tell how the branch has moved. Run `git fetch --unshallow`".to_owned(),
-                Vec::new(),
-            )
-        }
-        (here, there) => {
-            let counts = format!("{} only here, and {there} only there", count(here, "commit"));
-            conflict(format!("the branch {branch} has diverged, with {counts}. {OWN_BRANCH}"), Vec::new())
-        }
-    }
-}
-
-/// The files on the disk, ignored ones too, that stand at `path` or where one of its folders is to be. If a file
-/// `is_written` there, so do those below it.
-fn in_the_way(root: &Path, path: &BString, is_written: bool) -> Vec<BString> {
-    let folders = path.find_iter("/").filter_map(|end| path.get(..end));
-    for name in folders.chain([path.as_slice()]) {
-        match root.join(name.to_path_lossy()).symlink_metadata() {
-            Ok(metadata) if metadata.is_dir() => {}
-            Ok(_) => return vec![name.into()],
-            Err(_) => return Vec::new(),
-        }
-    }
-    if !is_written {
-        return Vec::new();
-    }
-    let below = ignore::WalkBuilder::new(root.join(path.to_path_lossy())).standard_filters(false).build().flatten();
-    let files = below.filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir()));
-    let name = |path: &Path| {
-        let name = Vec::from_path_lossy(path.strip_prefix(root).ok()?).into_owned();
-        Some(BString::from(if cfg!(windows) { name.replace("\\", "/") } else { name }))
-    };
-    files.filter_map(|entry| name(entry.path())).collect()
-}
-
-/// Whether one of `others` is `path`, a folder of it, or lies below it.
-fn collides(path: &BString, others: &BTreeSet<BString>) -> bool {
-    let folder = BString::from([path.as_slice(), b"/"].concat());
-    let mut folders = path.find_iter("/").filter_map(|end| path.get(..end));
-    others.contains(path)
-        || folders.any(|name| others.contains(&BString::from(name)))
-        || others
-            .range::<BString, _>((Bound::Included(&folder), Bound::Unbounded))
-            .next()
-            .is_some_and(|next| next.starts_with(&folder))
 }

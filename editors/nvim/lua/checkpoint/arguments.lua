@@ -56,7 +56,9 @@ function M.parse(line)
   local rest = split(line)
   local call = { subcommand = table.remove(rest, 1) or "", words = {}, flags = {} }
   if not FLAGS[call.subcommand] then
-    return nil, "Use :Checkpoint resume, save, new, close, convert, restore, recover, push, pull, migrate, list or search"
+    local names = vim.tbl_keys(FLAGS)
+    table.sort(names)
+    return nil, "Use :Checkpoint " .. table.concat(names, ", ")
   end
   local known = M.flags_of(call.subcommand)
   while #rest > 0 do

@@ -77,7 +77,7 @@ function M.recover(flags)
         local request = server.text(session.request) or session.id
         return ("%s  %s  %s  %s"):format(server.minute(session.last_active), session.agent, state, request)
       end
-      vim.ui.select(result.sessions, { prompt = "Recover which session?", format_item = describe_session }, function(one)
+      vim.ui.select(result.sessions, { prompt = "Recover which?", format_item = describe_session }, function(one)
         if one then
           M.recover({ uri = flags.uri, id = one.id })
         end
