@@ -1,5 +1,7 @@
 """Scores checkpoint-lsp on labelled public handoffs. docs/accuracy.md says how to get the clones."""
 
+from __future__ import annotations
+
 import argparse
 import csv
 import json
