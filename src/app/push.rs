@@ -35,7 +35,11 @@ pub fn push(project: &Project, request: &PushRequest, agrees: &dyn Fn(&Carried) 
     let carrier = Carrier::of(project)?;
     let git = &carrier.git;
     let remote = Remote::new(git, &request.destination, &project.folder)?;
-    let user = Some(of_topic(&git.user_name()?)).filter(|user| !user.is_empty()).unwrap_or_else(|| "user".to_owned());
+    let user = git
+        .user_name()?
+        .map(|name| of_topic(&name))
+        .filter(|user| !user.is_empty())
+        .unwrap_or_else(|| "user".to_owned());
     if let Some(name) =
         request.name.as_ref().filter(|name| request.delete && name.contains('/') && !project.folder.join(name).exists())
     {

@@ -154,7 +154,7 @@ fn newest_unsaved(logs: &Logs, warnings: &mut Vec<String>) -> Option<LoggedSessi
 fn named(logs: &Logs, id: &str) -> Result<Option<LoggedSession>> {
     let fitting = |mut found: Vec<Log>| {
         let is_whole = found.iter().any(|log| log.id == id);
-        found.retain(|log| if is_whole { log.id == id } else { log.id.starts_with(id) });
+        found.retain(|log| if is_whole { log.id == id } else { log.id.to_lowercase().starts_with(&id.to_lowercase()) });
         found
     };
     let mut found = fitting(logs.in_files(UNIX_EPOCH));

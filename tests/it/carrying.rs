@@ -575,3 +575,13 @@ fn a_task_stays_one_through_a_reworded_goal_and_a_pull_of_its_text() {
     laptop.run("push origin retry --yes").exits(2).says("its work is on the branch main");
     laptop.run("save retry --next More").exits(0).says("set aside on the branch main");
 }
+
+#[test]
+fn git_need_not_know_its_user() {
+    let (laptop, desk) = two_clones();
+    for clone in [&laptop, &desk] {
+        clone.write("../home/.gitconfig", "[user]\nuseConfigOnly = true\n");
+    }
+    laptop.run("save retry --goal Retry").exits(0);
+    assert_eq!(carry(&laptop, &desk)["ref"], "refs/checkpoints/user/retry");
+}

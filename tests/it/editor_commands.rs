@@ -104,4 +104,9 @@ fn an_untrusted_workspace_starts_no_process() {
     assert!(
         client.reply("workspace/executeCommand", command)["error"]["message"].as_str().unwrap().contains("untrusted")
     );
+    for (name, key) in [("checkpoint.push", "destination"), ("checkpoint.pull", "source")] {
+        let reply =
+            client.reply("workspace/executeCommand", json!({ "command": name, "arguments": [{ key: "origin" }] }));
+        assert!(reply["error"]["message"].as_str().unwrap().contains("not trusted"), "{reply}");
+    }
 }

@@ -32,7 +32,13 @@ impl UserGit {
     }
 
     pub fn write_commit(&self, tree: &str, parents: &[&str], message: &str) -> Answer<String> {
-        let mut arguments = vec!["commit-tree", "-m", message];
+        // Like a stash, such a commit needs no identity.
+        let mut arguments = if self.user_name()?.is_none() {
+            vec!["-c", "user.name=checkpoint-lsp", "-c", "user.email="]
+        } else {
+            Vec::new()
+        };
+        arguments.extend(["commit-tree", "-m", message]);
         arguments.extend(parents.iter().flat_map(|parent| ["-p", parent]));
         arguments.push(tree);
         self.text(&arguments)
@@ -68,9 +74,10 @@ impl UserGit {
             && self.succeeds(&["check-ref-format", &format!("refs/heads/{name}")])?)
     }
 
-    pub fn user_name(&self) -> Answer<String> {
-        let identity = self.text(&["var", "GIT_AUTHOR_IDENT"])?;
-        Ok(identity.split(" <").next().unwrap_or_default().to_owned())
+    /// `None` where git has not been told who its user is.
+    pub fn user_name(&self) -> Answer<Option<String>> {
+        let identity = self.attempt(&["var", "GIT_AUTHOR_IDENT"], Vec::new())?.stdout;
+        Ok(String::from_utf8_lossy(&identity).split_once(" <").map(|(name, _)| name.to_owned()))
     }
 }
 
