@@ -1,16 +1,21 @@
 //! Asks git once what many checkpoints would each ask by themselves.
 
 use std::collections::{BTreeSet, HashMap};
+use std::path::Path;
 
 use super::{Clues, Evidence, Repository, Source};
-use crate::checkpoint::CodeName;
+use crate::checkpoint::{CodeName, UncommittedCount, Work};
 use crate::external::Answer;
 use crate::syntax::date::DateTime;
 use crate::text::locked;
-use crate::workspace::File;
+use crate::workspace::{File, file_name};
 
 /// For fewer files that only a date places, it is quicker to look for each date than to list all commits.
 const MIN_DATES_FOR_TIMELINE: usize = 16;
+
+/// Reading the whole history once pays where it spares many comparisons, and is not far longer than they are many.
+const MIN_BASELINES_FOR_ALL_NAMES: usize = 50;
+const MAX_COMMITS_A_BASELINE: usize = 20;
 
 /// What one checkpoint gives a reason to ask.
 pub struct Questions<'a> {
@@ -21,6 +26,20 @@ pub struct Questions<'a> {
     pub missing_paths: Vec<String>,
     pub names: &'a [CodeName],
     pub hashes: &'a [String],
+}
+
+impl Repository {
+    /// False if it is known that neither a commit nor the work at the save of `file` had anything of this path's name.
+    pub fn may_have_had(&self, file: &File, path: &Path) -> bool {
+        let name = file_name(path);
+        let was_uncommitted = || match file.stamp().map(|stamp| (stamp.uncommitted, stamp.fingerprints.work)) {
+            None | Some((UncommittedCount::Files(0), _)) => false,
+            Some((_, Some(Work::Files(files)))) => files.keys().any(|path| path.split('/').any(|part| part == name)),
+            Some(_) => true,
+        };
+        let is_known = locked(&self.names_ever_had).as_ref().is_none_or(|names| names.contains(name));
+        is_known || was_uncommitted()
+    }
 }
 
 impl Evidence {
@@ -40,11 +59,22 @@ impl Evidence {
         repository.unknown_hashes(&all.iter().flat_map(|questions| questions.hashes).cloned().collect::<Vec<_>>())?;
         let (files, clues): (Vec<&File>, Vec<&Clues>) =
             all.iter().filter_map(|one| Some((one.file, one.clues.as_ref()?))).unzip();
-        let sources: Vec<Source> = self.date_all(&clues, now).iter().map(|dating| dating.source).collect();
+        let datings = self.date_all(&clues, now);
+        let sources: Vec<Source> = datings.iter().map(|dating| dating.source).collect();
 
         let named: Vec<String> = files.iter().filter_map(|file| file.branch_and_commit().1).collect();
-        for (id, hash) in repository.git.find_commits(&named)?.into_iter().zip(named) {
-            repository.commits.insert(hash, id);
+        let ids = repository.git.find_commits(&named)?;
+        named.into_iter().zip(&ids).for_each(|(hash, id)| repository.commits.insert(hash, id.clone()));
+        let text_commits = datings.iter().filter_map(|dating| Some(dating.text_commit.as_ref()?.commit.id.as_str()));
+        let baselines: BTreeSet<&str> = ids.iter().flatten().map(String::as_str).chain(text_commits).collect();
+        if baselines.len() >= MIN_BASELINES_FOR_ALL_NAMES
+            && repository.git.commit_count()? <= baselines.len() * MAX_COMMITS_A_BASELINE
+        {
+            let paths = repository.git.paths_ever_added(&baselines)?;
+            let names = paths.iter().flat_map(|path| path.split('/')).map(str::to_owned).collect();
+            *locked(&repository.names_ever_had) = Some(names);
+        } else {
+            *locked(&repository.names_ever_had) = None;
         }
         let by_time = files.iter().zip(&sources).filter(|(_, source)| **source == Source::FileTime);
         repository

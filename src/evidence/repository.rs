@@ -82,6 +82,8 @@ pub struct Repository {
     pub(super) expected_names: Mutex<HashSet<CodeName>>,
     /// Whether an untracked file's bytes are among git's objects.
     pub(super) stored_before: Remembered<String, bool>,
+    /// Of every file and folder in the history, if that has been read.
+    pub(super) names_ever_had: Mutex<Option<HashSet<String>>>,
     unknown_hashes: Remembered<String, bool>,
     /// The commits on `HEAD`'s own line that are older than all above them, each with its time.
     pub(super) timeline: OnceLock<Vec<(i64, String)>>,
@@ -114,6 +116,7 @@ impl Repository {
             vanished: Remembered::default(),
             expected_names: Mutex::default(),
             stored_before: Remembered::default(),
+            names_ever_had: Mutex::default(),
             unknown_hashes: Remembered::default(),
             timeline: OnceLock::new(),
         }

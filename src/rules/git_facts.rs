@@ -137,7 +137,8 @@ impl GitFacts {
         if !doubts.hashes.is_empty() && repository.has_all_commits() == Ok(true) {
             facts.unknown_commits.extend(repository.unknown_hashes(&doubts.hashes).unwrap_or_default());
         }
-        if doubts.need_the_baseline() {
+        let mut paths = doubts.missing.iter().copied().chain(&doubts.possible);
+        if !doubts.names.is_empty() || paths.any(|mention| repository.may_have_had(file, Path::new(&mention.path))) {
             _ = facts.compare_with_baseline(workspace, evidence, file, doubts, now);
         }
         facts

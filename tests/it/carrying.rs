@@ -384,6 +384,9 @@ fn a_filtered_file_goes_in_its_stored_form_and_a_failing_filter_changes_nothing(
     laptop.run("save retry --format handoff --goal 'secret merger'").exits(0);
     laptop.run("push origin --yes").exits(0);
     assert!(!remote_holds(&laptop, "plain words") && !remote_holds(&laptop, "merger"));
+    laptop.write(".git/info/attributes", "z.txt filter=git-crypt\n");
+    laptop.run("push origin --yes").exits(2).says("z.txt").says("Unlock");
+    laptop.write(".git/info/attributes", "");
     desk.git("config filter.hide.smudge false");
     let before = state(&desk);
     desk.run("pull origin").exits(2).says("hide");

@@ -178,3 +178,18 @@ fn a_large_untracked_folder_counts_as_one_path() {
         json!({ "uncommitted": ["vendor"], "changed": ["vendor/1.js"], "missing": ["vendor/2.js"], "lost": [] });
     assert_has(&sandbox.run("resume --json").json()["drift"], drift);
 }
+
+#[test]
+fn a_path_that_never_existed_is_compared_with_no_baseline() {
+    let sandbox = Sandbox::repository().with("src/old.rs", "fn send_invoice() {}");
+    for number in 0..60 {
+        let also = if number == 7 { "`src/old.rs`" } else { "" };
+        let text = format!("## Goal\n\nSee [it](gone-{number}.md) {also}\n");
+        sandbox.write(&format!("docs/context/checkpoints/topic-{number}.md"), text);
+        sandbox.commit_at(&format!("2026-01-01T12:{number:02}:00Z"), "Add one");
+    }
+    sandbox.git("rm -q src/old.rs");
+    let checked = sandbox.run("check -v --output-format concise").says("warning[missing-path] `src/old.rs`");
+    assert_eq!(checked.stdout.matches("info[missing-path]").count(), 60);
+    assert!((1..30).contains(&checked.stderr.matches("ran git").count()), "{}", checked.stderr);
+}

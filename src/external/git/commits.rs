@@ -1,6 +1,6 @@
 //! Branches, and how commits descend from each other.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 
 use super::Git;
@@ -77,6 +77,19 @@ impl Git {
         let listed = self.text(&["rev-list", "--first-parent", "--timestamp", "HEAD", "--"])?;
         let lines = listed.lines().filter_map(|line| line.split_once(' '));
         Ok(lines.filter_map(|(time, id)| Some((time.parse().ok()?, id.to_owned()))).collect())
+    }
+
+    pub fn commit_count(&self) -> Answer<usize> {
+        Ok(self.text(&["rev-list", "--count", "--reflog", "HEAD", "--"])?.trim().parse().unwrap_or(usize::MAX))
+    }
+
+    /// By any commit that leads to one of `commits`, or to where a branch or `HEAD` has been.
+    pub fn paths_ever_added(&self, commits: &BTreeSet<&str>) -> Answer<Vec<String>> {
+        let options =
+            ["--stdin", "--reflog", "--root", "-c", "-z", "--format=", "--name-only", "--no-renames", "--no-follow"];
+        let arguments = [&["log"], options.as_slice(), &["--diff-filter=A", "HEAD"]].concat();
+        let listed = self.text_for(&arguments, commits.iter().map(|id| format!("{id}\n")).collect())?;
+        Ok(listed.split_terminator('\0').map(|path| path.trim_start_matches('\n').to_owned()).collect())
     }
 
     /// With no `then`, all commits up to `now`.

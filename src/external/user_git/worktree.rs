@@ -53,17 +53,20 @@ impl UserGit {
         Ok(nul_separated(&self.run(&arguments, Vec::new())?).filter_map(dirty).collect())
     }
 
-    /// Those of `paths` of which Git LFS keeps the content.
-    pub fn kept_by_lfs<'a>(&self, paths: impl IntoIterator<Item = &'a BString>) -> Answer<BTreeSet<BString>> {
+    /// Those of `paths` whose attributes name a filter that `is_meant`.
+    pub fn filtered<'a>(
+        &self,
+        paths: impl IntoIterator<Item = &'a BString>,
+        is_meant: impl Fn(&str) -> bool,
+    ) -> Answer<BTreeSet<BString>> {
         let output = self.run(&["check-attr", "--stdin", "-z", "filter"], nul_ended(paths))?;
         let words: Vec<&[u8]> = output.split_str("\0").collect();
-        Ok(words
-            .as_chunks()
-            .0
-            .iter()
-            .filter(|[_, _, filter]| filter == b"lfs")
-            .map(|[path, ..]| (*path).into())
-            .collect())
+        let meant = words.as_chunks().0.iter().filter(|[_, _, filter]| is_meant(&filter.to_str_lossy()));
+        Ok(meant.map(|[path, ..]| (*path).into()).collect())
+    }
+
+    pub fn kept_by_lfs<'a>(&self, paths: impl IntoIterator<Item = &'a BString>) -> Answer<BTreeSet<BString>> {
+        self.filtered(paths, |filter| filter == "lfs")
     }
 
     /// Its `work` is the index without `deleted`, and with `present` as they are on the disk.

@@ -55,6 +55,7 @@ pub fn pack(carrier: &Carrier, file: &File, earlier: &[Parcel], options: &Packin
 
     let (going, staying) = sort_out(carrier, options)?;
     let trees = read_work(carrier, &going, &staying, options.bundle.is_some())?;
+    vetting::refuse_unencrypted(carrier, &path.as_deref().map(BString::from))?;
     let blob = git.write_blob(bytes, path.as_deref())?;
     let in_work = path.as_deref().map(|path| repository.git.blob_ids(&trees.work, &[path])).transpose()?;
 
@@ -159,6 +160,7 @@ fn read_work(carrier: &Carrier, going: &[Dirty], staying: &[BString], is_for_bun
         (!file.is_deleted && !metadata.is_dir() && !is_behind_link()).then(|| (file.path.clone(), metadata.len()))
     };
     let sizes: BTreeMap<BString, u64> = going.iter().filter_map(size).collect();
+    vetting::refuse_unencrypted(carrier, sizes.keys())?;
     let in_lfs = git.kept_by_lfs(sizes.keys())?;
     if is_for_bundle {
         vetting::refuse_lfs_in_bundle(carrier, &in_lfs)?;

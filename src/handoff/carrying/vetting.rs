@@ -63,6 +63,16 @@ pub(super) fn warnings(carrier: &Carrier, file: &File) -> Result<Vec<String>> {
     Ok(warnings)
 }
 
+/// In a locked clone, git passes over the filter without a word, and stores the plain text.
+pub(super) fn refuse_unencrypted<'a>(carrier: &Carrier, paths: impl IntoIterator<Item = &'a BString>) -> Result<()> {
+    let is_set = |key: String| carrier.repository.git.setting(&key).is_ok_and(|values| !values.is_empty());
+    let is_locked = |filter: &str| {
+        filter.contains("crypt") && !["clean", "process"].iter().any(|step| is_set(format!("filter.{filter}.{step}")))
+    };
+    let files: Vec<String> = carrier.git.filtered(paths, is_locked)?.iter().map(BString::to_string).collect();
+    refuse("the filter that is to encrypt these is not set up here", &files, "Unlock this clone")
+}
+
 /// Each file with its size.
 pub(super) fn refuse_too_much(mut files: Vec<(u64, &BString)>) -> Result<()> {
     let mut rest: u64 = files.iter().map(|(size, _)| size).sum();

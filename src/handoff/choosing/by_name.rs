@@ -62,7 +62,7 @@ impl Project<'_> {
                 self.by_path(&entry.path, only).ok()?,
                 format!("`{word}` names it in another worktree"),
             )),
-            _ => Some(Choice::several(listed, format!("`{word}` matches several checkpoints of other worktrees"))),
+            _ => Some(Choice::several(listed, format!("`{word}` matches several checkpoints"))),
         }
     }
 
