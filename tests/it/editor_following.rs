@@ -117,7 +117,8 @@ fn a_rename_changes_the_paths_and_no_other_byte_and_can_be_undone() {
     let text = "# Handoff  \r\n\nWe are on docs/api, see `docs/api/a.md`. \r\nThen `git push origin docs/api`.\r";
     let sandbox = Sandbox::repository().with("docs/api/a.md", "A").with("HANDOFF.md", text);
     sandbox.git("switch -qc docs/api");
-    sandbox.commit();
+    // A moved file keeps its time, which must be later than the checkpoint's.
+    sandbox.commit_at("2026-01-01T12:00:00Z", "Hand off");
     let mut client = reloading_client(&sandbox);
     assert!(rename(&mut client, &sandbox, ["docs/api", "docs/rest"], true).contains("HANDOFF.md"));
     assert_eq!(sandbox.read("HANDOFF.md"), text.replace("docs/api/", "docs/rest/"));
