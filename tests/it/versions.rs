@@ -55,7 +55,7 @@ fn the_latest_save_survives_an_overwrite_and_a_restore_can_be_undone() {
     sandbox.run("restore").exits(0);
     assert_eq!(sandbox.read(".checkpoint"), "overwritten");
     sandbox.run("restore .checkpoint --to 1").exits(0);
-    sandbox.run("resume").says("Goal: One");
+    sandbox.run("resume .checkpoint").says("Goal: One");
     sandbox.run("restore --to 99").exits(2).says("from 1 to 6");
 }
 
