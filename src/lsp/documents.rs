@@ -295,7 +295,8 @@ impl Documents {
                 continue;
             }
             if document.text_on_disk.as_ref().is_some_and(|known| *known != stored) {
-                unsaved.conflicting.insert(snapshot.file.path().to_owned());
+                // Also by the document's own path, since `LATEST.md` may come to stand for another file at any moment.
+                unsaved.conflicting.extend([snapshot.file.path().to_owned(), path.clone()]);
             }
             unsaved.texts.insert(snapshot.file.path().to_owned(), typed);
         }

@@ -71,7 +71,7 @@ impl Command<'_> {
     /// Lets a client know whether a document is a checkpoint, before it writes the buffer for a command.
     pub(super) fn identify(&self) -> Value {
         let checkpoint = self.file.as_ref().map(|file| self.project.entry_of(file));
-        let changed_on_disk = self.file.as_ref().is_some_and(|file| self.unsaved().conflicting.contains(file.path()));
+        let changed_on_disk = self.path.as_ref().is_some_and(|path| self.unsaved().conflicting.contains(path));
         report::json::of(&json!({ "checkpoint": checkpoint, "changed_on_disk": changed_on_disk }))
     }
 
