@@ -67,7 +67,9 @@ pub fn written_file(project: &Project, path: &Path) -> Option<String> {
 
 /// Facts about the checkpoint, and none of its text: the user has not asked to resume it.
 pub fn session_start(project: &Project, current: &Current) -> Option<String> {
-    let file = current.file.as_ref()?;
+    let Some(file) = &current.file else {
+        return app::unmerged_checkpoint(project).map(|fact| format!("In the repository, {fact}."));
+    };
     match current.status {
         CurrentStatus::Found | CurrentStatus::Ambiguous => {}
         CurrentStatus::DeprecatedSchema if file.checkpoint.schema == Schema::Old => {

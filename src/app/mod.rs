@@ -45,7 +45,9 @@ pub use push::{PushRequest, push};
 pub use queries::{ListRequest, SearchRequest, debt, list, search};
 pub use recover::{ListedSession, RecoverRequest, Recovery, RecoveryStatus, recover, unsaved_sessions};
 pub use restore::{ListedVersion, RestoreRequest, restore};
-pub use resume::{Decision, ResumeRequest, Resumption, Status, describe, place_among_others, resume};
+pub use resume::{
+    Decision, ResumeRequest, Resumption, Status, describe, place_among_others, resume, unmerged_checkpoint,
+};
 pub use save::{SaveOutcome, Saved, save};
 pub use save_request::SaveRequest;
 pub use save_typed::{Typed, save_typed};

@@ -14,11 +14,13 @@ use crate::workspace::{Error, File, Result, absolute, from_folder, repository_of
 pub(super) fn save_digest(project: &Project, logged: &LoggedSession, digest: &Digest) -> Result<Saved> {
     let key = session_key(&logged.log.id);
     let top = repository_of(&project.root).unwrap_or_else(|| project.root.clone());
-    let todos = |done| digest.todos.iter().filter(|todo| todo.done == done).map(|todo| todo.text.clone()).collect();
+    // What is open goes in whole, also where the digest had no room for it.
+    let open = Digest::all_todos(logged).into_iter().filter(|todo| !todo.done);
+    let done = digest.todos.iter().filter(|todo| todo.done);
     let existing = digest.files.iter().map(|name| top.join(name)).filter(|path| path.exists());
     let mut request = SaveRequest {
-        next: todos(false),
-        done: todos(true),
+        next: open.map(|todo| todo.text).collect(),
+        done: done.map(|todo| todo.text.clone()).collect(),
         file: existing.map(|path| from_folder(&project.root, &path)).collect(),
         ..SaveRequest::default()
     };
@@ -83,5 +85,6 @@ fn facts_of(digest: &Digest) -> Vec<String> {
     let output = digest.last_failure.iter().map(|failure| &failure.output).filter(|output| !output.is_empty());
     facts.extend(output.map(|output| format!("The last failure's output ended: {}", code_span(&printable(output)))));
     facts.extend(digest.error.iter().map(|error| format!("It ended with: {}", printable(error))));
+    facts.extend((!digest.cut.is_empty()).then(|| "The log has more, which was cut for length".to_owned()));
     facts
 }

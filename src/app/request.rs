@@ -14,6 +14,16 @@ pub fn texts<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, 
     }
 }
 
+/// The same, where a step's number need not be quoted.
+pub fn steps<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    let quoted = |value: Value| if value.is_u64() { Value::String(value.to_string()) } else { value };
+    let value = match Value::deserialize(deserializer)? {
+        Value::Array(values) => values.into_iter().map(quoted).collect(),
+        one => quoted(one),
+    };
+    texts(value).map_err(de::Error::custom)
+}
+
 /// `true` for all, or ports: one, a list, or text with commas.
 pub fn ports<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Ports>, D::Error> {
     let list = match Value::deserialize(deserializer)? {

@@ -16,7 +16,7 @@ use crate::handoff::{
 };
 use crate::syntax::Parser;
 use crate::syntax::date::{DateTime, age};
-use crate::text::both;
+use crate::text::{both, printable, some_of};
 use crate::workspace::{Error, File, Result, serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -145,7 +145,9 @@ pub fn resume(
         None if found.status == CurrentStatus::Ambiguous => {
             Resumption { status: Status::Ambiguous, ..Default::default() }
         }
-        None => Resumption::default(),
+        None => {
+            Resumption { reason: found.reason.clone().or_else(|| unmerged_checkpoint(project)), ..Default::default() }
+        }
     };
     result.reason = result.reason.or(found.reason);
     if let (Some(reason), Some(file)) = (&mut result.reason, &found.file)
@@ -170,6 +172,13 @@ pub fn resume(
     }
     result.file = found.file;
     Ok(result)
+}
+
+/// For a project without a checkpoint, whose upstream has one.
+pub fn unmerged_checkpoint(project: &Project) -> Option<String> {
+    let upstream = project.repository()?.upstream(project.workspace).ok()??;
+    let names = printable(&some_of(&upstream.checkpoints));
+    upstream.newer_checkpoint.then(|| format!("this branch is behind its upstream, which has the checkpoint {names}"))
 }
 
 /// What resuming `file` would tell. Asks nothing and changes nothing.

@@ -74,18 +74,19 @@ impl Saved {
     }
 
     pub(super) fn of(project: &Project, written: Written) -> Self {
-        let file = &written.file;
+        let (file, summary) = (&written.file, project.summarise(&written.file));
+        let unlisted = summary.unsure.iter().map(|why| format!("the open steps are not listed, since {why}")).collect();
         Self {
             path: Some(file.path().to_owned()),
             format: Some(file.format().id.clone()),
             topic: task_name(project, file),
             set_aside: written.set_aside,
-            next: project.summarise(file).next,
+            next: summary.next,
             removed: written.removed.iter().map(|text| suspicious::withheld(text)).collect(),
             backup: written.backup,
             findings: Checked::new(file, &project.findings(file), &project.workspace.environment).findings,
             outcome: SaveOutcome::Written,
-            warnings: [written.warnings, warnings(project, &[])].concat(),
+            warnings: [written.warnings, unlisted, warnings(project, &[])].concat(),
             ..Self::default()
         }
     }

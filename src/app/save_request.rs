@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::request::{ports, texts};
+use super::request::{ports, steps, texts};
 use super::wish::Wish;
 use crate::formats::Role;
 use crate::handoff::saving::Writing;
@@ -47,7 +47,7 @@ pub struct SaveRequest {
     #[serde(deserialize_with = "texts")]
     pub state: Vec<String>,
     /// What was finished. Closes the open step that it names: by its number in `resume`, its text, or its part before a colon or dash.
-    #[serde(deserialize_with = "texts")]
+    #[serde(deserialize_with = "steps")]
     pub done: Vec<String>,
     /// Steps to add, each concrete enough for a stranger.
     #[serde(deserialize_with = "texts")]
@@ -71,7 +71,7 @@ pub struct SaveRequest {
     #[serde(deserialize_with = "texts")]
     pub resolve: Vec<String>,
     /// Removes a step, blocker, decision, constraint, debt item, file or plan that no longer holds. Name each by a unique part of its text, or a step by its number.
-    #[serde(deserialize_with = "texts")]
+    #[serde(deserialize_with = "steps")]
     pub drop: Vec<String>,
     /// Paths that matter, each optionally followed by why.
     #[serde(deserialize_with = "texts")]

@@ -75,19 +75,23 @@ fn task(
         Some(file) => Ok(Some(tasks.newest_of(file)?)),
         None => tasks.current(),
     };
+    let with_goal = || tasks.with_goal(|format| goal.words(format));
+    let is_reworded = |file: &File| {
+        wish.may_reword_own_task && uses::is_own_task(project, file) && !matches!(with_goal(), Ok(Some(_)))
+    };
     let may_be_meant = |file: &File| {
         let is_draft_of_its_own = goal.writing.is_draft && goal.words(file.format()).is_none();
         let fits = goal.fits(file) && !is_draft_of_its_own && file.format().storage.is_some();
         match topic {
             Some(_) => fits && topic_of(project, file).is_none() && goal.gives_topic_to(file, wish),
-            None => fits || wish.is_current_task || (wish.may_reword_own_task && uses::is_own_task(project, file)),
+            None => fits || wish.is_current_task || is_reworded(file),
         }
     };
     match current {
         Ok(Some(file)) if may_be_meant(&file) => Ok(Some(file)),
         _ if topic.is_some() => Ok(None),
         Err(ambiguity) if wish.is_current_task || (!has_goal && !goal.writing.is_draft) => Err(ambiguity),
-        _ => Ok(tasks.with_goal(|format| goal.words(format))?.filter(|file| file.format().storage.is_some())),
+        _ => Ok(with_goal()?.filter(|file| file.format().storage.is_some())),
     }
 }
 

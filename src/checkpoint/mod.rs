@@ -23,7 +23,7 @@ pub use reading::statements::is_bookkeeping_label;
 pub use reading::steps::step_title;
 pub use scanning::claims::{CodeName, NameKind};
 pub use scanning::mentions::{Mentions, PathMention, plan_number};
-pub use scanning::path_shape::{has_extension, is_absolute, is_command, split_location};
+pub use scanning::path_shape::{has_extension, is_absolute, is_command, may_be_a_name, split_location};
 pub use scanning::placeholders;
 pub use scanning::silencing;
 pub use scanning::suspicious;

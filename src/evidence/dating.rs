@@ -52,7 +52,7 @@ impl Clues {
             path: file.path().to_owned(),
             stamped,
             own,
-            first_seen: if stamped.is_none() && own.is_none() { file.first_seen() } else { None },
+            first_seen: if stamped.is_none() { file.first_seen() } else { None },
             modified: modified(file.path()),
             text: may_be_tracked.then(|| TextKey::from(file.checkpoint.text.as_str())),
         }
@@ -98,7 +98,8 @@ enum Tracking {
 
 fn date(clues: &Clues, tracking: Tracking, now: DateTime) -> Dating {
     // A written time may stand for a whole minute or day. The file's is exact, if it falls within that.
-    let exact = |time: DateTime, precision: TimeDelta| match clues.modified {
+    let modified = clues.modified.map(|modified| clues.first_seen.map_or(modified, |seen| seen.min(modified)));
+    let exact = |time: DateTime, precision: TimeDelta| match modified {
         Some(modified) if (time..time + precision).contains(&modified) => modified,
         _ => time,
     };
@@ -129,8 +130,8 @@ fn date(clues: &Clues, tracking: Tracking, now: DateTime) -> Dating {
         }
         (_, Some(own)) => by_date(own, None),
         (Tracking::Uncommitted, None) => {
-            let time = clues.modified.map(|modified| clues.first_seen.map_or(modified, |seen| seen.min(modified)));
-            Dating { source: Source::FileTime, time, earliest: time.map(|time| time.min(now)), text_commit: None }
+            let earliest = modified.map(|time| time.min(now));
+            Dating { source: Source::FileTime, time: modified, earliest, text_commit: None }
         }
         // The file's time may be that of a checkout.
         (Tracking::Unknown, None) => Dating { source: Source::FileTime, time: None, earliest: None, text_commit: None },
@@ -151,6 +152,12 @@ fn tracking(file: Option<&InRepository>) -> Tracking {
 }
 
 impl Repository {
+    /// Whether other commits came between the moment when a text was seen here and the commit that brought it.
+    fn was_committed_late(&self, text: &TextCommit, seen: DateTime) -> bool {
+        let then = self.reflog().ok().and_then(|moves| moves.iter().find(|(since, _)| *since <= seen.timestamp()));
+        text.commit.authored > seen.timestamp() && then.is_some_and(|(_, then)| !text.commit.parents.contains(&then.id))
+    }
+
     /// Fills `stored_before`, for all files at once.
     pub(super) fn find_stored_before(&self, names: &[String]) -> Answer<()> {
         let new: HashSet<&String> = names.iter().filter(|name| self.stored_before.get(name).is_none()).collect();
@@ -214,6 +221,20 @@ impl Evidence {
         if let Some((repository, key)) = &place {
             _ = repository.find_text_commits(std::slice::from_ref(key));
         }
-        date(&clues, tracking(place.as_ref()), now)
+        let mut tracking = tracking(place.as_ref());
+        if let (Tracking::Committed(found), Some((repository, _))) = (&tracking, &place)
+            && file.first_seen_unedited().is_some_and(|seen| repository.was_committed_late(found, seen))
+        {
+            tracking = Tracking::Uncommitted;
+        }
+        date(&clues, tracking, now)
+    }
+
+    /// The moment to remember of a file whose own time dates it, since a mended typo or a popped stash renews that.
+    pub fn time_to_remember(&self, file: &File, now: DateTime) -> Option<DateTime> {
+        let dating = self.date(file, now);
+        let goes_by_its_time = dating.source != Source::Stamp && dating.text_commit.is_none();
+        let time = if dating.source == Source::Date { dating.earliest } else { dating.time };
+        time.filter(|_| goes_by_its_time && file.first_seen().is_none() && !self.was_in_git_before(file))
     }
 }

@@ -80,8 +80,20 @@ impl Subject<'_> {
         let start = self.start_of_files()?;
         let key = (start.clone(), serde_json::json!(self.uncommitted).to_string());
         let comparison = self.repository.comparisons.get_or_ask(key, || self.compare(start).map(Arc::new))?;
+        // A moved file keeps its time, so only the place that it left tells when it came.
+        let taken_away: BTreeSet<&String> = comparison
+            .values()
+            .filter_map(|difference| match &difference.contents {
+                (Content::Blob(id), Content::Absent) if !self.was_so_already(difference) => Some(id),
+                _ => None,
+            })
+            .collect();
+        let is_later = |difference: &Difference| match &difference.contents {
+            (Content::Absent, Content::Blob(id)) if taken_away.contains(id) => true,
+            _ => !self.was_so_already(difference),
+        };
         let mut since = FilesSince::default();
-        for (path, difference) in comparison.iter().filter(|(_, difference)| !self.was_so_already(difference)) {
+        for (path, difference) in comparison.iter().filter(|(_, difference)| is_later(difference)) {
             since.differing.insert(path.clone(), difference.contents.clone());
             since.uncommitted.extend(difference.is_dirty.then(|| path.clone()));
         }

@@ -187,6 +187,11 @@ impl Repository {
         once(&self.reflog, || self.git.reflog())
     }
 
+    /// When `HEAD` last moved in this worktree, in seconds.
+    pub fn last_move(&self) -> Option<i64> {
+        self.reflog().ok()?.first().map(|(since, _)| *since)
+    }
+
     /// The commits at which a shallow clone is cut off.
     pub fn shallow(&self) -> &HashSet<String> {
         self.shallow.get_or_init(|| shallow_commits(self.root()))

@@ -47,7 +47,7 @@ impl Repository {
         }
     }
 
-    fn upstream(&self, workspace: &Workspace) -> Answer<Option<Upstream>> {
+    pub fn upstream(&self, workspace: &Workspace) -> Answer<Option<Upstream>> {
         let head = self.head()?;
         let (Some(branch), Some(own)) = (&head.branch, &head.id) else { return Ok(None) };
         let Some(tip) = self.git.upstream_of(branch)? else { return Ok(None) };

@@ -27,7 +27,7 @@ mod ticket_comment;
 mod ticket_list;
 pub mod uses;
 
-pub use amending::Amendment;
+pub use amending::{Amendment, DATE_PREFIX};
 pub use choosing::{Tasks, goal_of, task_name, topic_of};
 pub use claim_ages::Outdated;
 pub use commit::{Change, Committed, Destination, commit, rewrite, rewrite_bytes};

@@ -11,8 +11,8 @@ use crate::checkpoint::Schema;
 use crate::syntax::Parser;
 use crate::workspace::slug::numbered;
 use crate::workspace::{
-    Cause, Error, File, Location, Record, Result, SPARE_COPY, is_linked_worktree, make_task_folder, serialize,
-    task_folder,
+    Cause, Error, File, Location, Record, Result, SPARE_COPY, SPARE_ENDING, is_linked_worktree, make_task_folder,
+    serialize, task_folder,
 };
 
 /// An open task that another has followed.
@@ -35,14 +35,14 @@ pub(super) fn set_aside(project: &Project, held: &Location, bytes: &[u8]) -> Res
     let stem = topic.clone().unwrap_or_else(|| "task".to_owned());
     let names = numbered(&stem).map(|name| name + ".md");
     let is_free = |path: &PathBuf| path.symlink_metadata().is_err() || fs::read(path).is_ok_and(|copy| copy == bytes);
-    let path = names.filter(|name| name != SPARE_COPY).map(|name| folder.join(name)).find(is_free).unwrap_or(folder);
+    let path = names.map(|name| folder.join(name)).find(is_free).unwrap_or(folder);
     copy(project, &file, bytes, &path)?;
     // An original whose task has moved is kept for its Notes, and is no task.
     Ok(Some(SetAside { topic, path }).filter(|_| !has_copy(&file)))
 }
 
 /// With all that is recorded about it, so that its drift is measured as before.
-fn copy(project: &Project, file: &File, bytes: &[u8], path: &Path) -> Result<()> {
+pub(super) fn copy(project: &Project, file: &File, bytes: &[u8], path: &Path) -> Result<()> {
     let (workspace, location) = (project.workspace, project.workspace.locate(path));
     let stored = workspace.stored(location.bound(), path)?;
     if stored.bytes() != Some(bytes) {
@@ -69,7 +69,7 @@ fn copy(project: &Project, file: &File, bytes: &[u8], path: &Path) -> Result<()>
 /// The tasks set aside at `root` that have these very bytes.
 pub fn copies(project: &Project, root: &Path, bytes: &[u8]) -> Vec<PathBuf> {
     let tasks = task_folder(root).into_iter().flat_map(|folder| project.workspace.checkpoints_in(&folder));
-    let paths = tasks.filter(|task| task.file_name() != SPARE_COPY).map(|task| task.path);
+    let paths = tasks.filter(|task| !task.file_name().ends_with(SPARE_ENDING)).map(|task| task.path);
     paths.filter(|path| fs::read(path).is_ok_and(|copy| copy == bytes)).collect()
 }
 

@@ -72,7 +72,7 @@ pub struct Summary {
     pub excerpt: Option<Excerpt>,
     #[serde(flatten)]
     pub shown: ShownText,
-    /// The title's line, if it says no more than the goal does.
+    /// The title's line, if it says no more than the goal and the topic do.
     #[serde(skip)]
     pub idle_title: Option<String>,
     #[serde(skip)]
@@ -264,7 +264,8 @@ impl Project<'_> {
 
 fn idle_title(checkpoint: &Checkpoint, goal: &[Entry]) -> Option<String> {
     let title = name_key(checkpoint.shown(checkpoint.title()?));
-    let goal: String = goal.iter().map(|entry| name_key(&entry.text)).collect();
+    let topic = checkpoint.written_stamp().and_then(|(stamp, _)| stamp.topic);
+    let goal: String = goal.iter().map(|entry| &entry.text).chain(&topic).map(|text| name_key(text)).collect();
     let is_idle = title.split(' ').all(|word| is_generic_title(word) || goal.contains(word));
     Some(checkpoint.shown(checkpoint.document.headings.first()?.span).trim_end().to_owned()).filter(|_| is_idle)
 }

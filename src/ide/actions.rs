@@ -127,7 +127,12 @@ pub fn actions<'a>(
 
 fn step_actions<'a>(workspace: &Workspace, file: &File, lines: Span) -> Vec<Action<'a>> {
     let (checkpoint, steps) = (&file.checkpoint, file.checkpoint.next_steps());
-    let selected = steps.iter().position(|step| step.span.trim(&checkpoint.text).overlaps(lines));
+    // An item that is nested in a step is not that step.
+    let item = checkpoint.document.line_at(lines.start).and_then(|line| checkpoint.document.item_of(line));
+    let selected = steps.iter().position(|step| {
+        step.span.trim(&checkpoint.text).overlaps(lines)
+            && item.is_none_or(|item| item.span.start <= step.content.start)
+    });
     let Some(index) = selected.filter(|_| can_end_steps(workspace, file)) else { return Vec::new() };
     let numbered: Vec<String> = steps.into_iter().map(|step| step.text).collect();
     let action = |(title, ending)| {
@@ -232,6 +237,7 @@ mod tests {
             done.contains("Completed\n\n- Add retries") && done.contains("- Ship\n- ~~Add retries~~\n  - twice"),
             "{done}"
         );
+        assert_eq!(applied(".checkpoint", &text.replace("$0", "").replace("twice", "$0twice"), "Drop step"), None);
     }
 
     #[test]

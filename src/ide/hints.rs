@@ -2,6 +2,7 @@
 
 use crate::checkpoint::PathMention;
 use crate::handoff::Drift;
+use crate::syntax::LineKind;
 use crate::text::{Span, count};
 use crate::workspace::{File, Resolution, Resolver, Workspace};
 
@@ -19,7 +20,12 @@ pub struct Hint {
 /// For the paths that begin in `range`.
 pub fn hints(workspace: &Workspace, file: &File, drift: &Drift, range: Span) -> Vec<Hint> {
     let (checkpoint, resolver) = (&file.checkpoint, Resolver::new(workspace, file));
-    let mentions = checkpoint.mentions().paths.iter().filter(|mention| range.touches(mention.span.start));
+    let bare = checkpoint.possible_paths();
+    let is_shown = |mention: &&PathMention| {
+        range.touches(mention.span.start)
+            && checkpoint.document.line_at(mention.span.start).is_none_or(|line| line.kind != LineKind::Code)
+    };
+    let mentions = checkpoint.mentions().paths.iter().chain(&bare).filter(is_shown);
     let hint = |mention: &PathMention| {
         let (label, details) = change_of(drift, &name_in_drift(&resolver, drift, mention)?)?;
         // Behind the closing backtick or parenthesis.

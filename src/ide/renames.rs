@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::checkpoint::{PathMention, has_extension, is_absolute, split_location};
+use crate::checkpoint::{PathMention, has_extension, is_absolute, may_be_a_name, split_location};
 use crate::handoff::Project;
 use crate::lexicon::Concept;
 use crate::syntax::{InlineKind, name_key};
@@ -30,7 +30,14 @@ pub fn edits_for_moves(project: &Project, file: &File, moves: &[Move]) -> Vec<Ed
     }
     let resolver = Resolver::new(workspace, file);
     let mut edits = Vec::new();
-    let is_current = |mention: &&PathMention| file.knows_project || is_absolute(&mention.path);
+    // On another branch or in another worktree, the file keeps its name.
+    let is_on_another_branch = || {
+        let now = project.repository().and_then(|repository| repository.head().ok()?.branch.clone());
+        file.branch_and_commit().0.zip(now).is_some_and(|(then, now)| then != now)
+    };
+    let is_elsewhere =
+        project.is_from_a_sibling_worktree(file) || (file.location.is_set_aside() && is_on_another_branch());
+    let is_current = |mention: &&PathMention| (file.knows_project && !is_elsewhere) || is_absolute(&mention.path);
     let (words, known) = (other_words(file), &checkpoint.mentions().paths);
     for (index, mention) in known.iter().chain(&words).enumerate().filter(|(_, mention)| is_current(mention)) {
         let Some(new) = respelt(workspace, &resolver, file, mention, moves) else { continue };
@@ -54,7 +61,7 @@ fn other_words(file: &File) -> Vec<PathMention> {
             let span = Span::locate(&checkpoint.text, path);
             let kind = checkpoint.document.inline_at(span.start).map(|inline| inline.kind);
             let around = known.get(known.partition_point(|other| other.span.end <= span.start));
-            if (path.contains('/') || has_extension(path))
+            if may_be_a_name(path)
                 && kind != Some(InlineKind::Comment)
                 && around.is_none_or(|other| !other.span.overlaps(span))
             {
@@ -199,6 +206,8 @@ mod tests {
         for (old, new, from, to) in [
             ("Tune config.yaml.", "Tune conf/app.yaml.", "config.yaml", "conf/app.yaml"),
             ("`token.ts` and index.ts", "`key.ts` and index.ts", "src/auth/token.ts", "src/auth/key.ts"),
+            ("[a]: config.yaml", "[a]: my%20app.yaml", "config.yaml", "my app.yaml"),
+            ("<a href=\"src/db/index.ts\">a</a>", "<a href=\"src/C%23/index.ts\">a</a>", "src/db", "src/C#"),
             ("index.ts", "index.ts", "src/auth/index.ts", "src/auth/main.ts"),
             ("[src/db/index.ts](src/db/index.ts)", "[src/C#/index.ts](src/C%23/index.ts)", "src/db", "src/C#"),
             (

@@ -120,6 +120,15 @@ fn file_at(state: &State, path: &Path) -> Option<File> {
 }
 
 impl Command<'_> {
+    /// What `uri` names, if that is a checkpoint or has been one. A command must not take another in its place.
+    fn active_path(&self) -> Option<PathBuf> {
+        let workspace = self.project.workspace;
+        let was_one = |path: &PathBuf| {
+            workspace.locate(path).may_be_checkpoint() && (!path.exists() || !workspace.versions(path).is_empty())
+        };
+        self.file.as_ref().map(|file| file.path().to_owned()).or_else(|| self.path.clone().filter(was_one))
+    }
+
     /// As a document, since a message of several lines is flattened.
     fn show(&self, name: &str, text: &str, when_empty: &str, warnings: &[String]) -> Result<()> {
         if !self.shows || self.editor.is_cancelled() {

@@ -2,7 +2,7 @@
 
 use crate::evidence::{Relation, Standing};
 use crate::handoff::Drift;
-use crate::text::{count, printable};
+use crate::text::{count, printable, some_of};
 
 const SHOWN_COMMITS: usize = 10;
 const SHOWN_PATHS: usize = 10;
@@ -70,17 +70,13 @@ pub fn drift_line(drift: &Drift) -> String {
 /// What must be dealt with before any step. Nothing for a repository that is at rest and up to date.
 pub fn standing_line(drift: &Drift) -> Option<String> {
     let Standing { operation, conflicts, upstream } = &drift.standing;
-    let some = |paths: &[String]| match paths.split_at_checked(3) {
-        Some((first, more @ [_, ..])) => format!("{} and {} more", first.join(", "), more.len()),
-        _ => paths.join(", "),
-    };
     let mut phrases = Vec::from_iter(operation.map(|operation| format!("a {operation} is in progress")));
     if !conflicts.is_empty() {
-        phrases.push(format!("there are unresolved conflicts in {}", some(conflicts)));
+        phrases.push(format!("there are unresolved conflicts in {}", some_of(conflicts)));
     }
     if let Some(upstream) = upstream.as_ref().filter(|upstream| upstream.behind > 0) {
         let newer = if upstream.newer_checkpoint {
-            format!(", which has a newer {}", some(&upstream.checkpoints))
+            format!(", which has a newer {}", some_of(&upstream.checkpoints))
         } else {
             String::new()
         };

@@ -1,7 +1,7 @@
 //! A checkpoint's own text as lines for a terminal. None of it begins a line, so it cannot pass for ours.
 
 use crate::formats::Role;
-use crate::handoff::{Block, BlockKind, Omitted, Outdated, Passage, Summary};
+use crate::handoff::{Block, BlockKind, DATE_PREFIX, Omitted, Outdated, Passage, Summary};
 use crate::syntax::date::{DateTime, age_in_words};
 use crate::syntax::escape::unescape;
 use crate::text::{count, shorten};
@@ -64,7 +64,9 @@ pub(super) fn claim_lines(summary: &Summary, outdated: &[Outdated], now: DateTim
     let line = |outdated: &Outdated| {
         let (label, claims) =
             if outdated.role == Role::Tests { ("Tests", &summary.tests) } else { ("State", &summary.state) };
-        Some(format!("{label}: {} ({})", shorten(claims.first()?, MAX_CLAIM_CHARS), claim_age(outdated, now)))
+        // What a save has put on top says its own date, and the age is that of the text below it.
+        let claim = if claims.first()?.starts_with(DATE_PREFIX) { claims.last() } else { claims.first() };
+        Some(format!("{label}: {} ({})", shorten(claim?, MAX_CLAIM_CHARS), claim_age(outdated, now)))
     };
     outdated.iter().filter_map(line).collect()
 }

@@ -35,3 +35,11 @@ pub fn shorten(text: &str, limit: usize) -> String {
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
+
+/// "a, b, c and 2 more".
+pub fn some_of(names: &[String]) -> String {
+    match names.split_at_checked(3) {
+        Some((first, more @ [_, ..])) => format!("{} and {} more", first.join(", "), more.len()),
+        _ => names.join(", "),
+    }
+}

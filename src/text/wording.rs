@@ -24,8 +24,21 @@ pub struct Sample {
     picked: Vec<u16>,
 }
 
-fn words(line: &str) -> impl Iterator<Item = &str> {
-    line.split_whitespace().filter(|word| word.contains(char::is_alphanumeric))
+/// A script without spaces makes one word of a whole sentence.
+fn is_path(word: &str) -> bool {
+    word.trim_matches(|c: char| !c.is_alphanumeric()).contains(['/', '.'])
+        && word.contains(char::is_alphabetic)
+        && word.chars().all(|c| c < '\u{2e80}')
+}
+
+/// A rename changes the paths, and nothing that the text says. In a code span, a path may have spaces.
+pub fn words_but_paths(line: &str) -> impl Iterator<Item = &str> {
+    let is_one_path = |code: &str| {
+        code.rsplit(' ').next().is_some_and(is_path) && code.split(' ').all(|word| word.parse::<u32>().is_err())
+    };
+    let stretches = line.split('`').enumerate().filter(move |(index, stretch)| index % 2 == 0 || !is_one_path(stretch));
+    let words = stretches.flat_map(|(_, stretch)| stretch.split_whitespace());
+    words.filter(|word| word.contains(char::is_alphanumeric) && !is_path(word))
 }
 
 /// Headings, tags and comments belong to the format, and outlast any rewrite.
@@ -54,7 +67,7 @@ impl Wording {
         let mut hashes = Vec::new();
         for line in lines {
             let mut previous: Option<u64> = None;
-            for word in words(line).map(|word| mixed(checksum(word.as_bytes()))) {
+            for word in words_but_paths(line).map(|word| mixed(checksum(word.as_bytes()))) {
                 hashes.push(word);
                 hashes.extend(previous.replace(word).map(|previous| mixed(previous.rotate_left(1) ^ word)));
             }
@@ -89,7 +102,7 @@ impl Wording {
     }
 }
 
-/// One line is added, removed or edited; or a word or two are, as by a typo or a renamed file.
+/// One line is added, removed or edited; or a word or two are, as by a typo, apart from renamed files.
 /// Another number is news, such as a date or a count.
 pub fn is_mend(old: &str, new: &str) -> bool {
     let without_digits = |text: &str| text.replace(|c: char| c.is_ascii_digit(), "");
@@ -98,7 +111,10 @@ pub fn is_mend(old: &str, new: &str) -> bool {
         old.difference(new).count() <= most && new.difference(old).count() <= most
     };
     let is_small = differs_by_at_most([old, new].map(|text| text.lines().map(str::trim).collect()), 1)
-        || differs_by_at_most([old, new].map(|text| text.lines().flat_map(words).collect()), MAX_MENDED_WORDS);
+        || differs_by_at_most(
+            [old, new].map(|text| text.lines().flat_map(words_but_paths).collect()),
+            MAX_MENDED_WORDS,
+        );
     is_small
         && without_digits(old) != without_digits(new)
         && !Wording::of_text(new).rewrites(&Wording::of_text(old).sample())

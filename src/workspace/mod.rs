@@ -36,7 +36,9 @@ pub use finding::repository::{
     main_worktree, own_git_folder, project_identity, project_name, project_names, repository_of, shallow_commits,
     submodules, superproject,
 };
-pub use finding::task_folders::{SPARE_COPY, is_linked_worktree, is_task_of, make_task_folder, task_folder};
+pub use finding::task_folders::{
+    SPARE_COPY, SPARE_ENDING, is_linked_worktree, is_task_of, make_task_folder, task_folder,
+};
 pub use path::{absolute, file_name, from_folder, path_in_text, path_of_uri, real_path, relative, uri_of};
 pub use references::adrs::Adr;
 pub use references::anchors::anchor_key;

@@ -124,9 +124,9 @@ fn a_stamp_does_not_date_a_text_that_has_replaced_its_own() {
     sandbox.run("resume").says("no commits, and no files");
 }
 
-fn hook_after(sandbox: &Sandbox, command: &str) {
+fn hook_after(sandbox: &Sandbox, command: &str) -> Output {
     let event = json!({ "hook_event_name": "PostToolUse", "session_id": "a", "cwd": sandbox.root, "tool_name": "Bash", "tool_input": { "command": command } });
-    sandbox.pipe(event.to_string(), "hook").exits(0);
+    sandbox.pipe(event.to_string(), "hook").exits(0)
 }
 
 #[test]
@@ -168,4 +168,73 @@ fn work_that_was_committed_with_its_handoff_is_known_in_a_clone() {
     let clone = Sandbox::new();
     clone.git(&format!("clone -q {} .", sandbox.root.display()));
     assert_has(&resumed(&clone)["drift"], json!({ "unknown": null, "changed": [], "files": 0 }));
+}
+
+const TESTED: &str = "# Handoff\n\n## Goal\n\nPrint labels\n\n## Tests\n\n83 passed\n\n## Next steps\n\n- Add a way of choosing the printer\n";
+
+fn set_time(sandbox: &Sandbox, path: &str, time: std::time::SystemTime) {
+    std::fs::File::options().write(true).open(sandbox.path(path)).unwrap().set_modified(time).unwrap();
+}
+
+#[test]
+fn a_result_on_top_leaves_the_one_below_it_as_old_as_it_was() {
+    let sandbox = Sandbox::repository().with("HANDOFF.md", TESTED);
+    sandbox.commit();
+    sandbox.write("src/a.rs", "broken");
+    for result in ["Lint clean", "Types clean"] {
+        sandbox.run(&format!("save --add --test '{result}'")).exits(0);
+        sandbox.run("resume").says("83 passed (just now; 1 file has changed since)");
+    }
+}
+
+#[test]
+fn a_result_that_an_agent_edits_into_a_committed_file_is_of_now() {
+    let sandbox = Sandbox::repository().with("HANDOFF.md", TESTED);
+    sandbox.commit();
+    sandbox.write("src/a.rs", "mended");
+    sandbox.commit();
+    sandbox.write("HANDOFF.md", TESTED.replace("83", "91"));
+    hook_after(&sandbox, "sed -i s/83/91/ HANDOFF.md");
+    let resumed = resumed(&sandbox);
+    assert_eq!((&resumed["outdated"], &resumed["drift"]["commits"]), (&json!([]), &json!(1)));
+}
+
+#[test]
+fn an_agent_that_rewrites_the_file_hears_of_lost_work() {
+    let sandbox = Sandbox::repository().with("src/a.rs", "an hour's work").with("HANDOFF.md", TESTED);
+    hook_after(&sandbox, "cat > HANDOFF.md");
+    sandbox.git("restore src");
+    sandbox.write("HANDOFF.md", format!("# Handoff\n\n## Goal\n\n{OTHER}\n"));
+    hook_after(&sandbox, "tee HANDOFF.md").says("was lost, in src/a.rs");
+}
+
+#[test]
+fn a_text_that_was_seen_is_not_renewed_by_a_typo_under_its_date_or_by_a_late_commit() {
+    let written = chrono::Local::now() - chrono::TimeDelta::hours(1);
+    let dated = TESTED.replace("# Handoff\n", &format!("# Handoff\n\nLast updated: {}\n", written.format("%Y-%m-%d")));
+    for (text, is_committed) in [(dated.as_str(), false), (TESTED, true)] {
+        let sandbox = Sandbox::new().with("src/a.rs", "tested");
+        sandbox.git("init -q");
+        sandbox.commit_at("2026-01-01T12:00:00Z", "Begin");
+        sandbox.write("HANDOFF.md", text);
+        set_time(&sandbox, "HANDOFF.md", written.into());
+        sandbox.run("resume").exits(0);
+        sandbox.write("src/a.rs", "broken");
+        sandbox.git("commit -qam Break");
+        if is_committed {
+            sandbox.commit();
+        } else {
+            sandbox.write("HANDOFF.md", text.replace("choosing", "picking"));
+        }
+        assert_has(&resumed(&sandbox)["drift"], json!({ "commits": 1, "files": 1 }));
+    }
+}
+
+#[test]
+fn a_file_that_is_moved_keeps_its_time_and_counts_all_the_same() {
+    let sandbox = Sandbox::repository().with("src/a.rs", "code").with("HANDOFF.md", HANDOFF);
+    sandbox.commit_at("2026-01-01T12:00:00Z", "Hand off");
+    set_time(&sandbox, "src/a.rs", std::time::UNIX_EPOCH + std::time::Duration::from_secs(1_000_000_000));
+    std::fs::rename(sandbox.path("src/a.rs"), sandbox.path("src/z.rs")).unwrap();
+    assert_eq!(resumed(&sandbox)["drift"]["renamed"], json!([{ "from": "src/a.rs", "to": "src/z.rs" }]));
 }

@@ -117,8 +117,7 @@ fn a_rename_changes_the_paths_and_no_other_byte_and_can_be_undone() {
     let text = "# Handoff  \r\n\nWe are on docs/api, see `docs/api/a.md`. \r\nThen `git push origin docs/api`.\r";
     let sandbox = Sandbox::repository().with("docs/api/a.md", "A").with("HANDOFF.md", text);
     sandbox.git("switch -qc docs/api");
-    // A moved file keeps its time, which must be later than the checkpoint's.
-    sandbox.commit_at("2026-01-01T12:00:00Z", "Hand off");
+    sandbox.commit();
     let mut client = reloading_client(&sandbox);
     assert!(rename(&mut client, &sandbox, ["docs/api", "docs/rest"], true).contains("HANDOFF.md"));
     assert_eq!(sandbox.read("HANDOFF.md"), text.replace("docs/api/", "docs/rest/"));
@@ -224,4 +223,67 @@ fn text_typed_into_latest_never_replaces_a_newer_entry() {
         json!({ "command": "checkpoint.save", "arguments": [{ "uri": uri, "unsaved": [uri] }] }),
     );
     assert_eq!(files(), before);
+}
+
+#[test]
+fn a_rename_of_all_that_a_checkpoint_names_keeps_its_baseline() {
+    let sandbox = ["intro", "setup", "usage"]
+        .iter()
+        .fold(Sandbox::repository(), |sandbox, name| sandbox.with(&format!("docs/{name}.md"), name));
+    sandbox.commit();
+    sandbox.run("save --goal Docs --next 'Read docs/intro.md' --state 'At docs/setup.md' --file docs/setup.md --file docs/usage.md");
+    sandbox.write("src/a.rs", "changed");
+    sandbox.commit();
+    rename(&mut reloading_client(&sandbox), &sandbox, ["docs", "User Guide"], true);
+    let resumed = sandbox.run("resume --json").json();
+    assert_eq!((&resumed["baseline"]["source"], &resumed["drift"]["commits"]), (&json!("stamp"), &json!(1)));
+    assert_eq!(each(&resumed["outdated"], "role"), ["state"]);
+}
+
+#[test]
+fn a_rename_leaves_the_tasks_of_other_branches_and_worktrees() {
+    let sandbox = Sandbox::repository();
+    sandbox.git("worktree add -q ../side -b side");
+    let briefing = sandbox.run_in("../side", "save --json --format briefing --goal Side --next 'Edit src/a.rs'").json();
+    sandbox.run("save --format session --goal Main --next 'Edit src/a.rs'");
+    sandbox.git("switch -qc other");
+    let aside = sandbox.run("save --json --format session --goal Other --next 'Edit src/a.rs'").json();
+    let mut client = reloading_client(&sandbox);
+    assert_eq!(rename(&mut client, &sandbox, ["src/a.rs", "src/z.rs"], true), "Updated the paths in .checkpoint");
+    for path in [&briefing["path"], &aside["set_aside"]["path"]] {
+        assert!(sandbox.read(path.as_str().unwrap()).contains("Edit src/a.rs"));
+    }
+}
+
+#[test]
+fn a_command_on_what_was_a_checkpoint_touches_no_other() {
+    let sandbox = Sandbox::repository().with("PROGRESS.md", "## Goal\n\nExport\n\n## Next steps\n\n- Ship\n");
+    sandbox.run("save --add --next Test").exits(0);
+    sandbox.run("save other --goal Other --next O").exits(0);
+    let (progress, other) = (sandbox.read("PROGRESS.md"), sandbox.read(PATH));
+    sandbox.write("PROGRESS.md", "junk");
+    let mut client = Client::start(&sandbox, VSCODE);
+    let about = json!({ "uri": client.uri("PROGRESS.md"), "show": false });
+    assert_eq!(client.execute("checkpoint.identify", about.clone())["was_one"], true);
+    client.execute("checkpoint.restore", about.clone());
+    assert_eq!(sandbox.read("PROGRESS.md"), progress);
+    fs::remove_file(sandbox.path("PROGRESS.md")).unwrap();
+    let reply =
+        client.reply("workspace/executeCommand", json!({ "command": "checkpoint.close", "arguments": [about] }));
+    assert!(reply["error"].is_object(), "{reply}");
+    assert_eq!(sandbox.read(PATH), other);
+}
+
+#[test]
+fn a_bare_name_has_its_hint() {
+    let sandbox = Sandbox::repository().with("config.yaml", "a");
+    sandbox.run("save --goal Export --next 'Tune `config.yaml`'");
+    sandbox.write("config.yaml", "b");
+    let mut client = Client::start(&sandbox, VSCODE);
+    client.open(PATH, &sandbox.read(PATH));
+    let start = Instant::now();
+    while !shown(&mut client)[0].to_string().contains("changed, not committed") {
+        assert!(start.elapsed() < PATIENCE, "{}", shown(&mut client));
+        std::thread::sleep(Duration::from_millis(40));
+    }
 }

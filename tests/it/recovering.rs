@@ -306,3 +306,39 @@ fn later_sessions_that_left_nothing_hide_none_that_did() {
     let answer = sandbox.run("recover --json").json();
     assert_eq!((&answer["session"]["id"], &answer["warnings"]), (&json!("one"), &json!([])));
 }
+
+#[test]
+fn private_notes_stay_out_of_a_digest() {
+    let sandbox = Sandbox::repository();
+    let shown = format!("Exit code 1\n{}\nSalary talk\n", session("Export"));
+    Log::new(&sandbox, "one")
+        .asks("Port it")
+        .runs(r#"checkpoint-lsp save --note "Salary \"talk\"" --note='Salary too' && pytest"#, "Exit code 2")
+        .runs("cat .checkpoint; false", &shown)
+        .meets_its_limit()
+        .keep();
+    sandbox.run("recover --save").says("--note [private] && pytest").says("Export").never_says("Salary");
+    assert!(!sandbox.read(".checkpoint").contains("Salary"));
+}
+
+#[test]
+fn a_saved_digest_has_every_open_todo() {
+    let sandbox = Sandbox::repository();
+    let todo =
+        |number| json!({ "content": format!("Port part {number} {}", "of it ".repeat(20)), "status": "pending" });
+    let todos = json!({ "todos": (0..60).map(todo).collect::<Vec<_>>() });
+    Log::new(&sandbox, "one").asks("Port it").calls("TodoWrite", todos, "").meets_its_limit().keep();
+    sandbox.run("recover --save").says("Cut for length");
+    assert_eq!(sandbox.run("resume --json").json()["next"].as_array().unwrap().len(), 60);
+}
+
+#[test]
+fn later_work_in_a_file_is_not_that_of_a_session_whose_work_is_committed() {
+    let sandbox = Sandbox::repository();
+    Log::new(&sandbox, "one").asks("Cap it").writes("src/queue.py").says("Done.").keep();
+    sandbox.commit();
+    sandbox.write("src/queue.py", "LIMIT = 200\n");
+    let file = std::fs::File::options().write(true).open(sandbox.path("src/queue.py")).unwrap();
+    file.set_modified(std::time::SystemTime::now() + std::time::Duration::from_secs(60)).unwrap();
+    assert_eq!(sandbox.run("recover --json").json()["status"], "absent");
+}

@@ -39,7 +39,7 @@ pub fn uri_of(path: &Path) -> String {
     if cfg!(windows) {
         format!("file:///{}", path.display()).replace('\\', "/")
     } else {
-        format!("file://{}", path.display())
+        format!("file://{}", path.display()).replace(' ', "%20")
     }
 }
 

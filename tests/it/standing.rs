@@ -146,3 +146,16 @@ fn a_checkout_is_no_write_whatever_the_command_says() {
     after_tool(&sandbox, "Bash", json!({ "command": "git switch feature && sed -n 1,50p HANDOFF.md" }));
     assert_eq!(drift(&sandbox, "")["commits"], 1);
 }
+
+#[test]
+fn a_first_checkpoint_that_is_only_fetched_is_said() {
+    let sandbox = Sandbox::new();
+    let colleague = Sandbox::repository();
+    sandbox.git(&format!("clone -q {} .", colleague.root.display()));
+    colleague.write("HANDOFF.md", HANDOFF);
+    colleague.commit();
+    assert_eq!(sandbox.run("resume").exits(0).stdout, "");
+    sandbox.git("fetch -q");
+    sandbox.run("resume").exits(0).says("its upstream, which has the checkpoint HANDOFF.md");
+    assert!(start(&sandbox, "startup").contains("has the checkpoint HANDOFF.md"));
+}

@@ -353,3 +353,71 @@ fn a_briefing_keeps_its_topic_from_day_to_day_beside_a_namesake() {
     sandbox.run_in("../w", "close auth").exits(0);
     assert_eq!(resumed(&sandbox, "../w", "")["goal"], "Login");
 }
+
+#[test]
+fn the_goal_of_another_open_task_is_no_rewording() {
+    let sandbox = Sandbox::repository();
+    let mut agent = Mcp::start(sandbox.command("mcp"));
+    agent.call("save", json!({ "topic": "retry", "goal": "Retry", "next": ["R", "S"] }));
+    agent.call("save", json!({ "topic": "pause", "goal": "Pause", "next": "P" }));
+    agent.call("save", json!({ "goal": "Retry", "next": "T", "done": [1] }));
+    assert_has(&resumed(&sandbox, "", "pause"), json!({ "goal": "Pause", "next": ["P"] }));
+    assert_has(&resumed(&sandbox, "", "retry"), json!({ "goal": "Retry", "next": ["S", "T"] }));
+}
+
+#[test]
+fn a_task_that_git_ignores_survives_its_worktree_in_every_format() {
+    for format in WRITTEN_FORMATS {
+        let sandbox = Sandbox::repository().with(".gitignore", "*.md\n");
+        sandbox.commit();
+        sandbox.git("worktree add -q ../first -b side");
+        sandbox.run_in("../first", &format!("save old --format {format} --goal Old --next O")).exits(0);
+        sandbox.run_in("../first", "close").exits(0);
+        sandbox
+            .run_in("../first", &format!("save retry --format {format} --goal Retry --next R --test Passed"))
+            .exits(0);
+        sandbox.run_in("../first", "save --next S").exits(0);
+        assert_eq!(resumed(&sandbox, "../first", "")["candidates"], json!([]), "{format}");
+        sandbox.git("worktree remove ../first");
+        sandbox.git("worktree add -q ../second side");
+        sandbox.run_in("../second", "save --done R").exits(0);
+        let expected = json!({ "goal": "Retry", "next": ["S"], "tests": ["Passed"], "outdated": [], "candidates": [] });
+        assert_has(&resumed(&sandbox, "../second", ""), expected);
+    }
+}
+
+#[test]
+fn a_topic_names_its_task_among_dated_handoffs_and_before_another_projects() {
+    let sandbox = Sandbox::repository()
+        .with("docs/handoffs/2026-03-01-export.md", TEAMS)
+        .with("docs/handoffs/2026-03-02-billing.md", TEAMS.replace("Export", "Bill"));
+    sandbox.run("save export --next Ship").exits(0).says("2026-03-01-export.md");
+    assert_eq!(resumed(&sandbox, "", "export")["next"], json!(["Add retries", "Ship"]));
+
+    sandbox.run("save manual --format briefing --project other --goal Theirs --next T");
+    sandbox.git("worktree add -q ../side -b side");
+    sandbox.run_in("../side", "save manual --format session --goal Ours --next O").exits(0);
+    assert_eq!(resumed(&sandbox, "", "manual")["goal"], "Ours");
+}
+
+#[test]
+fn a_save_tells_of_debt_that_another_task_has_ended_and_of_opening_a_task_again() {
+    let sandbox = Sandbox::repository();
+    sandbox.run("save a --format timestamped --goal A --next X --debt Hack");
+    sandbox.run("save b --goal B --next Y --resolve Hack").exits(0);
+    assert_eq!(sandbox.run("save a --next Z --json").json()["removed"], json!(["Hack"]));
+    sandbox.run("resume a").never_says("Checkpoint: a");
+
+    let sandbox = Sandbox::repository();
+    sandbox.run("save --goal A --next X");
+    sandbox.run("close");
+    sandbox.run("save --next Y").says("was closed, and is open again");
+}
+
+#[test]
+fn a_handoff_in_plain_prose_is_no_draft() {
+    let sandbox = Sandbox::repository().with("NEXT_SESSION.md", TEAMS);
+    sandbox.commit_at("2026-01-01T12:00:00Z", "Hand off");
+    sandbox.write("HANDOFF.md", "# Handoff\n\nWe were porting the exporter. Pick up with the retries.\n");
+    sandbox.run("resume").says("porting the exporter").never_says("draft");
+}

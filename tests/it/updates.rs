@@ -234,3 +234,38 @@ fn drift_covers_files_without_an_extension() {
     let drift = &sandbox.run("resume --json").json()["drift"];
     assert_eq!(json!([drift["changed"], drift["missing"]]), json!([["Makefile"], ["bin/deploy"]]));
 }
+
+#[test]
+fn a_step_keeps_the_lines_of_its_commands() {
+    let step = "Run:\n```sh\ncd web\n# then\nmake\n```";
+    for format in WRITTEN_FORMATS {
+        let sandbox = Sandbox::repository();
+        sandbox.run(&format!("save --format {format} --goal Export --next Ship --next '{step}'")).exits(0);
+        let saved = sandbox.run(&format!("save --json --next '{step}' --done 'step 1'")).json();
+        assert_eq!(saved["next"], json!([step]), "{format}");
+        assert_eq!(sandbox.run(&format!("save --json --drop '{step}'")).json()["next"], json!([]), "{format}");
+    }
+}
+
+#[test]
+fn a_mere_mark_ends_nothing() {
+    let sandbox = Sandbox::repository();
+    sandbox.run("save --goal Export --next Ship --blocked Keys");
+    sandbox.run("save --blocked ... --next=---");
+    sandbox.pipe("## Blockers\n\n- \n", "save --from -");
+    assert_has(&sandbox.run("resume --json").json(), json!({ "next": ["Ship"], "blocked": ["Keys"] }));
+}
+
+#[test]
+fn a_save_leaves_the_other_parts_of_a_template_alone_and_says_when_it_cannot_list_the_steps() {
+    let path = ".claude/handoffs/2026-03-02-101010-auth.md";
+    let text = "# Auth\n\n## Session Metadata\n\n- Created: 2026-03-02 10:10:10\n\n## Current State Summary\n\nLog in\n\n\
+        ## Architecture Overview\n\nThree services.\n\n## Pending Work\n\n### Immediate Next Steps\n\n1. Refresh\n2. Log out\n";
+    let sandbox = Sandbox::repository().with(path, text);
+    let saved = sandbox.run("save --json --state Green --done 1").json();
+    assert_eq!(saved["removed"], json!(["Refresh"]));
+    assert!(sandbox.read(saved["path"].as_str().unwrap()).contains("## Pending Work\n\n### Immediate"));
+
+    let sandbox = Sandbox::repository().with("HANDOFF.md", "# Handoff\n\n## TODO\n\n- A\n\n## Next steps\n\n- B\n");
+    sandbox.run("save --next C").says("not listed, since several headings mean next steps");
+}

@@ -61,6 +61,7 @@ export interface Subject {
 interface Identity {
   checkpoint: Listed | null;
   changed_on_disk: boolean;
+  was_one: boolean;
 }
 
 /** The checkpoint that was named or is active, and else the project. */
@@ -71,7 +72,7 @@ export async function subjectOf(execute: Execute, named: unknown, action: string
   if (uri !== undefined && found?.checkpoint) {
     return { uri, checkpoint: found.checkpoint, hasChangedOnDisk: found.changed_on_disk };
   }
-  const project = given ?? (await askForProject(action));
+  const project = (found?.was_one === true ? uri : given) ?? (await askForProject(action));
   return project === undefined ? undefined : { uri: project };
 }
 

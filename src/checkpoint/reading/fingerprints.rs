@@ -12,7 +12,7 @@ use crate::checkpoint::Checkpoint;
 use crate::formats::Role;
 use crate::syntax::LineKind;
 use crate::syntax::date::DateTime;
-use crate::text::{Sample, Wording, short_fingerprint};
+use crate::text::{Sample, Wording, short_fingerprint, words_but_paths};
 
 const MAX_NAMED_FILES: usize = 20;
 const NOT_IN_A_NAME: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
@@ -154,13 +154,12 @@ impl Checkpoint {
     pub fn sum_of(&self, role: Role) -> Option<String> {
         let statements = self.statements(role);
         let outline = |word: &str| match word.trim_matches(|c: char| !c.is_alphanumeric()) {
-            word if word.contains(['/', '.']) && word.contains(char::is_alphabetic) && word.is_ascii() => String::new(),
             word if word.is_ascii() && !word.contains(char::is_numeric) => word.chars().take(1).collect(),
             word => word.to_owned(),
         };
         let words: Vec<String> =
-            statements.iter().flat_map(|statement| statement.text.split_whitespace()).map(outline).collect();
-        (!words.is_empty()).then(|| short_fingerprint(words.join(" ").as_bytes()))
+            statements.iter().flat_map(|statement| words_but_paths(&statement.text)).map(outline).collect();
+        (!statements.is_empty()).then(|| short_fingerprint(words.join(" ").as_bytes()))
     }
 }
 

@@ -7,7 +7,7 @@ use crate::lexicon::Concept;
 use crate::syntax::{Line, LineKind, bold_line, name_key};
 use crate::text::Span;
 
-/// One word, as in `1. Backend`, names a group.
+/// Titles of one word each, as in `1. Backend`, name groups.
 fn has_several_words(step: &str) -> bool {
     let words = step.split(" (").next().unwrap_or(step);
     words.contains(' ') || words.chars().filter(|c| *c >= '\u{2e80}').count() > 4
@@ -143,15 +143,7 @@ impl Checkpoint {
         if !numbered.iter().any(|(.., step)| has_several_words(step)) {
             return Vec::new();
         }
-        // One word names a group, unless there is nothing in that group.
-        let ends = numbered.iter().skip(1).map(|(next, ..)| next.start).chain([self.written_body(section).end]);
-        let mut titles = Vec::new();
-        for (&(line, content, step), end) in numbered.iter().zip(ends) {
-            let stands_alone = self.raw(Span::new(line.end.min(end), end)).trim().is_empty();
-            if has_several_words(step) || (stands_alone && !step.is_empty()) {
-                titles.push((line, content, step));
-            }
-        }
+        let titles: Vec<_> = numbered.into_iter().filter(|(.., step)| !step.is_empty()).collect();
         let first_item = self.top_items(section).next().map_or(section.body.end, |item| item.span.start);
         // A numbered part without a title would be lost among those that have one.
         let is_bare = |line: &Line| {
@@ -242,6 +234,7 @@ mod tests {
                 "1. Test\n   it:\n   ```sh\n   make\n   make test\n   ```\n   Then rest.",
                 "Test it:\n```sh\nmake\nmake test\n```\nThen rest.",
             ),
+            ("### 1. Add retries ✅\n\n### 2. Release\n\nTag it.", "Release\nTag it."),
             (
                 "### 1. Add retries\n\nWith a cap.\n\n- of five\n\n### 2. Ship it ✅",
                 "Add retries\nWith a cap.\n- of five",

@@ -2,10 +2,12 @@
 
 use std::borrow::Cow;
 
-use super::path_shape::{has_extension, has_separator, is_absolute, is_command, is_plausible, split_location};
+use super::path_shape::{
+    has_extension, has_separator, is_absolute, is_command, is_plausible, may_be_a_name, split_location,
+};
 use crate::checkpoint::{Checkpoint, Section};
 use crate::formats::Role;
-use crate::syntax::{InlineKind, Item, Line, LineKind, table_cells, word_around};
+use crate::syntax::{InlineKind, Item, Line, LineKind, link_definition, table_cells, word_around};
 use crate::text::{Span, is_blank};
 
 /// How many words a path with spaces in it may have, outside a code span.
@@ -105,6 +107,14 @@ fn breaks_word(c: char) -> bool {
     is_blank(c) || matches!(c, '|' | '—' | '–' | '→' | '\u{2e80}'..='\u{d7ff}' | '\u{ff00}'..='\u{ffef}')
 }
 
+/// Of `[guide]: docs/guide.md`.
+fn defined_target(line: &str) -> Option<&str> {
+    link_definition(line).filter(|label| !label.starts_with('^'))?;
+    let rest = line.split_once("]: ")?.1.trim();
+    let (target, title) = rest.split_once(' ').unwrap_or((rest, ""));
+    (title.is_empty() || title.starts_with('"')).then_some(target)
+}
+
 struct Finder<'a> {
     checkpoint: &'a Checkpoint,
     text: &'a str,
@@ -145,6 +155,9 @@ impl Finder<'_> {
         };
         let lead = (is_item || line.item.is_none()).then(|| first.trim_by(text, |c| matches!(c, '*' | '_')).start);
         let setting = Setting { role, lead, is_item };
+        if let Some(target) = defined_target(line.content.of(text)) {
+            return self.link(Span::locate(text, target), false, setting);
+        }
         let inlines = self.checkpoint.document.inlines_in(line.content);
         let mut rest = line.content;
         for (index, inline) in inlines.iter().enumerate() {
@@ -222,6 +235,10 @@ impl Finder<'_> {
             let span = Span::locate(text, word);
             let leads = setting.leads(span.start);
             if span.start < taken || !(leads || has_separator(word)) {
+                continue;
+            }
+            if let Some(value) = ["href=\"", "src=\""].iter().find_map(|attribute| word.strip_prefix(attribute)) {
+                self.link(Span::locate(text, value.split('"').next().unwrap_or(value)), false, setting);
                 continue;
             }
             let mut span = self.unwrapped(span);
@@ -369,19 +386,19 @@ impl Checkpoint {
             let is_known = known
                 .get(known.partition_point(|other| other.span.end <= span.start))
                 .is_some_and(|other| other.span.overlaps(span));
-            let is_name = has_extension(path)
-                || has_separator(path)
-                || (path.ends_with("file") && path.starts_with(char::is_uppercase));
-            (is_name && !is_known && !is_absolute(path) && is_plausible(path) && !self.is_private(span.start)).then(
-                || PathMention {
-                    span,
-                    path: path.replace('\\', "/").trim_end_matches('/').to_owned(),
-                    line: None,
-                    role: self.role_at(span.start),
-                    is_link: false,
-                    leads: false,
-                },
-            )
+            (may_be_a_name(path)
+                && !is_known
+                && !is_absolute(path)
+                && is_plausible(path)
+                && !self.is_private(span.start))
+            .then(|| PathMention {
+                span,
+                path: path.replace('\\', "/").trim_end_matches('/').to_owned(),
+                line: None,
+                role: self.role_at(span.start),
+                is_link: false,
+                leads: false,
+            })
         };
         let begins_a_known_path = |word: &str| {
             let start = Span::locate(&self.text, word).start;

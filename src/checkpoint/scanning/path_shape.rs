@@ -149,3 +149,8 @@ pub fn is_command(word: &str) -> bool {
         sudo tail touch ts-node tsc tsx uv vim vitest wc yarn GET POST PUT PATCH DELETE HEAD";
     COMMANDS.split(' ').any(|command| command == word) || word.len() == 1
 }
+
+/// Of a file or a folder, such as `a.rs`, `src/db` or `Makefile`.
+pub fn may_be_a_name(word: &str) -> bool {
+    has_extension(word) || has_separator(word) || (word.ends_with("file") && word.starts_with(char::is_uppercase))
+}

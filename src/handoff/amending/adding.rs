@@ -44,8 +44,11 @@ fn add_values(checkpoint: Checkpoint, place: Place, given: &[String]) -> Checkpo
     {
         return add_whole(&checkpoint, place, &values::prose(only, role, format));
     }
-    let mut known: HashSet<String> =
-        open_entries(&checkpoint, role).iter().map(|entry| values::identity(&entry.text)).collect();
+    let open = open_entries(&checkpoint, role);
+    let mut known: HashSet<String> = open.iter().map(|entry| values::identity(&entry.text)).collect();
+    if role == Role::Next {
+        known.extend(open.iter().map(|step| values::identity(&checkpoint.whole_step(step))));
+    }
     let name = |value: &str| {
         values::identity(if role == Role::Debt { value.trim_start().trim_start_matches("TODO:") } else { value })
     };

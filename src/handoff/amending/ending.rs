@@ -3,7 +3,7 @@
 use super::amendment::Amendment;
 use super::entries::{fragment, is_unwritten, open_entries, repeating_section, section_for};
 use super::{naming, replacing, values};
-use crate::checkpoint::{Checkpoint, Entry, debt, suspicious};
+use crate::checkpoint::{Checkpoint, Entry, Section, Style, debt, suspicious};
 use crate::formats::Role;
 use crate::handoff::content::{Body, Part, Parts};
 use crate::syntax::LineKind;
@@ -43,7 +43,7 @@ pub fn end_named(
         below.chain(boxes).map(|item| checkpoint.item_entry(item)).filter(|entry| !entry.is_resolved).collect();
     let mut ended: Vec<(Entry, Ending)> = Vec::new();
     let mut close = |done: &mut String| {
-        if let Some(step) = naming::step_by_number(&steps, numbered, done) {
+        if let Some(step) = exact_step(&checkpoint, &steps, numbered, done) {
             done.clone_from(&step.text);
             return ended.push((step.clone(), Ending::Done));
         }
@@ -56,7 +56,7 @@ pub fn end_named(
             [first, others @ ..] if others.iter().all(|other| other.text == first.text) => {
                 ended.push(((*first).clone(), Ending::Done));
             }
-            [] if done.trim().parse::<usize>().is_ok() => {
+            [] if naming::number(done).is_some() => {
                 warnings.push(format!("there is no step {}, so it closed none", done.trim()));
                 done.clear();
             }
@@ -90,10 +90,9 @@ pub fn end_named(
         nested.extend(checkpoint.constraints());
         steps.extend(OPEN_ROLES.iter().skip(1).flat_map(|role| open_entries(&checkpoint, *role)));
         for part in &amendment.drop {
-            let by_number = naming::step_by_number(steps.get(..step_count).unwrap_or_default(), numbered, part);
+            let exact = exact_step(&checkpoint, steps.get(..step_count).unwrap_or_default(), numbered, part);
             let is_nested = naming::by_part(&steps, part).is_empty() && !naming::by_part(&nested, part).is_empty();
-            let entry =
-                by_number.map_or_else(|| the_one(if is_nested { &nested } else { &steps }, part, "thing"), Ok)?;
+            let entry = exact.map_or_else(|| the_one(if is_nested { &nested } else { &steps }, part, "thing"), Ok)?;
             ended.push((entry.clone(), Ending::Dropped));
         }
     }
@@ -126,6 +125,14 @@ fn the_one<'a>(open: &'a [Entry], part: &str, what: &str) -> Result<&'a Entry> {
         lines.push(format!("\n  and {} more", listed.len() - MAX_LISTED));
     }
     Err(Error::Refused(problem + &lines.concat()))
+}
+
+/// By its number, or by all of its lines.
+fn exact_step<'a>(checkpoint: &Checkpoint, steps: &'a [Entry], numbered: &[String], given: &str) -> Option<&'a Entry> {
+    let is_whole = |step: &&Entry| {
+        given.contains('\n') && values::identity(&checkpoint.whole_step(step)) == values::identity(given)
+    };
+    naming::step_by_number(steps, numbered, given).or_else(|| steps.iter().find(is_whole))
 }
 
 /// What "None" does.
@@ -193,11 +200,18 @@ pub fn end(checkpoint: Checkpoint, mut ended: Vec<(Entry, Ending)>, removed: &mu
         }
     }
     let checkpoint = checkpoint.edited(&edits);
-    let emptied = checkpoint
-        .sections
-        .iter()
-        .filter(|section| section.role.is_some_and(|role| roles.contains(&role)) && is_unwritten(&checkpoint, section));
+    let emptied = checkpoint.sections.iter().filter(|section| {
+        section.role.is_some_and(|role| roles.contains(&role))
+            && is_unwritten(&checkpoint, section)
+            && !heads_another(&checkpoint, section)
+    });
     checkpoint.edited(&emptied.map(|section| checkpoint.replace_body(section, "None")).collect::<Vec<_>>())
+}
+
+/// As "Pending Work" does "Immediate Next Steps".
+fn heads_another(checkpoint: &Checkpoint, section: &Section) -> bool {
+    let below = checkpoint.sections.iter().find(|other| other.head.start > section.head.start);
+    matches!((section.style, below.map(|below| below.style)), (Style::Heading(own), Some(Style::Heading(other))) if own < other)
 }
 
 /// Whether an entry stays, ticked or struck through. Otherwise it is deleted.

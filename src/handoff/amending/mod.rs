@@ -12,4 +12,5 @@ mod table;
 mod values;
 
 pub use amendment::Amendment;
+pub use replacing::{DATE_PREFIX, has_text_below_own};
 pub use table::amend;

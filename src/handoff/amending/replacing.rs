@@ -11,7 +11,7 @@ use crate::text::{Edit, Span, fingerprint};
 
 /// In a free-form file, this and a checksum stand below the text that a later save may replace.
 const SIGNATURE: &str = "checkpoint-lsp: wrote the above ";
-const DATE_PREFIX: &str = "As of ";
+pub const DATE_PREFIX: &str = "As of ";
 
 fn texts_in(checkpoint: &Checkpoint, span: Span) -> Vec<String> {
     let headings = checkpoint.document.headings.iter().filter(|heading| span.contains(heading.title.start));
@@ -154,4 +154,13 @@ pub fn on_top(checkpoint: Checkpoint, part: &Part, today: &str, removed: &mut Ve
         None => checkpoint.insert_section(part.spec, &part.name, body),
     };
     checkpoint.edited(&[edit])
+}
+
+/// Whether a role has other statements than those that a save has put on top.
+pub fn has_text_below_own(checkpoint: &Checkpoint, role: Role) -> bool {
+    let own = checkpoint
+        .sections_of(role)
+        .into_iter()
+        .find_map(|section| Some(section.body.until(signatures(checkpoint, section).next()?.0.end)));
+    own.is_some_and(|own| checkpoint.statements(role).iter().any(|statement| !own.contains(statement.content.start)))
 }

@@ -88,7 +88,8 @@ pub fn amend(
 fn without_none(part: &Part) -> (Part, bool) {
     let (mut part, mut has_none) = (part.clone(), false);
     let mut says_something = |text: &String| {
-        has_none |= says_none(text) && !text.is_empty();
+        // A mere mark, such as a template's empty item, must not end what is open.
+        has_none |= says_none(text) && text.contains(char::is_alphanumeric);
         !says_none(text)
     };
     part.pieces.retain_mut(|(_, body)| match body {

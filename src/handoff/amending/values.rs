@@ -28,7 +28,7 @@ fn guarded(markdown: &str, value: &str, role: Role, format: &Format) -> String {
     let mut lines = Vec::new();
     for line in markdown.split('\n') {
         let mut line = line.to_owned();
-        is_code ^= fence(&line).is_some();
+        is_code ^= fence(line.trim_start()).is_some();
         let content = list_marker(line.trim_start()).map_or(line.as_str(), |(_, content)| content).trim_start();
         let is_text = !is_code && !content.is_empty() && fence(content).is_none();
         if is_text && has_labels && reads_as_label(content, format) {
@@ -46,7 +46,11 @@ pub fn item(value: &str, role: Role, format: &Format) -> String {
     let prefix = format.storage.as_ref().filter(|_| role == Role::Debt).map_or("", |storage| storage.debt_prefix);
     let value = value.trim_start();
     let value = if value.starts_with(prefix) { value.to_owned() } else { format!("{prefix}{value}") };
-    guarded(&escape::item("-", &value), &value, role, format)
+    // A step is read with all that is nested in it, so its commands can keep their lines.
+    let has_code = role == Role::Next && escape::prose(&value).lines().any(|line| fence(line).is_some());
+    let item =
+        if has_code { format!("- {}", escape::prose(&value).replace('\n', "\n  ")) } else { escape::item("-", &value) };
+    guarded(&item, &value, role, format)
 }
 
 pub fn prose(value: &str, role: Role, format: &Format) -> String {

@@ -25,7 +25,7 @@ impl Project<'_> {
             return Ok(Choice::one(file, format!("`{name}` is its topic")));
         }
         let mut choice = self.by_word(name, only);
-        if choice.file.is_none() && !choice.is_ambiguous {
+        if choice.file.as_ref().is_none_or(|file| !file.knows_project) && !choice.is_ambiguous {
             choice = self.in_other_worktree(name, only).unwrap_or(choice);
         }
         if is_path && choice.file.is_none() && !choice.is_ambiguous {

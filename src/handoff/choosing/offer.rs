@@ -116,8 +116,7 @@ pub fn goal_of(checkpoint: &Checkpoint) -> Option<String> {
 fn is_draft(checkpoint: &Checkpoint) -> bool {
     // A file in someone's own words has no section that we could find empty.
     let has_goal = goal_of(checkpoint).is_some()
-        || (checkpoint.format.is_free_form
-            && checkpoint.sections.iter().any(|section| section.role.is_none() && checkpoint.has_text(section)));
+        || (checkpoint.format.is_free_form && !checkpoint.statements_in(checkpoint.own_text()).is_empty());
     let is_titled_template = checkpoint.format.is_lenient
         && !placeholders::find(checkpoint).is_empty()
         && [Role::Goal, Role::State, Role::Done].into_iter().all(|role| checkpoint.entries(role).is_empty());

@@ -76,7 +76,8 @@ impl<'a> Tasks<'a> {
         }
         // Files that record no topic are offered only at the end of their series.
         for (_, offer) in &self.offers {
-            let Some(folder) = offer.location.path.parent().filter(|_| offer.format.is_series) else { continue };
+            let is_in_series = offer.location.is_in_series(&offer.format) && offer.format.storage.is_some();
+            let Some(folder) = offer.location.path.parent().filter(|_| is_in_series) else { continue };
             let history = self.project.workspace.history(offer.location.bound(), folder, &offer.format);
             if let Some(member) = history.members.iter().rfind(|member| history.topic(&member.name) == topic) {
                 let file = self.open(&folder.join(&member.name))?;

@@ -139,14 +139,21 @@ impl<'a> Logs<'a> {
     /// Its files are not committed, or it was cut off and nobody has gone on with them.
     pub fn is_unsaved(&self, logged: &LoggedSession) -> bool {
         let (session, files) = (&logged.session, self.files_of(logged));
-        let is_open = !files.is_empty()
-            && (self.project.repository().is_none() || self.uncommitted().iter().any(|name| files.contains(name)));
+        let is_written_since = |name: &String| self.written(name) > Some(logged.log.last_active + SLACK);
+        // Once there has been a commit, a file that was written after the session may hold only that later work.
+        let has_committed = || {
+            let last_move = self.project.repository().and_then(|repository| repository.last_move());
+            last_move.zip(session.started).is_some_and(|(moved, started)| moved >= started.timestamp())
+        };
+        let is_its_work = |name: &String| files.contains(name) && !(is_written_since(name) && has_committed());
+        let is_open =
+            !files.is_empty() && (self.project.repository().is_none() || self.uncommitted().iter().any(is_its_work));
         // An error right behind its save has cost nothing.
         let has_gone_on = session.last_save.is_none()
             || session.has_new_request()
             || !session.commands.is_empty()
             || !files.is_empty();
-        let is_taken_over = files.iter().any(|name| self.written(name) > Some(logged.log.last_active + SLACK));
+        let is_taken_over = files.iter().any(is_written_since);
         !logged.is_recovered && (is_open || (session.is_cut_off() && has_gone_on && !is_taken_over))
     }
 

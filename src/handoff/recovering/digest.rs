@@ -1,9 +1,13 @@
 //! A session in a few kilobytes, fit to be read by another company's model. Nothing in it is inferred.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use serde::Serialize;
 
 use super::choosing::LoggedSession;
-use crate::checkpoint::suspicious;
+use crate::checkpoint::{Checkpoint, suspicious};
+use crate::formats;
 use crate::logs::{Command, Todo};
 use crate::syntax::date::DateTime;
 use crate::syntax::secrets;
@@ -46,9 +50,29 @@ pub struct Failure {
     pub output: String,
 }
 
-/// Without control characters, with its secrets masked, and with each harmful line withheld.
+/// The flag and one word of a shell.
+static NOTE_FLAG: LazyLock<Option<Regex>> =
+    LazyLock::new(|| Regex::new(r#"(?s)--note[=\s]+(?:"(?:[^"\\]|\\.)*"?|'[^']*'?|\\.|[^\s;&|])+"#).ok());
+
+/// A command may save private notes, and its output may show a `.checkpoint`.
+fn without_notes(text: &str) -> String {
+    let mut text = text.to_owned();
+    if let Some(flag) = NOTE_FLAG.as_ref().filter(|_| text.contains("checkpoint-lsp")) {
+        text = flag.replace_all(&text, "--note [private]").into_owned();
+    }
+    let may_be_a_session =
+        text.contains("## Notes") && (text.contains("# Session") || text.contains("## Open threads"));
+    let Some(session) = formats::built_in().iter().find(|format| format.is_personal && may_be_a_session) else {
+        return text;
+    };
+    let checkpoint = Checkpoint::read(text.as_str(), session);
+    let lines = line_spans(&text).filter(|line| !checkpoint.is_private(line.start));
+    lines.map(|line| line.of(&text)).collect::<Vec<_>>().join("\n")
+}
+
+/// Without control characters and private notes, with its secrets masked, and with each harmful line withheld.
 pub fn harmless(text: &str) -> String {
-    let plain = printable_lines(&anstream::adapter::strip_str(text).to_string());
+    let plain = without_notes(&printable_lines(&anstream::adapter::strip_str(text).to_string()));
     let masked = secrets::mask(&plain.replace('\u{fffd}', "")).into_owned();
     let found = suspicious::find(&masked);
     let lines = line_spans(&masked).map(|line| {
@@ -86,12 +110,7 @@ impl Digest {
             follows_save: session.last_save.is_some(),
             requests: session.requests.iter().map(|request| harmless(request)).collect(),
             last_message: session.last_message.as_deref().map(harmless),
-            todos: session
-                .todos
-                .iter()
-                .filter(|_| session.are_todos_new)
-                .map(|(_, todo)| Todo { text: harmless(&todo.text), done: todo.done })
-                .collect(),
+            todos: Self::all_todos(logged),
             commands: session
                 .commands
                 .iter()
@@ -111,6 +130,11 @@ impl Digest {
         let fitting =
             shares.find_map(|share| Some(whole.with_share(share, skipped)).filter(|digest| digest.size() <= MAX_BYTES));
         fitting.unwrap_or_else(|| whole.with_share(1, skipped))
+    }
+
+    pub fn all_todos(logged: &LoggedSession) -> Vec<Todo> {
+        let todos = logged.session.todos.iter().filter(|_| logged.session.are_todos_new);
+        todos.map(|(_, todo)| Todo { text: harmless(&todo.text), done: todo.done }).collect()
     }
 
     fn size(&self) -> usize {

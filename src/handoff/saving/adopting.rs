@@ -1,5 +1,6 @@
 //! A checkpoint that an agent has written with its own tools.
 
+use super::spare::keep_spare_of_ignored;
 use crate::checkpoint::{CLAIM_ROLES, Stamp};
 use crate::evidence::Source;
 use crate::handoff::claim_ages::with_fingerprints;
@@ -40,10 +41,16 @@ pub fn adopt(project: &Project, file: &File, is_by_caller: bool) -> Result<()> {
     });
     let has_baseline = || file.stamp().is_some() || project.evidence.date(file, project.now).source == Source::Commit;
     let stamp = file.stamp().filter(|stamp| stamp.fingerprints.words.is_some());
-    let mut problem = None;
+    let mut problems = Vec::new();
     if let Some(stamp) = stamp {
         date_new_claims(&own, file, &stamp)?;
-    } else if !(is_small_edit && has_baseline() || file.first_seen().is_some()) {
+    } else if is_small_edit && has_baseline() || file.first_seen().is_some() {
+        if let Some(earlier) = &earlier {
+            let stamp = with_fingerprints(&own.inherited_stamping(file).stamp, &earlier.checkpoint, |_| None);
+            date_new_claims(&own, file, &stamp)?;
+        }
+    } else {
+        problems.extend(earlier.as_ref().and_then(|earlier| own.lost_work_warning(earlier)));
         let stamping = own.stamping();
         let stamp = own.placed(stamping.stamp.clone(), file.location.is_detached());
         let origin_of = |role| {
@@ -52,10 +59,11 @@ pub fn adopt(project: &Project, file: &File, is_by_caller: bool) -> Result<()> {
             own.origin_in(earlier?, role)
         };
         project.workspace.keep_stamp(file, &with_fingerprints(&stamp, &file.checkpoint, origin_of))?;
-        problem = own.record_uncommitted(&stamping, file);
+        problems.extend(own.record_uncommitted(&stamping, file));
     }
     setting_aside::keep_spare_copy(project, &file.location)?;
-    problem.map_or(Ok(()), |problem| Err(Error::Refused(problem)))
+    keep_spare_of_ignored(project, file)?;
+    if problems.is_empty() { Ok(()) } else { Err(Error::Refused(problems.join("; "))) }
 }
 
 /// A claim that a small edit has brought is of now, although the baseline stays.

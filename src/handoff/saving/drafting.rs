@@ -1,5 +1,6 @@
 //! The text that a save writes: what it builds on, amended, with all that the program supplies.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::header::{self, Slots};
@@ -7,7 +8,7 @@ use super::status::Progress;
 use super::{Start, Target, Writing, blank, changed_files, paths, storage_of};
 use crate::checkpoint::{CLAIM_ROLES, Checkpoint, Stamp, debt};
 use crate::formats::{FieldKind, Format, Role};
-use crate::handoff::amending::amend;
+use crate::handoff::amending::{amend, has_text_below_own};
 use crate::handoff::claim_ages::with_fingerprints;
 use crate::handoff::content::{Body, Parts, render};
 use crate::handoff::{Amendment, Project};
@@ -22,13 +23,16 @@ pub struct Draft {
 
 pub fn draft(project: &Project, target: &Target, writing: &Writing, stamp: &Stamp) -> Result<Draft> {
     let (format, storage, destination) = (&target.format, storage_of(&target.format)?, &target.destination);
-    let mut warnings = target.warnings.clone();
+    let (mut warnings, mut removed) = (target.warnings.clone(), Vec::new());
     let (base, earlier) = match &target.start {
         Start::Blank => (None, None),
         Start::Itself(file) => (Some(file), Some(file.checkpoint.edited(&[]).reopened())),
         Start::After(file) => (Some(file), Some(carried_over(project, file, target, stamp)?)),
     };
     base.map_or(Ok(()), |file| refuse_invalid("save to", file.path(), file.encoding))?;
+    if base.is_some_and(|file| file.checkpoint.closing_comment().is_some()) && writing.inherited.is_none() {
+        warnings.push("this task was closed, and is open again; to begin other work, give a goal".to_owned());
+    }
     let mut parts = render(&writing.content_in(format), format);
     warnings.extend(parts.place_opening(format, earlier.is_none()));
     paths::locate_paths(project, &destination.location, format, &mut parts);
@@ -58,7 +62,10 @@ pub fn draft(project: &Project, target: &Target, writing: &Writing, stamp: &Stam
     };
     if let Some((_, newest)) = newest.as_ref().filter(|(path, _)| base.is_none_or(|base| base.path() != path)) {
         let is_of_history = base.is_some_and(|base| base.folder() == destination.folder());
+        let before = checkpoint.open_debt();
         checkpoint = with_debt_of(checkpoint, newest, is_of_history)?;
+        let kept: HashSet<String> = checkpoint.open_debt().iter().map(debt::plain_text).collect();
+        removed.extend(before.iter().map(debt::plain_text).filter(|text| !kept.contains(text)));
     }
     let lists_changes = storage.lists_changed_files && writing.inherited.is_none();
     let names_files = parts.of_role(format, Role::Files).is_some();
@@ -72,6 +79,7 @@ pub fn draft(project: &Project, target: &Target, writing: &Writing, stamp: &Stam
     let amended = amend(checkpoint, parts, &writing.amendment, &numbered, &project.now.format("%Y-%m-%d").to_string())?;
     let mut checkpoint = amended.checkpoint;
     warnings.extend(amended.warnings);
+    removed.extend(amended.removed);
 
     if !slots.has_status() && base.is_some() {
         checkpoint = underway(checkpoint, had_blockers);
@@ -89,7 +97,9 @@ pub fn draft(project: &Project, target: &Target, writing: &Writing, stamp: &Stam
     }
     let origin_of = |role| match (&writing.inherited, base) {
         (Some(copied), _) => copied.stamp.fingerprints.claim(role)?.origin.clone(),
-        (None, Some(base)) if !rewritten.contains(&role) => project.origin_in(base, role),
+        (None, Some(base)) if !rewritten.contains(&role) || has_text_below_own(&checkpoint, role) => {
+            project.origin_in(base, role)
+        }
         (None, _) => None,
     };
     let stamp = with_fingerprints(stamp, &checkpoint, origin_of);
@@ -97,11 +107,11 @@ pub fn draft(project: &Project, target: &Target, writing: &Writing, stamp: &Stam
     if writing.is_closed {
         checkpoint = checkpoint.closed(project.now);
     }
-    Ok(Draft { text: checkpoint.text, removed: amended.removed, warnings })
+    Ok(Draft { text: checkpoint.text, removed, warnings })
 }
 
 /// All that `file` says, as the text of the next file of its task. A secret is not spread to that one.
-fn carried_over(project: &Project, file: &File, target: &Target, stamp: &Stamp) -> Result<Checkpoint> {
+pub(super) fn carried_over(project: &Project, file: &File, target: &Target, stamp: &Stamp) -> Result<Checkpoint> {
     let masked = file.with_text(file.checkpoint.masked().to_owned());
     if file.format().id == target.format.id {
         let quotation = Span::all(&masked.checkpoint.text).from(masked.checkpoint.own_text().end);

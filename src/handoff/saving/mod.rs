@@ -8,6 +8,7 @@ mod drafting;
 mod header;
 mod paths;
 mod places;
+mod spare;
 mod stamping;
 mod status;
 mod write;

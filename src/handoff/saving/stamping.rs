@@ -3,13 +3,11 @@
 use std::path::PathBuf;
 
 use crate::checkpoint::{Stamp, UncommittedCount};
-use crate::evidence::{Source, Uncommitted};
+use crate::evidence::Uncommitted;
 use crate::handoff::Project;
 use crate::handoff::drift::existing_named_files;
-use crate::text::count;
+use crate::text::{count, some_of};
 use crate::workspace::{File, Resolver, project_identity};
-
-const NAMED_FILES: usize = 5;
 
 #[derive(Clone)]
 pub struct Stamping {
@@ -66,16 +64,21 @@ impl Project<'_> {
     /// A save that builds on `before` moves the baseline, after which no `resume` can tell of work that was lost.
     pub(super) fn lost_work_warning(&self, before: &File) -> Option<String> {
         let subject = self.evidence.baseline(self.workspace, before, self.now).1?;
+        let never_committed = subject.never_committed().ok()?;
+        if !never_committed.is_empty() {
+            return Some(format!(
+                "uncommitted work of the last save never came here, in {}",
+                some_of(&never_committed)
+            ));
+        }
         subject.recorded_work().filter(|work| !work.files.is_empty())?;
         let files = subject.files_since().ok()?;
         let mut lost = subject.lost_work(&files, &subject.commits_since().ok()?).ok()?;
         let renames = subject.renames_since(&files).ok().filter(|_| !lost.paths.is_empty())?;
         lost.paths.retain(|path| !renames.contains_key(path));
-        let more = lost.paths.split_off(lost.paths.len().min(NAMED_FILES)).len();
-        let more = if more > 0 { format!(" and {more} more") } else { String::new() };
         let stash = if lost.has_stash { "; `git stash list` may show it" } else { "" };
         (!lost.paths.is_empty())
-            .then(|| format!("uncommitted work of the last save was lost, in {}{more}{stash}", lost.paths.join(", ")))
+            .then(|| format!("uncommitted work of the last save was lost, in {}{stash}", some_of(&lost.paths)))
     }
 
     /// Whoever gets a shared file by other means than this branch will lack the commits that it speaks of.
@@ -90,12 +93,8 @@ impl Project<'_> {
         Some(format!("this branch has {}, which other clones lack", count(commits, "unpushed commit")))
     }
 
-    /// Where only its time dates a file, that time is remembered, since a mended typo or a popped stash renews it.
     pub fn note_file_time(&self, file: &File) {
-        let dating = self.evidence.date(file, self.now);
-        if let (Source::FileTime, Some(time), None) = (dating.source, dating.time, file.first_seen())
-            && !self.evidence.was_in_git_before(file)
-        {
+        if let Some(time) = self.evidence.time_to_remember(file, self.now) {
             // Without the record, the file's own time serves.
             _ = self.workspace.keep_first_seen(file, time);
         }

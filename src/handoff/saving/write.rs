@@ -4,6 +4,7 @@ use std::cell::Cell;
 
 use super::adopting::committed_text;
 use super::drafting::{draft, underway};
+use super::spare::keep_spare_of_ignored;
 use super::stamping::Stamping;
 use super::status::Progress;
 use super::{Start, Target, Writing, Written, header};
@@ -109,6 +110,7 @@ fn recorded(
     warnings.extend(project.record_uncommitted(stamping, &file));
     // Again, now that what was uncommitted is recorded.
     _ = setting_aside::keep_spare_copy(project, &file.location);
+    warnings.extend(keep_spare_of_ignored(project, &file).err().map(|error| error.to_string()));
     Ok(Written { file, removed: Vec::new(), backup, set_aside, warnings })
 }
 
@@ -150,5 +152,7 @@ pub fn close(project: &Project, file: &File) -> Result<Committed> {
     {
         checkpoint = checkpoint.edited(&[checkpoint.replace_value(field, word)]);
     }
-    rewrite(project, file, &checkpoint.closed(project.now).text, Cause::Closed)
+    let closed = rewrite(project, file, &checkpoint.closed(project.now).text, Cause::Closed)?;
+    _ = closed.file.as_ref().map(|file| keep_spare_of_ignored(project, file));
+    Ok(closed)
 }

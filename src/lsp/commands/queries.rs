@@ -72,7 +72,8 @@ impl Command<'_> {
     pub(super) fn identify(&self) -> Value {
         let checkpoint = self.file.as_ref().map(|file| self.project.entry_of(file));
         let changed_on_disk = self.path.as_ref().is_some_and(|path| self.unsaved().conflicting.contains(path));
-        report::json::of(&json!({ "checkpoint": checkpoint, "changed_on_disk": changed_on_disk }))
+        let was_one = checkpoint.is_none() && self.active_path().is_some();
+        report::json::of(&json!({ "checkpoint": checkpoint, "changed_on_disk": changed_on_disk, "was_one": was_one }))
     }
 
     pub(super) fn formats(&self) -> Result<Value> {

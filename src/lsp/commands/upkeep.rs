@@ -12,10 +12,6 @@ use crate::report;
 use crate::workspace::{Error, Result, Workspace, absolute};
 
 impl Command<'_> {
-    fn active_path(&self) -> Option<PathBuf> {
-        self.file.as_ref().map(|file| file.path().to_owned())
-    }
-
     fn path_to(&self, action: &str, name: Option<String>, format: Option<String>) -> Result<PathBuf> {
         let name = name.or(self.active_path().map(|path| path.display().to_string()));
         let found = app::current(&self.project, &CurrentRequest { name, format })?;

@@ -367,7 +367,7 @@ impl Workspace {
         let (root, knows_project) = match location.roots.get(index)? {
             Root::At(root) => (root.clone(), !checkpoint.format.is_lenient || !self.environment.is_in_handoffs(root)),
             Root::SetAside { root, .. } => (root.clone(), true),
-            Root::Detached => self.open_project(&location.path),
+            Root::Detached => self.open_project(&location.path, &checkpoint),
         };
         Some(File {
             location: location.clone(),
@@ -380,9 +380,12 @@ impl Workspace {
     }
 
     /// The open folder that a detached file is about; else any, which is good enough for completion.
-    fn open_project(&self, path: &Path) -> (PathBuf, bool) {
+    fn open_project(&self, path: &Path, checkpoint: &Checkpoint) -> (PathBuf, bool) {
         let named = path.ancestors().nth(2).map_or("", file_name);
-        let folders = self.folders();
+        let mut folders = self.folders();
+        // Of several worktrees, the one in which it was written.
+        let worktree = checkpoint.written_stamp().and_then(|(stamp, _)| stamp.worktree).map(PathBuf::from);
+        folders.sort_by_key(|folder| worktree.is_none() || self.folder_info(folder).repository != worktree);
         // Outside `$HANDOFFS`, the repository's owner comes before its name.
         let is_named = |project: &str| {
             let owner = named.to_lowercase().strip_suffix(&project.to_lowercase()).map(str::to_owned);

@@ -13,8 +13,10 @@ use crate::workspace::{Error, Location, Result, Workspace, absolute, disk, file_
 const TASKS: &str = "checkpoint-lsp-tasks";
 pub(super) const TASKS_WITHOUT_GIT: &str = ".checkpoint-tasks";
 const MAIN_SHELF: &str = "main";
-/// A copy of a linked worktree's `.checkpoint`. It counts once that worktree is gone.
-pub const SPARE_COPY: &str = "last-checkpoint.md";
+/// Of a copy of a linked worktree's checkpoint. It counts once that worktree is gone. No topic has a dot.
+pub const SPARE_ENDING: &str = ".spare.md";
+/// That of `.checkpoint`.
+pub const SPARE_COPY: &str = "last.checkpoint.spare.md";
 
 pub fn is_linked_worktree(root: &Path) -> bool {
     repository_of(root).is_some_and(|repository| own_git_folder(&repository) != common_git_folder(&repository))
@@ -87,7 +89,8 @@ impl Workspace {
             let in_use = if shelves.is_empty() { Vec::new() } else { shelves_in_use(&common) };
             for (shelf, _) in shelves {
                 let tasks = self.checkpoints_in(&on_shelf(&repository, &shelf, root)).into_iter();
-                found.extend(tasks.filter(|task| task.file_name() != SPARE_COPY || !in_use.contains(&shelf)));
+                found
+                    .extend(tasks.filter(|task| !task.file_name().ends_with(SPARE_ENDING) || !in_use.contains(&shelf)));
             }
         }
         // After `restore` has undone a save, `.checkpoint` holds the task again that the save set aside.

@@ -8,7 +8,7 @@ use super::released;
 use super::shelves::*;
 use crate::checkpoint::{Checkpoint, Stamp, Work};
 use crate::syntax::date::DateTime;
-use crate::text::fingerprint;
+use crate::text::{Sample, fingerprint};
 use crate::workspace::{Error, File, Result, Workspace, staging};
 
 const SEEN: &str = "seen ";
@@ -143,9 +143,10 @@ impl Workspace {
         self.store(file.folder())?.write(Record::Stamp(file.path()), &kept)
     }
 
-    /// It holds until the file is largely rewritten.
+    /// It holds until the file is largely rewritten or dated anew.
     pub fn keep_first_seen(&self, file: &File, time: DateTime) -> Result<()> {
-        let seen = format!("{SEEN}{} {}", time.to_rfc3339(), file.checkpoint.wording().sample());
+        let (words, dates) = (file.checkpoint.wording().sample(), own_dates(&file.checkpoint));
+        let seen = format!("{SEEN}{} {words} {dates}", time.to_rfc3339());
         self.store(file.folder())?.write(Record::Stamp(file.path()), &seen)
     }
 
@@ -186,10 +187,19 @@ impl File {
     }
 
     pub fn first_seen(&self) -> Option<DateTime> {
+        self.sighting().filter(|(_, words)| !self.checkpoint.wording().rewrites(words)).map(|(time, _)| time)
+    }
+
+    /// The same, if not a word has changed since.
+    pub fn first_seen_unedited(&self) -> Option<DateTime> {
+        self.sighting().filter(|(_, words)| self.checkpoint.wording().sample() == *words).map(|(time, _)| time)
+    }
+
+    fn sighting(&self) -> Option<(DateTime, Sample)> {
         let seen = fs::read_to_string(self.location.kept_stamp_path()?).ok()?;
-        let (time, words) = seen.strip_prefix(SEEN)?.split_once(' ')?;
-        let is_same_text = !self.checkpoint.wording().rewrites(&words.parse().ok()?);
-        DateTime::parse_from_rfc3339(time).ok().filter(|_| is_same_text)
+        let [time, words, dates] = *seen.strip_prefix(SEEN)?.split(' ').collect::<Vec<_>>() else { return None };
+        let sighting = (DateTime::parse_from_rfc3339(time).ok()?, words.parse().ok()?);
+        (dates == own_dates(&self.checkpoint)).then_some(sighting)
     }
 
     /// One that is kept for this very text is newer than any that the text has carried over.
