@@ -8,6 +8,7 @@ mod commit;
 mod content;
 mod dialogue;
 mod drift;
+mod forks;
 mod ledger;
 mod listing;
 mod memory;
@@ -34,6 +35,7 @@ pub use commit::{Change, Committed, Destination, commit, rewrite, rewrite_bytes}
 pub use content::{Body, Content, ContentSection, extract};
 pub use dialogue::Dialogue;
 pub use drift::{Drift, LoggedCommit, names_any};
+pub use forks::forks_of;
 pub use ledger::{DebtItem, open_since};
 pub use listing::{Listed, Match};
 pub use memory::migrate_memory;

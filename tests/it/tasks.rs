@@ -421,3 +421,33 @@ fn a_handoff_in_plain_prose_is_no_draft() {
     sandbox.write("HANDOFF.md", "# Handoff\n\nWe were porting the exporter. Pick up with the retries.\n");
     sandbox.run("resume").says("porting the exporter").never_says("draft");
 }
+
+#[test]
+fn a_task_that_went_on_in_two_branches_keeps_the_steps_of_both() {
+    let sandbox = Sandbox::repository();
+    let save = |arguments: &str| {
+        sandbox.run(&format!("save {arguments}")).exits(0);
+        sandbox.commit();
+    };
+    save("export --format timestamped --goal Export --next Old --next Kept");
+    sandbox.git("switch -qc side");
+    save("--next Theirs --blocked Keys");
+    sandbox.git("switch -q main");
+    save("other --goal Other --next O");
+    save("export --next Ours --drop Old");
+    // A file of the same minute has the same name on both branches.
+    sandbox.git("switch -q side");
+    let theirs = sandbox.git("diff --name-only --diff-filter=A HEAD~ HEAD");
+    sandbox.git(&format!("mv {} .ai/checkpoints/2026-01-01_00-00_export.md", theirs.trim()));
+    sandbox.commit();
+    sandbox.git("switch -q main");
+    sandbox.git("merge -q -X ours --no-edit side");
+    sandbox.run("resume export").says("from a merged branch, has 2 open items more");
+    save("export --next Last");
+    assert_has(
+        &resumed(&sandbox, "", "export"),
+        json!({ "next": ["Kept", "Ours", "Theirs", "Last"], "blocked": ["Keys"] }),
+    );
+    save("export --drop Theirs");
+    sandbox.run("resume export").never_says("Theirs").never_says("merged branch");
+}

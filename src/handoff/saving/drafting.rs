@@ -11,9 +11,9 @@ use crate::formats::{FieldKind, Format, Role};
 use crate::handoff::amending::{amend, has_text_below_own};
 use crate::handoff::claim_ages::with_fingerprints;
 use crate::handoff::content::{Body, Parts, render};
-use crate::handoff::{Amendment, Project};
+use crate::handoff::{Amendment, Project, forks_of};
 use crate::text::{Edit, Span};
-use crate::workspace::{Error, File, History, Result, refuse_invalid};
+use crate::workspace::{Error, File, History, Result, file_name, refuse_invalid};
 
 pub struct Draft {
     pub text: String,
@@ -66,6 +66,12 @@ pub fn draft(project: &Project, target: &Target, writing: &Writing, stamp: &Stam
         checkpoint = with_debt_of(checkpoint, newest, is_of_history)?;
         let kept: HashSet<String> = checkpoint.open_debt().iter().map(debt::plain_text).collect();
         removed.extend(before.iter().map(debt::plain_text).filter(|text| !kept.contains(text)));
+    }
+    for fork in base.filter(|_| writing.inherited.is_none()).map(|base| forks_of(project, base)).unwrap_or_default() {
+        let mut theirs = Parts::default();
+        fork.open.into_iter().for_each(|(role, item)| theirs.add_role(format, role, Body::Markdown(item), false));
+        checkpoint = amend(checkpoint, theirs, &Amendment::default(), &[], "")?.checkpoint;
+        warnings.push(format!("it took over what was open in {}, from a merged branch", file_name(&fork.path)));
     }
     let lists_changes = storage.lists_changed_files && writing.inherited.is_none();
     let names_files = parts.of_role(format, Role::Files).is_some();
