@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::Subject;
 use super::contents::{Comparison, Content, Difference};
+use super::renames::MAX_PATHSPECS;
 use super::repository::once;
 use super::uncommitted::Uncommitted;
 use crate::external::Answer;
@@ -190,8 +191,15 @@ impl Subject<'_> {
             return Ok(renames);
         }
         if let (Some(start), Some(head)) = (self.start_of_files()?, &repository.head()?.id) {
-            let committed =
-                repository.renames.get_or_ask(start.clone(), || repository.git.renames(&start, head, RENAME_LIMIT))?;
+            // Git would read each new checkpoint, to see whether it is a file that has moved.
+            let ask = || {
+                let (changes, is_checkpoint) =
+                    (repository.changes_since(Some(&start))?, self.workspace.checkpoint_test(repository.root()));
+                let work = changes.iter().map(|change| change.path.as_str()).filter(|path| !is_checkpoint(path));
+                let work: Vec<&str> = work.take(MAX_PATHSPECS + 1).collect();
+                repository.git.renames(&start, head, RENAME_LIMIT, if work.len() > MAX_PATHSPECS { &[] } else { &work })
+            };
+            let committed = repository.renames.get_or_ask(start.clone(), ask)?;
             renames.extend(committed.into_iter().filter_map(|change| Some((change.from?, change.path))));
         }
         let staged = &repository.dirty_work(self.workspace)?.staged_renames;

@@ -10,7 +10,7 @@ use crate::text::locked;
 /// How far back renames are looked for.
 const MAX_COMMITS: usize = 1000;
 /// Git matches every path against every change, so for more, all deletions are listed.
-const MAX_PATHSPECS: usize = 100;
+pub(super) const MAX_PATHSPECS: usize = 100;
 const MAX_MOVES: usize = 5;
 const RENAME_LIMIT: usize = 1000;
 
@@ -63,7 +63,7 @@ impl Repository {
             let deleted: HashSet<&str> =
                 commit.changes.iter().filter_map(|change| open.take(change.path.as_str())).collect();
             let (Some(parent), false) = (commit.parents.first(), deleted.is_empty()) else { continue };
-            let renames = self.git.renames(parent, &commit.id, RENAME_LIMIT)?.into_iter();
+            let renames = self.git.renames(parent, &commit.id, RENAME_LIMIT, &[])?.into_iter();
             moves.extend(
                 renames
                     .filter_map(|change| Some((change.from?, change.path)))

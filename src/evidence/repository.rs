@@ -18,7 +18,7 @@ use crate::workspace::{real_path, relative, shallow_commits, submodules};
 const MAX_SUBMODULES: usize = 20;
 
 /// Answers by their question.
-pub(super) struct Remembered<K, V>(Mutex<foldhash::HashMap<K, V>>);
+pub(super) struct Remembered<K, V>(Mutex<foldhash::HashMap<K, Arc<Mutex<Option<V>>>>>);
 
 impl<K, V> Default for Remembered<K, V> {
     fn default() -> Self {
@@ -28,18 +28,19 @@ impl<K, V> Default for Remembered<K, V> {
 
 impl<K: Eq + Hash, V: Clone> Remembered<K, V> {
     pub fn get(&self, key: &K) -> Option<V> {
-        locked(&self.0).get(key).cloned()
+        let slot = Arc::clone(locked(&self.0).get(key)?);
+        locked(&slot).clone()
     }
 
     pub fn insert(&self, key: K, value: V) {
-        locked(&self.0).insert(key, value);
+        locked(&self.0).insert(key, Arc::new(Mutex::new(Some(value))));
     }
 
+    /// A thread with the same question waits for the answer.
     pub fn get_or_ask(&self, key: K, ask: impl FnOnce() -> Answer<V>) -> Answer<V> {
-        if let Some(known) = self.get(&key) {
-            return Ok(known);
-        }
-        ask().inspect(|value| self.insert(key, value.clone()))
+        let slot = Arc::clone(locked(&self.0).entry(key).or_default());
+        let mut slot = locked(&slot);
+        slot.clone().map_or_else(|| ask().inspect(|value| *slot = Some(value.clone())), Ok)
     }
 }
 

@@ -69,7 +69,9 @@ impl Concept {
 
     /// Whether one of its words stands anywhere in `text`, if only as part of a word.
     pub fn is_part_of(self, text: &str) -> bool {
-        self.words().any(|word| text.contains(word))
+        // Most texts are ASCII, and most words are not.
+        let is_ascii = text.is_ascii();
+        self.words().any(|word| (!is_ascii || word.is_ascii()) && text.contains(word))
     }
 
     /// Whether one of its words or phrases stands whole among `words`, which have one space between them.

@@ -9,7 +9,7 @@ use crate::checkpoint::{Checkpoint, Conflict, Schema, placeholders};
 use crate::formats::Level;
 use crate::syntax::date::DateTime;
 use crate::text::{LineIndex, Span, printable};
-use crate::workspace::{Config, File, History, Plan, Workspace};
+use crate::workspace::{Config, DiskPass, File, History, Plan, Workspace};
 
 /// How a file came to be checked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -116,7 +116,7 @@ impl Linter<'_> {
     /// The findings for a file, in the order of its text.
     pub fn lint(self, file: &File) -> Vec<Finding> {
         let Self { workspace, facts, trigger, now } = self;
-        let checkpoint = &file.checkpoint;
+        let (checkpoint, _pass) = (&file.checkpoint, DiskPass::begin());
         let history = workspace.history_of(file);
         let directives = &silencing::directives(checkpoint);
         let context = Context {

@@ -15,7 +15,7 @@ use crate::evidence::{Clues, Evidence, Questions, Repository, Tickets};
 use crate::external::Answer;
 use crate::formats::FieldKind;
 use crate::syntax::date::DateTime;
-use crate::workspace::{File, Resolution, Resolver, Workspace, real_path, relative};
+use crate::workspace::{DiskPass, File, Resolution, Resolver, Workspace, real_path, relative};
 
 const MAX_MENTIONS: usize = 1000;
 
@@ -64,7 +64,7 @@ fn is_missing(file: &File, resolver: &Resolver, mention: &PathMention) -> bool {
 
 impl<'a> Doubts<'a> {
     fn of(workspace: &Workspace, evidence: &Evidence, file: &'a File) -> Self {
-        let mut doubts = Self::default();
+        let (mut doubts, _pass) = (Self::default(), DiskPass::begin());
         let is_live = file.checkpoint.schema == Schema::Current && file.knows_project && !workspace.has_successor(file);
         let Some(repository) = evidence.repository(&file.root).filter(|_| is_live) else { return doubts };
         if is_on(&claims::UNKNOWN_COMMIT, file) {
@@ -126,6 +126,7 @@ impl GitFacts {
     }
 
     fn settle(workspace: &Workspace, evidence: &Evidence, file: &File, doubts: &Doubts, now: DateTime) -> Self {
+        let _pass = DiskPass::begin();
         let mut facts = Self { paths_outside_cone: doubts.outside_cone.clone(), ..Self::default() };
         let Some(repository) = evidence.repository(&file.root) else { return facts };
         if matches!(file.checkpoint.schema, Schema::Old | Schema::Unknown) {

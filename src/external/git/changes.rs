@@ -103,10 +103,13 @@ impl Git {
     }
 
     /// Files that changed as they moved are paired only among `limit` of them, since that takes its square.
-    pub fn renames(&self, old: &str, new: &str, limit: usize) -> Answer<Vec<TreeChange>> {
+    /// With no paths `among`, all files take part.
+    pub fn renames(&self, old: &str, new: &str, limit: usize, among: &[&str]) -> Answer<Vec<TreeChange>> {
         let likeness = if self.is_partial()? { "-M100%" } else { "-M" };
         let options = ["diff-tree", likeness, &format!("-l{limit}"), "--diff-filter=R"];
-        let found = self.commits(&[&options, &RAW, &[old, new, "--"]], String::new())?;
+        let pathspecs: Vec<String> = among.iter().map(|path| literal(path)).collect();
+        let among: Vec<&str> = pathspecs.iter().map(String::as_str).collect();
+        let found = self.commits(&[&options, &RAW, &[old, new, "--"], &among], String::new())?;
         Ok(found.into_iter().flat_map(|commit| commit.changes).collect())
     }
 

@@ -9,7 +9,7 @@ use super::shelves::*;
 use crate::checkpoint::{Checkpoint, Stamp, Work};
 use crate::syntax::date::DateTime;
 use crate::text::{Sample, fingerprint};
-use crate::workspace::{Error, File, Result, Workspace, staging};
+use crate::workspace::{Error, File, Result, Workspace, disk_pass, staging};
 
 const SEEN: &str = "seen ";
 
@@ -176,8 +176,13 @@ fn own_dates(checkpoint: &Checkpoint) -> String {
 }
 
 impl File {
+    fn stamp_record(&self) -> Option<String> {
+        // Few files have one, and a pass remembers that.
+        fs::read_to_string(self.location.kept_stamp_path().filter(|path| disk_pass::version(path).is_ok())?).ok()
+    }
+
     pub fn kept_stamp(&self) -> Option<Stamp> {
-        let kept = fs::read_to_string(self.location.kept_stamp_path()?).ok()?;
+        let kept = self.stamp_record()?;
         let mut lines = kept.lines();
         let (text, comment, dates) = (lines.next()?, lines.next()?, lines.next());
         let stamp = Checkpoint::read(comment, &crate::formats::free_form()).written_stamp()?.0;
@@ -196,7 +201,7 @@ impl File {
     }
 
     fn sighting(&self) -> Option<(DateTime, Sample)> {
-        let seen = fs::read_to_string(self.location.kept_stamp_path()?).ok()?;
+        let seen = self.stamp_record()?;
         let [time, words, dates] = *seen.strip_prefix(SEEN)?.split(' ').collect::<Vec<_>>() else { return None };
         let sighting = (DateTime::parse_from_rfc3339(time).ok()?, words.parse().ok()?);
         (dates == own_dates(&self.checkpoint)).then_some(sighting)
