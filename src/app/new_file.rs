@@ -71,7 +71,9 @@ pub(super) fn new_file(
         let mut originals = earlier.iter().flat_map(|earlier| originals_of(project, earlier));
         originals.any(|original| original.path() == file.path())
     };
-    let start = match occupant(project, &destination, wish, &mut warnings)? {
+    let has_no_subject = subject.is_none() && topic.is_none() && !goal.writing.is_draft && !wish.force;
+    let goes_on = wish.is_current_task || wish.may_reword_own_task || has_no_subject;
+    let start = match occupant(project, &destination, wish, goes_on, &mut warnings)? {
         // The task comes back from another format, where it has gone on since.
         Some(file) if is_its_original(&file) => earlier.map_or(Start::Blank, Start::After),
         Some(file) if is_this_task(&file) => {
@@ -99,10 +101,12 @@ pub(super) fn new_file(
 }
 
 /// The checkpoint at `destination`, unless there is none or the save may replace what is there.
+/// A save that `goes_on` with a task begins no other, and so replaces none.
 fn occupant(
     project: &Project,
     destination: &Destination,
     wish: &Wish,
+    goes_on: bool,
     warnings: &mut Vec<String>,
 ) -> Result<Option<File>> {
     let path = destination.path();
@@ -120,7 +124,7 @@ fn occupant(
     match file.checkpoint.schema {
         Schema::Current if !project.workspace.is_discarded(&file) => return Ok(Some(file)),
         Schema::Unknown if !wish.force => return Err(Error::WouldReplaceUnknown(path.to_owned())),
-        Schema::Old if wish.is_current_task || wish.may_reword_own_task => {
+        Schema::Old if goes_on => {
             return Err(Error::OldSchema(path.to_owned()));
         }
         Schema::Old => {

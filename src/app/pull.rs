@@ -5,8 +5,8 @@ use serde::Deserialize;
 use super::carried::{Carried, CarryStatus};
 use super::request::warnings;
 use crate::external::user_git::Remote;
-use crate::handoff::Project;
 use crate::handoff::carrying::{Carrier, Parcel, Placing, TaskRef, carried_versions, plan_unpacking};
+use crate::handoff::{Project, saving};
 use crate::workspace::{Error, Result};
 
 #[derive(Default, Deserialize)]
@@ -77,7 +77,12 @@ fn take(
     let placing = Placing::plan(carrier, (parcel, &task.topic), earlier, is_whole)?;
     if is_whole {
         let shared: Vec<&Parcel> = earlier.iter().filter(|version| parcel.covers(&version.id)).collect();
-        let unpacking = plan_unpacking(carrier, parcel, &shared)?;
+        let other = placing.other_task_in_the_way(&task.topic);
+        let unpacking = plan_unpacking(carrier, parcel, &shared, other.as_ref().and(parcel.label.path.as_deref()))?;
+        if let Some(other) = other.filter(|_| unpacking.displaces) {
+            saving::keep_text(carrier.project, &other)?;
+            result.set_aside = Some(saving::set_aside_as_session(carrier.project, &other)?);
+        }
         carrier.git.check_out(&unpacking.checkout)?;
         if let (Some(branch), None, Some(remote)) = (&parcel.label.branch, &unpacking.checkout.tip, remote.name()) {
             carrier.git.follow(branch, remote)?;
@@ -88,5 +93,5 @@ fn take(
     let placed = placing.carry_out()?;
     task.note_carried(&carrier.git, &parcel.id, is_whole)?;
     result.warnings.extend(placed.warnings.into_iter().chain(warnings(carrier.project, &[])));
-    Ok(Carried { path: Some(placed.path), set_aside: placed.set_aside, ..result })
+    Ok(Carried { path: Some(placed.path), set_aside: placed.set_aside.or(result.set_aside), ..result })
 }

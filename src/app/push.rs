@@ -7,7 +7,7 @@ use super::request::{texts, warnings};
 use super::{Current, CurrentRequest, CurrentStatus, current};
 use crate::external::user_git::Remote;
 use crate::handoff::Project;
-use crate::handoff::carrying::{Carrier, PackingOptions, TaskRef, carried_versions, pack, topic_to_send};
+use crate::handoff::carrying::{Carrier, PackingOptions, Parcel, TaskRef, carried_versions, pack, topic_to_send};
 use crate::workspace::slug::of_topic;
 use crate::workspace::{Error, File, Result};
 
@@ -66,11 +66,14 @@ pub fn push(project: &Project, request: &PushRequest, agrees: &dyn Fn(&Carried) 
     refuse_another_tasks_work(&carrier, &file)?;
     let task = TaskRef { user, topic: topic_to_send(&carrier, &file)? };
     let earlier = carried_versions(git, &task.topic)?;
+    refuse_a_namesake(project, &file, &task.topic, &earlier)?;
     let options = PackingOptions { with_notes: request.notes, exclude: &request.exclude, bundle: remote.bundle() };
     let packed = pack(&carrier, &file, &earlier, &options)?;
 
     let refs = remote.refs_before_push()?;
-    let known: Vec<String> = refs.values().cloned().chain(remote.fetched_tips()?).collect();
+    // A bundle is written anew, so what it has already goes again.
+    let there = refs.values().filter(|_| remote.bundle().is_none());
+    let known: Vec<String> = there.cloned().chain(remote.fetched_tips()?).collect();
     let log = packed.parcel.head.as_deref().map_or(Ok(Vec::new()), |head| git.commits_only_in(head, &known))?;
     let result = Carried {
         status: CarryStatus::NotAgreed,
@@ -110,6 +113,21 @@ fn refuse_another_tasks_work(carrier: &Carrier, file: &File) -> Result<()> {
         return Err(Error::file("push", file.path(), format!("its work is on the branch {branch}. {remedy}")));
     }
     Ok(())
+}
+
+/// Two worktrees may each have a task of one topic, and they share the record of what was pushed.
+fn refuse_a_namesake(project: &Project, file: &File, topic: &str, earlier: &[Parcel]) -> Result<()> {
+    let own = project.entry_of(file);
+    let branches: Vec<&Option<String>> =
+        earlier.iter().map(|version| &version.label.branch).filter(|branch| **branch != own.branch).collect();
+    let listed = if branches.is_empty() { Vec::new() } else { project.list_worktrees(false)?.0 };
+    let namesake = listed.iter().find(|other| {
+        let is_open = !other.closed && !other.superseded;
+        is_open && of_topic(&other.topic) == topic && other.goal != own.goal && branches.contains(&&other.branch)
+    });
+    let Some(namesake) = namesake else { return Ok(()) };
+    let cause = format!("another task has gone under the topic {topic}, and is open in {}", namesake.path.display());
+    Err(Error::file("push", file.path(), format!("{cause}. Close that, or save this work under another topic")))
 }
 
 fn no_one_task(found: Current, was_named: bool) -> Carried {

@@ -11,12 +11,12 @@ use super::{Checked, CurrentRequest, CurrentStatus, Placed, current, unsaved_ses
 use crate::checkpoint::Schema;
 use crate::evidence::Baseline;
 use crate::handoff::{
-    Dialogue, Drift, Listed, Outdated, Ports, Project, ServerReport, Summary, UnsavedSession, filed_under, forks_of,
-    record_resumption, uses,
+    Dialogue, Drift, Listed, Outdated, Ports, Project, ServerReport, Summary, UnsavedSession, filed_under,
+    fork_warnings, record_resumption, uses,
 };
 use crate::syntax::Parser;
 use crate::syntax::date::{DateTime, age};
-use crate::text::{both, count, printable, some_of};
+use crate::text::{both, printable, some_of};
 use crate::workspace::{Error, File, Result, serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -195,10 +195,7 @@ pub fn describe(project: &Project, file: &File) -> Resumption {
     };
     result.warnings = warnings(project, &[]);
     result.warnings.extend(result.summary.ticket_warnings.clone());
-    for fork in forks_of(project, file) {
-        let (path, open) = (project.workspace.environment.display(&fork.path), count(fork.open.len(), "open item"));
-        result.warnings.push(format!("{path}, from a merged branch, has {open} more; the next save takes that over"));
-    }
+    result.warnings.extend(fork_warnings(project, file));
     result
 }
 

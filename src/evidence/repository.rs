@@ -188,9 +188,10 @@ impl Repository {
         once(&self.reflog, || self.git.reflog())
     }
 
-    /// When `HEAD` last moved in this worktree, in seconds.
-    pub fn last_move(&self) -> Option<i64> {
-        self.reflog().ok()?.first().map(|(since, _)| *since)
+    /// Whether `HEAD` has another version of a file than it had at that second. `None` if that cannot be told.
+    pub fn has_committed_since(&self, name: &str, time: i64) -> Option<bool> {
+        let (_, then) = self.reflog().ok()?.iter().find(|(since, _)| *since < time).or(self.reflog().ok()?.last())?;
+        Some(self.git.blob_ids(&then.id, &[name]).ok()? != self.git.blob_ids("HEAD", &[name]).ok()?)
     }
 
     /// The commits at which a shallow clone is cut off.

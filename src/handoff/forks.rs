@@ -1,73 +1,70 @@
 //! A task that went on in a history on two branches. After their merge, its newest file knows only one side.
 
-use std::collections::{BTreeMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::collections::HashSet;
 
 use super::Project;
+use crate::checkpoint::Checkpoint;
 use crate::formats::Role;
-use crate::workspace::{File, History, Member};
+use crate::text::count;
+use crate::workspace::{File, Member};
 
 /// A history's debt is kept track of apart.
 const OPEN_ROLES: [Role; 4] = [Role::Next, Role::Blocked, Role::Decisions, Role::Constraints];
 
 pub struct Fork {
-    /// The last file of the other side.
-    pub path: PathBuf,
+    /// Of the last file of the other side.
+    pub name: String,
     /// What that side has added and left open, each as a list item.
     pub open: Vec<(Role, String)>,
 }
 
-fn earlier_files<'a>(history: &'a History, name: &str) -> impl Iterator<Item = &'a Member> + use<'a> {
-    std::iter::successors(history.before(name), |member| history.before(&member.name))
-}
-
-/// The sides that were not there when `file` was saved, and that have something open which it lacks.
+/// The sides of its task that `file` does not build on.
 pub fn forks_of(project: &Project, file: &File) -> Vec<Fork> {
-    let history = project.workspace.history_of(file).filter(|_| file.format().is_chain());
+    let history =
+        project.workspace.history_of(file).filter(|history| file.format().is_chain() && history.has_branches());
     let (Some(history), name) = (history, file.location.file_name()) else { return Vec::new() };
-    let position = history.position(name).unwrap_or(0);
-    if earlier_files(&history, name).count() == position {
-        return Vec::new();
-    }
-    let own_side: HashSet<&String> = earlier_files(&history, name).map(|member| &member.name).collect();
-    let topic = history.topic(name);
-    let is_of_task = |member: &&Member| history.topic(&member.name) == topic;
-    let others = history.members.iter().take(position).filter(|member| !own_side.contains(&member.name));
-    let last_by_branch: BTreeMap<_, _> = others.filter(is_of_task).map(|member| (&member.branch, member)).collect();
-
+    let (topic, mut seen) = (history.topic(name), history.lineage(name));
+    let is_of_task = |member: &&Member| member.topic.as_ref() == Some(&topic);
     let read = |member: &Member| {
         project.workspace.read_cached(&history.bound, &history.folder.join(&member.name), file.format())
     };
+    let earlier = history.members.iter().take(history.position(name).unwrap_or(0)).rev().filter(is_of_task);
     let mut forks = Vec::new();
-    for last in last_by_branch.into_values() {
-        let (path, theirs) = (history.folder.join(&last.name), read(last));
-        let Some(theirs) = theirs.as_ref().as_ref().filter(|theirs| theirs.closing_comment().is_none()) else {
+    for last in earlier.clone() {
+        if seen.contains(last.name.as_str()) {
             continue;
-        };
+        }
+        let their_side = history.lineage(&last.name);
         // What both sides began with, and this one lacks, was ended here.
-        let mut common = earlier_files(&history, &last.name).filter(|member| own_side.contains(&member.name));
-        let start = common.find(is_of_task).map(read);
-        let known = || start.iter().flat_map(|start| start.as_ref()).chain([&file.checkpoint]);
-        let mut open = Vec::new();
-        for role in OPEN_ROLES {
-            let said: HashSet<String> = known()
-                .flat_map(|known| [role, Role::Done].map(|role| known.entries(role)))
-                .flatten()
-                .map(|entry| entry.text)
-                .collect();
-            let new = theirs.open_entries(role).into_iter().filter(|entry| !said.contains(&entry.text));
-            open.extend(new.map(|entry| (role, theirs.as_item(&entry))));
+        let start = earlier
+            .clone()
+            .find(|member| [&seen, &their_side].iter().all(|side| side.contains(member.name.as_str())))
+            .map(read);
+        let known: Vec<&Checkpoint> = start.iter().flat_map(|start| start.as_ref()).chain([&file.checkpoint]).collect();
+        if let Some(theirs) = read(last).as_ref() {
+            forks.push(Fork { name: last.name.clone(), open: news_in(theirs, &known) });
         }
-        if !open.is_empty() && came_later(project, &path, file) == Some(true) {
-            forks.push(Fork { path, open });
-        }
+        seen.extend(their_side);
     }
     forks
 }
 
-fn came_later(project: &Project, path: &Path, file: &File) -> Option<bool> {
-    let repository = project.evidence.repository(&file.root)?;
-    let commit = repository.find_commit(&file.stamp()?.commit?).ok()??;
-    let then = repository.git.blob_ids(&commit, &[&repository.name_of(path)?]).ok()?;
-    Some(then.iter().all(Option::is_none))
+fn news_in(theirs: &Checkpoint, known: &[&Checkpoint]) -> Vec<(Role, String)> {
+    let mut news = Vec::new();
+    for role in OPEN_ROLES.into_iter().filter(|_| theirs.closing_comment().is_none()) {
+        let entries = known.iter().flat_map(|known| [role, Role::Done].map(|role| known.entries(role))).flatten();
+        let said: HashSet<String> = entries.map(|entry| entry.text).collect();
+        let new = theirs.open_entries(role).into_iter().filter(|entry| !said.contains(&entry.text));
+        news.extend(new.map(|entry| (role, theirs.as_item(&entry))));
+    }
+    news
+}
+
+/// With none of their text.
+pub fn fork_warnings(project: &Project, file: &File) -> Vec<String> {
+    let warning = |fork: Fork| {
+        let open = count(fork.open.len(), "open item");
+        format!("{}, from a merged branch, has {open} more; the task's next save takes that over", fork.name)
+    };
+    forks_of(project, file).into_iter().filter(|fork| !fork.open.is_empty()).map(warning).collect()
 }

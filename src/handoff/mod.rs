@@ -35,7 +35,7 @@ pub use commit::{Change, Committed, Destination, commit, rewrite, rewrite_bytes}
 pub use content::{Body, Content, ContentSection, extract};
 pub use dialogue::Dialogue;
 pub use drift::{Drift, LoggedCommit, names_any};
-pub use forks::forks_of;
+pub use forks::fork_warnings;
 pub use ledger::{DebtItem, open_since};
 pub use listing::{Listed, Match};
 pub use memory::migrate_memory;

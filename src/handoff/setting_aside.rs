@@ -31,14 +31,19 @@ pub(super) fn set_aside(project: &Project, held: &Location, bytes: &[u8]) -> Res
     if file.checkpoint.schema != Schema::Current || !is_open {
         return Ok(None);
     }
-    let (folder, topic) = (make_task_folder(&file.root)?, task_name(project, &file));
-    let stem = topic.clone().unwrap_or_else(|| "task".to_owned());
-    let names = numbered(&stem).map(|name| name + ".md");
-    let is_free = |path: &PathBuf| path.symlink_metadata().is_err() || fs::read(path).is_ok_and(|copy| copy == bytes);
-    let path = names.map(|name| folder.join(name)).find(is_free).unwrap_or(folder);
+    let topic = task_name(project, &file);
+    let path = free_place(&file, topic.as_deref(), bytes)?;
     copy(project, &file, bytes, &path)?;
     // An original whose task has moved is kept for its Notes, and is no task.
     Ok(Some(SetAside { topic, path }).filter(|_| !has_copy(&file)))
+}
+
+/// Among the tasks that are set aside. One that has these bytes already will do.
+pub(super) fn free_place(file: &File, topic: Option<&str>, bytes: &[u8]) -> Result<PathBuf> {
+    let folder = make_task_folder(&file.root)?;
+    let paths = numbered(topic.unwrap_or("task")).map(|name| folder.join(name + ".md"));
+    let is_free = |path: &PathBuf| path.symlink_metadata().is_err() || fs::read(path).is_ok_and(|copy| copy == bytes);
+    Ok(paths.into_iter().find(is_free).unwrap_or_else(|| folder.clone()))
 }
 
 /// With all that is recorded about it, so that its drift is measured as before.

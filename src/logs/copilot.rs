@@ -44,9 +44,9 @@ pub fn read(row: &Row, events: &mut Vec<Event>) {
 }
 
 /// A quoted text, or any other word or sign.
-static TOKEN: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"'(?:[^']|'')*'|[A-Za-z0-9_]+|[(),;]").ok());
+static TOKEN: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"'(?:[^']|'')*'|[A-Za-z0-9_]+|[(),;!<>]").ok());
 
-/// Understands `INSERT INTO todos (…) VALUES (…), …` and `UPDATE todos SET status = … WHERE id …`.
+/// Understands `INSERT INTO todos (…) VALUES (…), …` and `UPDATE` or `DELETE` where the ids are plainly named.
 fn todo_changes(sql: &str) -> Vec<Event> {
     let tokens: Vec<&str> = TOKEN.iter().flat_map(|token| token.find_iter(sql)).map(|found| found.as_str()).collect();
     let is = |token: &str, word: &str| token.eq_ignore_ascii_case(word);
@@ -74,12 +74,33 @@ fn todo_changes(sql: &str) -> Vec<Event> {
                 let done = value("status").is_some_and(|status| status == "done");
                 events.extend(value("id").map(|id| Event::Todo { id, text: value("title"), done }));
             }
-        } else if is(verb, "update") {
-            let behind = |name| rest.iter().skip_while(move |token| !is(token, name)).skip(1);
-            let Some(status) = behind("status").next() else { continue };
-            let ids = behind("where").filter(|token| token.starts_with('\''));
-            events.extend(ids.map(|id| Event::Todo { id: unquoted(id), text: None, done: unquoted(status) == "done" }));
+            continue;
+        }
+        let behind = |name| rest.iter().skip_while(move |token| !is(token, name)).skip(1);
+        let is_plain = |token: &&str| {
+            token.starts_with('\'') || ["id", "in", "or", "(", ")", ","].iter().any(|word| is(token, word))
+        };
+        let ids = behind("where").filter(|token| token.starts_with('\'')).map(|id| unquoted(id));
+        match behind("status").next() {
+            _ if !behind("where").all(is_plain) => {}
+            _ if is(verb, "delete") => events.extend(ids.map(Event::TodoDeleted)),
+            Some(status) if is(verb, "update") => {
+                events.extend(ids.map(|id| Event::Todo { id, text: None, done: unquoted(status) == "done" }))
+            }
+            _ => {}
         }
     }
     events
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_plain_condition_names_todos() {
+        assert!(todo_changes("UPDATE todos SET status='done' WHERE id != 'd'").is_empty());
+        let changes = todo_changes("UPDATE todos SET status='done' WHERE id IN ('a'); DELETE FROM todos WHERE id='c'");
+        assert!(matches!(&*changes, [Event::Todo { done: true, .. }, Event::TodoDeleted(id)] if id == "c"));
+    }
 }

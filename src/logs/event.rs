@@ -50,6 +50,7 @@ pub enum Event {
         text: Option<String>,
         done: bool,
     },
+    TodoDeleted(String),
     /// Why the session could not go on.
     Error(String),
     /// The user has stopped the agent.

@@ -7,7 +7,7 @@ pub fn read(row: &Row, events: &mut Vec<Event>) {
     match row.word("type") {
         "user" => {
             let text = row.content(if row.has("displayContent") { "displayContent" } else { "content" });
-            events.extend(request(&text));
+            events.extend(text.split("--- Content from referenced files ---").next().and_then(request));
         }
         "error" => events.push(Event::Error(row.content("content"))),
         "gemini" => {
@@ -40,6 +40,7 @@ fn read_call(call: &Row, events: &mut Vec<Event>) {
     let failure =
         told.rsplit_once("\nExit Code: ").and_then(|(output, rest)| Some((output, rest.lines().next()?.parse().ok()?)));
     let is_ok = status == "success";
-    let exit = failure.map(|(_, code)| code).or((is_ok && !told.contains("\nSignal: ")).then_some(0));
+    let was_ended = told.contains("\nSignal: ") || told.starts_with("Command was automatically cancelled");
+    let exit = failure.map(|(_, code)| code).or((is_ok && !was_ended).then_some(0));
     events.push(Event::Result { id, is_ok, exit, output: failure.map_or(told, |(output, _)| output).to_owned() });
 }

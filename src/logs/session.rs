@@ -132,6 +132,7 @@ impl Session {
                     self.todos.push((id, Todo { text: beginning(text), done }));
                 }
             }
+            Event::TodoDeleted(id) => self.todos.retain(|(other, _)| *other != id),
             Event::Error(text) => (self.error, self.was_stopped) = (Some(beginning(text)), false),
             Event::Stopped(text) => {
                 (self.error, self.was_stopped, self.awaits_answer) = (Some(beginning(text)), true, false)
@@ -204,11 +205,18 @@ impl Session {
         let tool = std::mem::replace(&mut call.tool, Tool::Other);
         // Behind a pipe, a refused save ends with 0 too.
         let is_refused = output.lines().any(|line| line.starts_with("error:"));
-        if tool.is_ours("save") && exit.map_or(is_ok, |exit| exit == 0) && !is_refused {
+        let is_save = tool.is_ours("save");
+        if is_save && exit.map_or(is_ok, |exit| exit == 0) && !is_refused {
             return self.note_save(Some(beginning(output.to_owned())));
         }
         match tool {
             Tool::Shell(command) => {
+                // It has answered with its file, and what failed came behind it.
+                if is_save && output.lines().take(2).any(|line| is_checkpoint(Path::new(line))) {
+                    self.note_save(Some(beginning(output.to_owned())));
+                    self.commands.push_back((id.to_owned(), Command { command: command.clone(), exit }));
+                    self.awaits_answer = true;
+                }
                 if let Some((_, run)) = self.commands.iter_mut().rfind(|(other, _)| other == id) {
                     run.exit = exit;
                 }

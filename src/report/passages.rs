@@ -65,8 +65,12 @@ pub(super) fn claim_lines(summary: &Summary, outdated: &[Outdated], now: DateTim
         let (label, claims) =
             if outdated.role == Role::Tests { ("Tests", &summary.tests) } else { ("State", &summary.state) };
         // What a save has put on top says its own date, and the age is that of the text below it.
-        let claim = if claims.first()?.starts_with(DATE_PREFIX) { claims.last() } else { claims.first() };
-        Some(format!("{label}: {} ({})", shorten(claim?, MAX_CLAIM_CHARS), claim_age(outdated, now)))
+        let (lead, claim) = if claims.first()?.starts_with(DATE_PREFIX) && claims.len() > 1 {
+            (", earlier", claims.last())
+        } else {
+            ("", claims.first())
+        };
+        Some(format!("{label}{lead}: {} ({})", shorten(claim?, MAX_CLAIM_CHARS), claim_age(outdated, now)))
     };
     outdated.iter().filter_map(line).collect()
 }

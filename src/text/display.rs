@@ -36,9 +36,9 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-/// "a, b, c and 2 more".
+/// The first few, and how many more there are.
 pub fn some_of(names: &[String]) -> String {
-    match names.split_at_checked(3) {
+    match names.split_at_checked(10) {
         Some((first, more @ [_, ..])) => format!("{} and {} more", first.join(", "), more.len()),
         _ => names.join(", "),
     }

@@ -24,17 +24,20 @@ pub struct Sample {
     picked: Vec<u16>,
 }
 
-/// A script without spaces makes one word of a whole sentence.
+/// Not so `v1.2`. A script without spaces makes one word of a whole sentence.
 fn is_path(word: &str) -> bool {
-    word.trim_matches(|c: char| !c.is_alphanumeric()).contains(['/', '.'])
-        && word.contains(char::is_alphabetic)
+    let word = word.trim_matches(|c: char| !c.is_alphanumeric());
+    let has_extension = word.rsplit_once('.').is_some_and(|(_, extension)| extension.starts_with(char::is_alphabetic));
+    (has_extension || (word.contains('/') && word.contains(char::is_alphabetic)))
         && word.chars().all(|c| c < '\u{2e80}')
 }
 
-/// A rename changes the paths, and nothing that the text says. In a code span, a path may have spaces.
+/// A rename changes the paths, and nothing that the text says.
 pub fn words_but_paths(line: &str) -> impl Iterator<Item = &str> {
+    // In a code span a path may have spaces, as a command and a count have.
     let is_one_path = |code: &str| {
-        code.rsplit(' ').next().is_some_and(is_path) && code.split(' ').all(|word| word.parse::<u32>().is_err())
+        code.rsplit(' ').next().is_some_and(is_path)
+            && code.split(' ').next().is_some_and(|first| first.contains('/') || first.starts_with(char::is_uppercase))
     };
     let stretches = line.split('`').enumerate().filter(move |(index, stretch)| index % 2 == 0 || !is_one_path(stretch));
     let words = stretches.flat_map(|(_, stretch)| stretch.split_whitespace());
@@ -152,6 +155,12 @@ mod tests {
             assert!(!Wording::of_text(&text(start + 40..start + 440)).rewrites(&sample));
             assert!(Wording::of_text(&text(start + 360..start + 760)).rewrites(&sample));
         }
+    }
+
+    #[test]
+    fn only_paths_are_no_words() {
+        let words: Vec<&str> = words_but_paths("v1.2 `mypy a.py` src/db 0.4s `User Guide/a.md` 3/5").collect();
+        assert_eq!(words, ["v1.2", "mypy", "0.4s", "3/5"]);
     }
 
     #[test]

@@ -588,3 +588,40 @@ fn git_need_not_know_its_user() {
     laptop.run("save retry --goal Retry").exits(0);
     assert_eq!(carry(&laptop, &desk)["ref"], "refs/checkpoints/user/retry");
 }
+
+#[test]
+fn a_bundle_of_branches_is_not_replaced() {
+    let (laptop, _) = two_clones();
+    laptop.run("save --goal Export --next Ship");
+    for refs in ["--all", "HEAD"] {
+        laptop.git(&format!("bundle create -q ../all.bundle {refs}"));
+        let before = fs::read(laptop.path("../all.bundle")).unwrap();
+        laptop.run("push ../all.bundle --yes").exits(2).says("holds more than tasks");
+        assert_eq!(fs::read(laptop.path("../all.bundle")).unwrap(), before);
+    }
+}
+
+#[test]
+fn another_worktrees_task_of_the_same_topic_is_not_replaced() {
+    let (laptop, _) = two_clones();
+    laptop.git("worktree add -q ../side -b side");
+    laptop.run("save wip --goal Export --next Ship");
+    laptop.run("push origin --yes").exits(0);
+    laptop.run_in("../side", "save wip --goal Import --next Read").exits(0);
+    laptop.run_in("../side", "push origin --yes").exits(2).says("another task has gone under the topic wip");
+    laptop.run("close");
+    laptop.run_in("../side", "push origin --yes").exits(0);
+}
+
+#[test]
+fn another_task_in_the_file_that_arrives_is_set_aside() {
+    for format in ["handoff", "gsd"] {
+        let (laptop, desk) = two_clones();
+        laptop.run(&format!("save export --format {format} --goal Export --next Ship"));
+        desk.run(&format!("save import --format {format} --goal Import --next Read"));
+        assert_eq!(carry(&laptop, &desk)["set_aside"]["topic"], "import", "{format}");
+        assert_eq!(state(&desk), state(&laptop));
+        assert_eq!(desk.run("resume --json").json()["goal"], "Export");
+        assert_has(&desk.run("resume import --json").json(), json!({ "goal": "Import", "next": ["Read"] }));
+    }
+}

@@ -310,14 +310,20 @@ fn later_sessions_that_left_nothing_hide_none_that_did() {
 #[test]
 fn private_notes_stay_out_of_a_digest() {
     let sandbox = Sandbox::repository();
-    let shown = format!("Exit code 1\n{}\nSalary talk\n", session("Export"));
+    sandbox.run("save --goal Export --next Ship --note 'Salary talk'");
     Log::new(&sandbox, "one")
-        .asks("Port it")
-        .runs(r#"checkpoint-lsp save --note "Salary \"talk\"" --note='Salary too' && pytest"#, "Exit code 2")
-        .runs("cat .checkpoint; false", &shown)
+        .asks("Write\n\n# Session handling\n\n## Notes\n\nSpare the database")
+        .runs("checkpoint-lsp save --done 1 --note \\\n 'Salary too'", "Exit code 2")
+        .runs("checkpoint-lsp save --from - <<E\n## Notes\nSalary again\nE", "Exit code 2")
+        .runs("cat -n .checkpoint; make", "Exit code 1\n  20\t- Salary talk\nNo rule")
         .meets_its_limit()
         .keep();
-    sandbox.run("recover --save").says("--note [private] && pytest").says("Export").never_says("Salary");
+    sandbox
+        .run("recover --save")
+        .says("save --done 1 [")
+        .says("No rule")
+        .says("Spare the database")
+        .never_says("Salary");
     assert!(!sandbox.read(".checkpoint").contains("Salary"));
 }
 
@@ -336,9 +342,24 @@ fn a_saved_digest_has_every_open_todo() {
 fn later_work_in_a_file_is_not_that_of_a_session_whose_work_is_committed() {
     let sandbox = Sandbox::repository();
     Log::new(&sandbox, "one").asks("Cap it").writes("src/queue.py").says("Done.").keep();
-    sandbox.commit();
-    sandbox.write("src/queue.py", "LIMIT = 200\n");
-    let file = std::fs::File::options().write(true).open(sandbox.path("src/queue.py")).unwrap();
-    file.set_modified(std::time::SystemTime::now() + std::time::Duration::from_secs(60)).unwrap();
-    assert_eq!(sandbox.run("recover --json").json()["status"], "absent");
+    for (command, status) in [("switch -qc side", "recovered"), ("commit -qm Cap", "absent")] {
+        sandbox.git("add -A");
+        sandbox.git(command);
+        sandbox.write("src/queue.py", status);
+        let file = std::fs::File::options().write(true).open(sandbox.path("src/queue.py")).unwrap();
+        file.set_modified(std::time::SystemTime::now() + std::time::Duration::from_secs(60)).unwrap();
+        assert_eq!(sandbox.run("recover --json").json()["status"], status);
+    }
+}
+
+#[test]
+fn a_save_counts_although_the_command_behind_it_failed() {
+    let sandbox = Sandbox::repository();
+    let log = Log::new(&sandbox, "one").asks("Cap it").runs("ls", "");
+    let answer = sandbox.run("save --goal Cap --next Test").stdout;
+    log.runs("checkpoint-lsp save --next Test && pytest", &format!("Exit code 1\n{answer}1 failed"))
+        .meets_its_limit()
+        .keep();
+    let commands = json!([{ "command": "checkpoint-lsp save --next Test && pytest", "exit": 1 }]);
+    assert_has(&recovered(&sandbox), json!({ "follows_save": true, "commands": commands }));
 }

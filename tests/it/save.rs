@@ -208,10 +208,9 @@ fn the_session_file_is_replaced_only_when_that_is_safe() {
     sandbox.run("resume");
     sandbox.run("save --add --goal Kept");
     assert!(sandbox.read(".checkpoint").contains("Second"));
-    assert_eq!(
-        sandbox.with(".checkpoint", OLD).run("save --goal New").exits(0).says("old schema").stdout.lines().count(),
-        1
-    );
+    let sandbox = sandbox.with(".checkpoint", OLD);
+    sandbox.run("save --next More").exits(2).says("migrate");
+    assert_eq!(sandbox.run("save --goal New").exits(0).says("old schema").stdout.lines().count(), 1);
 }
 
 #[test]

@@ -372,6 +372,7 @@ fn a_task_that_git_ignores_survives_its_worktree_in_every_format() {
         sandbox.commit();
         sandbox.git("worktree add -q ../first -b side");
         sandbox.run_in("../first", &format!("save old --format {format} --goal Old --next O")).exits(0);
+        sandbox.run_in("../first", "save --add --goal Older").exits(0);
         sandbox.run_in("../first", "close").exits(0);
         sandbox
             .run_in("../first", &format!("save retry --format {format} --goal Retry --next R --test Passed"))
@@ -441,13 +442,15 @@ fn a_task_that_went_on_in_two_branches_keeps_the_steps_of_both() {
     sandbox.git(&format!("mv {} .ai/checkpoints/2026-01-01_00-00_export.md", theirs.trim()));
     sandbox.commit();
     sandbox.git("switch -q main");
-    sandbox.git("merge -q -X ours --no-edit side");
+    sandbox.git("merge -q -X ours --squash side");
     sandbox.run("resume export").says("from a merged branch, has 2 open items more");
     save("export --next Last");
     assert_has(
         &resumed(&sandbox, "", "export"),
         json!({ "next": ["Kept", "Ours", "Theirs", "Last"], "blocked": ["Keys"] }),
     );
+    save("other --next P");
     save("export --drop Theirs");
+    save("export --note Again");
     sandbox.run("resume export").never_says("Theirs").never_says("merged branch");
 }

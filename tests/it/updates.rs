@@ -241,7 +241,7 @@ fn a_step_keeps_the_lines_of_its_commands() {
     for format in WRITTEN_FORMATS {
         let sandbox = Sandbox::repository();
         sandbox.run(&format!("save --format {format} --goal Export --next Ship --next '{step}'")).exits(0);
-        let saved = sandbox.run(&format!("save --json --next '{step}' --done 'step 1'")).json();
+        let saved = sandbox.run(&format!("save --json --next '{step}' --done 1")).json();
         assert_eq!(saved["next"], json!([step]), "{format}");
         assert_eq!(sandbox.run(&format!("save --json --drop '{step}'")).json()["next"], json!([]), "{format}");
     }

@@ -44,6 +44,17 @@ impl<'a> Remote<'a> {
     pub fn refs_before_push(&self) -> Answer<BTreeMap<String, String>> {
         match self.bundle() {
             Some(path) if !path.metadata().is_ok_and(|metadata| metadata.len() > 0) => Ok(BTreeMap::new()),
+            Some(path) => {
+                let refs = self.refs()?;
+                // It is written anew, without the commits that the remotes have.
+                if refs.is_empty() || refs.keys().any(|name| !name.starts_with("refs/checkpoints/")) {
+                    return Err(self.git.fail(format!(
+                        "`git bundle` would replace {}, which holds more than tasks; name a new file",
+                        path.display()
+                    )));
+                }
+                Ok(refs)
+            }
             _ if self.is_named => {
                 self.refs_at(&self.git.text(&["remote", "get-url", "--push", "--", &self.address])?)
             }

@@ -56,7 +56,7 @@ pub fn end_named(
             [first, others @ ..] if others.iter().all(|other| other.text == first.text) => {
                 ended.push(((*first).clone(), Ending::Done));
             }
-            [] if naming::number(done).is_some() => {
+            [] if done.trim().parse::<usize>().is_ok() => {
                 warnings.push(format!("there is no step {}, so it closed none", done.trim()));
                 done.clear();
             }

@@ -7,16 +7,11 @@ use crate::lexicon::Concept;
 
 const SEPARATORS: [&str; 7] = [": ", ":**", "：", "—", " – ", " - ", " -- "];
 
-/// "2" or "step 2". "#2" is a ticket.
-pub fn number(given: &str) -> Option<usize> {
-    let given = given.trim().trim_end_matches('.').to_lowercase();
-    let digits = given.trim_start_matches("step ");
-    digits.parse().ok().filter(|_| digits.starts_with(|c: char| c.is_ascii_digit()))
-}
-
 /// The step with this number in `resume`, which leaves some steps out.
 pub fn step_by_number<'a>(steps: &'a [Entry], numbered: &[String], given: &str) -> Option<&'a Entry> {
-    let (text, before) = numbered.get(..number(given)?)?.split_last()?;
+    let digits = given.trim().trim_end_matches('.');
+    let number: usize = digits.parse().ok().filter(|_| digits.starts_with(|c: char| c.is_ascii_digit()))?;
+    let (text, before) = numbered.get(..number)?.split_last()?;
     steps.iter().filter(|step| step.text == *text).nth(before.iter().filter(|other| *other == text).count())
 }
 

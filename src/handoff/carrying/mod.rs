@@ -21,6 +21,7 @@ use super::Project;
 use crate::evidence::Repository;
 use crate::external::Unanswered;
 use crate::external::user_git::UserGit;
+use crate::text::some_of;
 use crate::workspace::{Error, Result};
 
 impl From<Unanswered> for Error {
@@ -62,13 +63,5 @@ impl<'a> Carrier<'a> {
             None if standing.conflicts.is_empty() => None,
             None => Some(format!("there are conflicts in {}; resolve them first", some_of(&standing.conflicts))),
         }
-    }
-}
-
-/// The first few, and how many more there are.
-pub fn some_of(names: &[String]) -> String {
-    match names.split_at_checked(10) {
-        Some((first, more @ [_, ..])) => format!("{} and {} more", first.join(", "), more.len()),
-        _ => names.join(", "),
     }
 }

@@ -71,7 +71,7 @@ pub struct Label {
     pub format: String,
     pub(super) file_name: String,
     /// From the repository's root, for a checkpoint that others in the project can see.
-    pub(super) path: Option<String>,
+    pub path: Option<String>,
     /// The checkpoint or its name tells its topic, which otherwise comes from its goal.
     pub(super) records_topic: bool,
     /// The work has that file too.

@@ -187,6 +187,15 @@ impl<'a> Placing<'a> {
         Ok(placing)
     }
 
+    /// Another open task, in the file that the work brings.
+    pub fn other_task_in_the_way(&self, topic: &str) -> Option<File> {
+        let project = self.carrier.project;
+        let file = project.open(&self.destination.location, &mut Parser::default()).ok()??;
+        let is_open = file.checkpoint.closing_comment().is_none() && !file.format().is_data && file.encoding.is_valid();
+        let is_other = super::topic_to_send(self.carrier, &file).is_ok_and(|own| own != topic);
+        (matches!(self.own, Own::Stays) && is_open && is_other).then_some(file)
+    }
+
     /// Whether `own` is of the same task, as a commit has it that the sender had too.
     fn is_committed_version(&self, own: &File, topic: &str) -> Result<bool> {
         let (Carrier { repository, .. }, Some(head)) = (self.carrier, &self.parcel.head) else {

@@ -9,9 +9,10 @@ use bstr::{BString, ByteSlice};
 
 use super::branch::{OWN_BRANCH, commit_to_check_out};
 use super::obstacles::{collides, in_the_way};
-use super::{Carrier, Parcel, conflict, some_of};
+use super::{Carrier, Parcel, conflict};
 use crate::checkpoint::is_within_repository;
 use crate::external::user_git::{Checkout, Delta, Entry, Trees, UserGit};
+use crate::text::some_of;
 use crate::workspace::{Error, Result};
 
 pub struct Unpacking {
@@ -20,6 +21,8 @@ pub struct Unpacking {
     pub commits: usize,
     /// The parcel's uncommitted files.
     pub files: Vec<String>,
+    /// The file that may give way does, and must be set aside first.
+    pub displaces: bool,
     pub warnings: Vec<String>,
 }
 
@@ -83,7 +86,13 @@ fn on_top_of(head: Delta, sent: &State, was_carried: impl Fn(&BString, Option<&E
 }
 
 /// `earlier` are the versions of the task that this clone has carried, and that `parcel` covers.
-pub fn plan_unpacking(carrier: &Carrier, parcel: &Parcel, earlier: &[&Parcel]) -> Result<Unpacking> {
+/// `may_give_way` names a checkpoint that the caller can set aside.
+pub fn plan_unpacking(
+    carrier: &Carrier,
+    parcel: &Parcel,
+    earlier: &[&Parcel],
+    may_give_way: Option<&str>,
+) -> Result<Unpacking> {
     let (git, own_head) = (&carrier.git, carrier.repository.head()?.id.as_deref());
     let tip = parcel.label.branch.as_deref().map(|branch| carrier.repository.git.tip_of(branch)).transpose()?.flatten();
     let commit = commit_to_check_out(carrier, parcel, tip.as_deref(), earlier)?;
@@ -113,7 +122,7 @@ pub fn plan_unpacking(carrier: &Carrier, parcel: &Parcel, earlier: &[&Parcel]) -
     let snapshot = git.snapshot(own_head, &deleted, &Vec::from_iter(present.collect::<BTreeSet<_>>()))?;
 
     let own = State::of(git, &base, &snapshot.trees)?;
-    let (mut overwritten, mut replaced) = (Vec::new(), BTreeSet::new());
+    let (mut overwritten, mut replaced, mut displaces) = (Vec::new(), BTreeSet::new(), false);
     for path in own.dirty_paths() {
         let is_kept = |entry: Option<&Entry>| {
             entry.is_none()
@@ -122,6 +131,12 @@ pub fn plan_unpacking(carrier: &Carrier, parcel: &Parcel, earlier: &[&Parcel]) -
                 || was_carried(&path, entry)
         };
         if is_kept(own.index.get(&path)) && is_kept(own.work.get(&path)) {
+            replaced.insert(path);
+        } else if may_give_way.is_some_and(|name| path == name)
+            && incoming.contains(&path)
+            && (is_kept(own.index.get(&path)) || own.index.get(&path) == own.work.get(&path))
+        {
+            displaces = true;
             replaced.insert(path);
         } else if collides(&path, &incoming) {
             overwritten.push(path.to_string());
@@ -164,6 +179,7 @@ pub fn plan_unpacking(carrier: &Carrier, parcel: &Parcel, earlier: &[&Parcel]) -
     Ok(Unpacking {
         commits: commit.as_deref().map_or(Ok(Vec::new()), |commit| git.commits_only_in(commit, &known))?.len(),
         files: sent_paths.iter().map(BString::to_string).collect(),
+        displaces,
         warnings,
         checkout: Checkout {
             index: git.tree_with(&base, &target.index)?,

@@ -140,12 +140,11 @@ impl<'a> Logs<'a> {
     pub fn is_unsaved(&self, logged: &LoggedSession) -> bool {
         let (session, files) = (&logged.session, self.files_of(logged));
         let is_written_since = |name: &String| self.written(name) > Some(logged.log.last_active + SLACK);
-        // Once there has been a commit, a file that was written after the session may hold only that later work.
-        let has_committed = || {
-            let last_move = self.project.repository().and_then(|repository| repository.last_move());
-            last_move.zip(session.started).is_some_and(|(moved, started)| moved >= started.timestamp())
-        };
-        let is_its_work = |name: &String| files.contains(name) && !(is_written_since(name) && has_committed());
+        // A file that has been committed and then written again holds only that later work.
+        let is_committed =
+            |name: &String| self.project.repository()?.has_committed_since(name, session.started?.timestamp());
+        let is_its_work =
+            |name: &String| files.contains(name) && !(is_written_since(name) && is_committed(name) == Some(true));
         let is_open =
             !files.is_empty() && (self.project.repository().is_none() || self.uncommitted().iter().any(is_its_work));
         // An error right behind its save has cost nothing.

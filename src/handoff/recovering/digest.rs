@@ -1,13 +1,9 @@
 //! A session in a few kilobytes, fit to be read by another company's model. Nothing in it is inferred.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
 use serde::Serialize;
 
 use super::choosing::LoggedSession;
-use crate::checkpoint::{Checkpoint, suspicious};
-use crate::formats;
+use crate::checkpoint::suspicious;
 use crate::logs::{Command, Todo};
 use crate::syntax::date::DateTime;
 use crate::syntax::secrets;
@@ -50,29 +46,24 @@ pub struct Failure {
     pub output: String,
 }
 
-/// The flag and one word of a shell.
-static NOTE_FLAG: LazyLock<Option<Regex>> =
-    LazyLock::new(|| Regex::new(r#"(?s)--note[=\s]+(?:"(?:[^"\\]|\\.)*"?|'[^']*'?|\\.|[^\s;&|])+"#).ok());
-
-/// A command may save private notes, and its output may show a `.checkpoint`.
-fn without_notes(text: &str) -> String {
-    let mut text = text.to_owned();
-    if let Some(flag) = NOTE_FLAG.as_ref().filter(|_| text.contains("checkpoint-lsp")) {
-        text = flag.replace_all(&text, "--note [private]").into_owned();
+/// Where such an argument ends depends on the shell, so all that follows it goes.
+fn without_given_notes(command: &str) -> String {
+    let start = ["--note", "# Notes"].iter().filter_map(|mark| command.find(mark)).min();
+    match start.filter(|_| command.contains("checkpoint")).and_then(|start| command.get(..start)) {
+        Some(before) => format!("{}[the rest has private notes]", before.trim_end_matches('#')),
+        None => command.to_owned(),
     }
-    let may_be_a_session =
-        text.contains("## Notes") && (text.contains("# Session") || text.contains("## Open threads"));
-    let Some(session) = formats::built_in().iter().find(|format| format.is_personal && may_be_a_session) else {
-        return text;
-    };
-    let checkpoint = Checkpoint::read(text.as_str(), session);
-    let lines = line_spans(&text).filter(|line| !checkpoint.is_private(line.start));
-    lines.map(|line| line.of(&text)).collect::<Vec<_>>().join("\n")
 }
 
-/// Without control characters and private notes, with its secrets masked, and with each harmful line withheld.
+/// A command may have printed them, with or without line numbers.
+fn without_shown_notes(output: &str, notes: &[String]) -> String {
+    let is_note = |line: &str| notes.iter().any(|note| line.trim_end().ends_with(note));
+    output.lines().map(|line| if is_note(line) { "[a private note]" } else { line }).collect::<Vec<_>>().join("\n")
+}
+
+/// Without control characters, with its secrets masked, and with each harmful line withheld.
 pub fn harmless(text: &str) -> String {
-    let plain = without_notes(&printable_lines(&anstream::adapter::strip_str(text).to_string()));
+    let plain = printable_lines(&anstream::adapter::strip_str(text).to_string());
     let masked = secrets::mask(&plain.replace('\u{fffd}', "")).into_owned();
     let found = suspicious::find(&masked);
     let lines = line_spans(&masked).map(|line| {
@@ -100,7 +91,8 @@ fn end(text: &str, bytes: usize) -> String {
 }
 
 impl Digest {
-    pub fn of(logged: &LoggedSession, files: &[String]) -> Self {
+    /// `notes` are the lines of the project's private notes.
+    pub fn of(logged: &LoggedSession, files: &[String], notes: &[String]) -> Self {
         let session = &logged.session;
         let whole = Self {
             id: beginning(&harmless(&logged.log.id), 100),
@@ -114,12 +106,12 @@ impl Digest {
             commands: session
                 .commands
                 .iter()
-                .map(|(_, run)| Command { command: harmless(&run.command), exit: run.exit })
+                .map(|(_, run)| Command { command: harmless(&without_given_notes(&run.command)), exit: run.exit })
                 .collect(),
-            last_failure: session
-                .failure
-                .as_ref()
-                .map(|(command, output)| Failure { command: harmless(command), output: harmless(output) }),
+            last_failure: session.failure.as_ref().map(|(command, output)| Failure {
+                command: harmless(&without_given_notes(command)),
+                output: harmless(&without_shown_notes(output, notes)),
+            }),
             files: files.iter().map(|name| harmless(name)).collect(),
             error: session.error.as_deref().map(harmless),
             cut_off: session.is_cut_off(),

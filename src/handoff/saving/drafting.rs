@@ -11,9 +11,10 @@ use crate::formats::{FieldKind, Format, Role};
 use crate::handoff::amending::{amend, has_text_below_own};
 use crate::handoff::claim_ages::with_fingerprints;
 use crate::handoff::content::{Body, Parts, render};
-use crate::handoff::{Amendment, Project, forks_of};
+use crate::handoff::forks::forks_of;
+use crate::handoff::{Amendment, Project};
 use crate::text::{Edit, Span};
-use crate::workspace::{Error, File, History, Result, file_name, refuse_invalid};
+use crate::workspace::{Error, File, History, Result, refuse_invalid};
 
 pub struct Draft {
     pub text: String,
@@ -67,11 +68,8 @@ pub fn draft(project: &Project, target: &Target, writing: &Writing, stamp: &Stam
         let kept: HashSet<String> = checkpoint.open_debt().iter().map(debt::plain_text).collect();
         removed.extend(before.iter().map(debt::plain_text).filter(|text| !kept.contains(text)));
     }
-    for fork in base.filter(|_| writing.inherited.is_none()).map(|base| forks_of(project, base)).unwrap_or_default() {
-        let mut theirs = Parts::default();
-        fork.open.into_iter().for_each(|(role, item)| theirs.add_role(format, role, Body::Markdown(item), false));
-        checkpoint = amend(checkpoint, theirs, &Amendment::default(), &[], "")?.checkpoint;
-        warnings.push(format!("it took over what was open in {}, from a merged branch", file_name(&fork.path)));
+    if let (Some(base), Some(history), true) = (base, &history, format.is_chain()) {
+        checkpoint = with_other_branches(project, checkpoint, base, history, &mut warnings)?;
     }
     let lists_changes = storage.lists_changed_files && writing.inherited.is_none();
     let names_files = parts.of_role(format, Role::Files).is_some();
@@ -151,6 +149,31 @@ pub(super) fn underway(checkpoint: Checkpoint, had_blockers: bool) -> Checkpoint
         return checkpoint;
     }
     checkpoint.edited(&[checkpoint.replace_value(field, Progress::Underway.word_in(format).unwrap_or("In progress"))])
+}
+
+/// Takes over what merged branches left open, and records each file that it builds on and that `previous` does not lead to.
+fn with_other_branches(
+    project: &Project,
+    mut checkpoint: Checkpoint,
+    base: &File,
+    history: &History,
+    warnings: &mut Vec<String>,
+) -> Result<Checkpoint> {
+    let Some(previous) = history.newest().filter(|_| history.has_branches() && base.folder() == history.folder) else {
+        return Ok(checkpoint);
+    };
+    let name = base.location.file_name();
+    let mut merged = Vec::from_iter((!history.lineage(&previous.name).contains(name)).then(|| name.to_owned()));
+    for fork in forks_of(project, base) {
+        if !fork.open.is_empty() {
+            let (mut theirs, format) = (Parts::default(), Arc::clone(&checkpoint.format));
+            fork.open.into_iter().for_each(|(role, item)| theirs.add_role(&format, role, Body::Markdown(item), false));
+            checkpoint = amend(checkpoint, theirs, &Amendment::default(), &[], "")?.checkpoint;
+            warnings.push(format!("it took over what was open in {}, from a merged branch", fork.name));
+        }
+        merged.push(fork.name);
+    }
+    Ok(header::with_fields(checkpoint, (!merged.is_empty()).then(|| ("merged", merged.join(", ")))))
 }
 
 /// Debt must not vanish because one file of a series is damaged.

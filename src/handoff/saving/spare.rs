@@ -1,14 +1,38 @@
-//! `git worktree remove` deletes an ignored file without a word, so its task is kept beside those that are set aside.
+//! Keeps a task of another format among those that are set aside, which are all in the format `session`.
 
 use std::fs;
 
 use super::drafting::carried_over;
 use super::{Start, Target};
 use crate::checkpoint::Stamp;
-use crate::handoff::{Destination, Project, setting_aside, task_name};
+use crate::handoff::{Destination, Project, SetAside, setting_aside, task_name};
+use crate::text::short_fingerprint;
 use crate::workspace::{File, Result, SPARE_ENDING, is_linked_worktree, make_task_folder};
 
-/// In the format `session`, as all tasks there are. It counts once the worktree is gone.
+fn as_session(project: &Project, file: &File, topic: Option<String>) -> Result<String> {
+    let location = project.workspace.locate(&file.root.join(".checkpoint"));
+    let target = Target {
+        destination: Destination { bound: file.root.clone(), location },
+        format: project.workspace.config(&file.root)?.format("session")?,
+        slug: topic.clone().unwrap_or_default(),
+        topic: None,
+        start: Start::Blank,
+        follows: None,
+        warnings: Vec::new(),
+    };
+    Ok(carried_over(project, file, &target, &Stamp { topic, ..project.inherited_stamping(file).stamp })?.text)
+}
+
+/// For a file that is about to hold another task.
+pub fn set_aside_as_session(project: &Project, file: &File) -> Result<SetAside> {
+    let topic = task_name(project, file);
+    let text = as_session(project, file, topic.clone())?;
+    let path = setting_aside::free_place(file, topic.as_deref(), text.as_bytes())?;
+    setting_aside::copy(project, file, text.as_bytes(), &path)?;
+    Ok(SetAside { topic, path })
+}
+
+/// `git worktree remove` deletes an ignored file without a word. The copy counts once the worktree is gone.
 pub(super) fn keep_spare_of_ignored(project: &Project, file: &File) -> Result<()> {
     let workspace = project.workspace;
     let goes_with_its_worktree = is_linked_worktree(&file.root)
@@ -17,22 +41,14 @@ pub(super) fn keep_spare_of_ignored(project: &Project, file: &File) -> Result<()
     if !goes_with_its_worktree || file.format().is_personal || file.format().is_data {
         return Ok(());
     }
-    let slug = task_name(project, file).unwrap_or_else(|| "task".to_owned());
-    let path = make_task_folder(&file.root)?.join(format!("{slug}{SPARE_ENDING}"));
+    let topic = task_name(project, file);
+    // A task has one copy: in a series by its topic, and else by its file, whose goal may be reworded.
+    let by_topic = topic.clone().filter(|_| workspace.history_of(file).is_some());
+    let name = by_topic.unwrap_or_else(|| short_fingerprint(file.path().as_os_str().as_encoded_bytes()));
+    let path = make_task_folder(&file.root)?.join(format!("{name}{SPARE_ENDING}"));
     if file.checkpoint.closing_comment().is_some() {
         _ = fs::remove_file(path);
         return Ok(());
     }
-    let stamp = Stamp { topic: Some(slug.clone()), ..project.inherited_stamping(file).stamp };
-    let location = workspace.locate(&path);
-    let target = Target {
-        destination: Destination { bound: location.bound().to_owned(), location },
-        format: workspace.config(&file.root)?.format("session")?,
-        slug,
-        topic: None,
-        start: Start::Blank,
-        follows: None,
-        warnings: Vec::new(),
-    };
-    setting_aside::copy(project, file, carried_over(project, file, &target, &stamp)?.text.as_bytes(), &path)
+    setting_aside::copy(project, file, as_session(project, file, topic)?.as_bytes(), &path)
 }

@@ -1,6 +1,6 @@
 //! The order of a series: a file comes after the one that its `previous` names, else by the time in its name.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -31,6 +31,8 @@ pub struct Member {
     pub name: String,
     pub time: Option<NaiveDateTime>,
     pub previous: Option<String>,
+    /// The files of other branches whose work it has taken over.
+    pub merged: Vec<String>,
     pub branch: Option<String>,
     /// As its stamp records it.
     pub topic: Option<String>,
@@ -46,6 +48,12 @@ impl Member {
             name: name.to_owned(),
             time,
             previous: checkpoint.previous(),
+            merged: checkpoint
+                .field_by_key("merged")
+                .iter()
+                .flat_map(|field| field.value.split(", "))
+                .map(str::to_owned)
+                .collect(),
             branch: checkpoint.branch_and_commit().0,
             topic,
         }
@@ -147,6 +155,23 @@ impl History {
             .and_then(|previous| self.positions.get(previous))
             .filter(|&&named| named < position);
         self.members.get(named.copied().or(position.checked_sub(1))?)
+    }
+
+    /// Whether some file does not follow the one before it, as after a merge.
+    pub fn has_branches(&self) -> bool {
+        self.members.iter().zip(self.members.iter().skip(1)).any(|(one, next)| self.before(&next.name) != Some(one))
+    }
+
+    /// The file itself, and all that it builds on.
+    pub fn lineage<'a>(&'a self, name: &str) -> HashSet<&'a str> {
+        let (mut found, mut pending) = (HashSet::new(), Vec::from_iter(self.member(name)));
+        while let Some(member) = pending.pop() {
+            if found.insert(member.name.as_str()) {
+                pending
+                    .extend(member.merged.iter().filter_map(|name| self.member(name)).chain(self.before(&member.name)));
+            }
+        }
+        found
     }
 }
 
@@ -293,6 +318,7 @@ mod tests {
             name: format!("{name}.md"),
             time: chrono::NaiveDate::default().and_hms_opt(hour, 0, 0),
             previous: Some(format!("{previous}.md")),
+            merged: Vec::new(),
             branch: None,
             topic: None,
         };
