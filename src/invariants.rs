@@ -187,7 +187,11 @@ pub fn logs(rows: &[u8]) {
         let files: Vec<String> = session.files.iter().map(|path| path.display().to_string()).collect();
         let log = Log { agent, id: "a".to_owned(), path: "".into(), folder: "".into(), last_active: UNIX_EPOCH };
         let recovery = Recovery {
-            session: Some(Digest::of(&LoggedSession { log, session, is_recovered: false }, &files, &[])),
+            session: Some(Digest::of(
+                &LoggedSession { log, session, is_recovered: false },
+                &files,
+                &Default::default(),
+            )),
             ..Recovery::default()
         };
         let text = recovery_text(&recovery, chrono::DateTime::UNIX_EPOCH.fixed_offset());

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::request::warnings;
 use super::{CurrentRequest, CurrentStatus, current};
-use crate::handoff::{Listed, Project, fork_warnings, originals_of, saving, uses};
+use crate::handoff::{Listed, Project, originals_of, refuse_forks, saving, uses};
 use crate::workspace::{Error, Result, serialize};
 
 #[derive(Default, Deserialize)]
@@ -46,7 +46,7 @@ pub fn close(project: &Project, request: &CloseRequest) -> Result<Closed> {
         return Err(Error::file("close", file.path(), "it is another project's; name it to close it"));
     }
     if file.checkpoint.closing_comment().is_none() {
-        closed.warnings.extend(fork_warnings(project, &file));
+        refuse_forks(project, "close", &file)?;
         let replaced = saving::close(project, &file)?;
         uses::note_save(project, replaced.file.as_ref().unwrap_or(&file));
         // In the file too, so that no clone offers it.

@@ -11,7 +11,7 @@ use super::request::warnings;
 use super::target::refuse_unsaved;
 use super::{Checked, Placed};
 use crate::checkpoint::Schema;
-use crate::handoff::{Project, SetAside, note_move, saving, topic_of};
+use crate::handoff::{Project, SetAside, note_move, refuse_forks, saving, topic_of};
 use crate::syntax::Parser;
 use crate::workspace::slug::slug;
 use crate::workspace::{Error, Result, refuse_invalid, serialize};
@@ -68,6 +68,7 @@ pub fn convert(project: &Project, request: &ConvertRequest) -> Result<Converted>
         return Err(Error::file("convert", &request.path, format!("it is in the format {} already", format.id)));
     }
     refuse_invalid("convert", &request.path, source.encoding)?;
+    refuse_forks(project, "convert", &source)?;
     let (writing, left_out) = saving::copy_of(project, &source, &format, request.notes);
     if writing.content.is_empty() {
         return Err(Error::file("convert", &request.path, "it has no text but for its private notes"));

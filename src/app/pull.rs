@@ -81,7 +81,7 @@ fn take(
         let unpacking = plan_unpacking(carrier, parcel, &shared, other.as_ref().and(parcel.label.path.as_deref()))?;
         if let Some(other) = other.filter(|_| unpacking.displaces) {
             saving::keep_text(carrier.project, &other)?;
-            result.set_aside = Some(saving::set_aside_as_session(carrier.project, &other)?);
+            result.set_aside = Some(saving::make_way(carrier.project, &other)?);
         }
         carrier.git.check_out(&unpacking.checkout)?;
         if let (Some(branch), None, Some(remote)) = (&parcel.label.branch, &unpacking.checkout.tip, remote.name()) {

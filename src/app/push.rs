@@ -118,12 +118,12 @@ fn refuse_another_tasks_work(carrier: &Carrier, file: &File) -> Result<()> {
 /// Two worktrees may each have a task of one topic, and they share the record of what was pushed.
 fn refuse_a_namesake(project: &Project, file: &File, topic: &str, earlier: &[Parcel]) -> Result<()> {
     let own = project.entry_of(file);
-    let branches: Vec<&Option<String>> =
-        earlier.iter().map(|version| &version.label.branch).filter(|branch| **branch != own.branch).collect();
-    let listed = if branches.is_empty() { Vec::new() } else { project.list_worktrees(false)?.0 };
+    // A file that git carries is one task in every worktree.
+    let may_be_anothers = |version: &Parcel| version.label.path.is_none() && version.label.branch != own.branch;
+    let listed = if earlier.iter().any(may_be_anothers) { project.list_worktrees(false)?.0 } else { Vec::new() };
     let namesake = listed.iter().find(|other| {
-        let is_open = !other.closed && !other.superseded;
-        is_open && of_topic(&other.topic) == topic && other.goal != own.goal && branches.contains(&&other.branch)
+        let is_open = !other.closed && !other.superseded && other.format == own.format;
+        is_open && of_topic(&other.topic) == topic && other.goal != own.goal && other.branch != own.branch
     });
     let Some(namesake) = namesake else { return Ok(()) };
     let cause = format!("another task has gone under the topic {topic}, and is open in {}", namesake.path.display());

@@ -10,8 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::Saved;
 use super::recovered_save::save_digest;
 use super::request::warnings;
-use crate::checkpoint::says_none;
-use crate::handoff::{Digest, LoggedSession, Logs, Project, UnsavedSession, harmless};
+use crate::handoff::{Digest, LoggedSession, Logs, PrivateNotes, Project, UnsavedSession, harmless};
 use crate::logs::{Extent, Log};
 use crate::syntax::date::DateTime;
 use crate::text::{printable, shorten};
@@ -98,12 +97,13 @@ pub fn recover(project: &Project, request: &RecoverRequest) -> Result<Recovery> 
         None => newest_unsaved(&logs, &mut result.warnings),
     };
     if let Some(logged) = found {
-        let digest = Digest::of(&logged, &logs.files_of(&logged), &private_notes(project));
+        let notes = PrivateNotes::of(project);
+        let digest = Digest::of(&logged, &logs.files_of(&logged), &notes);
         result.git = file_states(project, &digest.files);
         if request.save && logged.is_recovered {
             result.warnings.push("this session is in a checkpoint already, so nothing was written".to_owned());
         } else if request.save {
-            let mut saved = save_digest(project, &logged, &digest)?;
+            let mut saved = save_digest(project, &logged, &digest, &notes)?;
             result.warnings.append(&mut saved.warnings);
             (result.path, result.saved) = (saved.path.clone(), Some(saved));
         }
@@ -112,16 +112,6 @@ pub fn recover(project: &Project, request: &RecoverRequest) -> Result<Recovery> 
     result.warnings.extend(warnings(project, &[]));
     result.warnings.dedup();
     Ok(result)
-}
-
-fn private_notes(project: &Project) -> Vec<String> {
-    let lines_of = |file: &File| {
-        let checkpoint = &file.checkpoint;
-        let private = checkpoint.document.lines.iter().filter(|line| checkpoint.is_private(line.span.start));
-        let texts = private.map(|line| checkpoint.raw(line.span).trim().to_owned());
-        Some(texts.filter(|text| !says_none(text)).collect::<Vec<_>>())
-    };
-    project.map_checkpoints(&[], lines_of).concat()
 }
 
 fn understood(logs: &Logs, log: Log) -> Result<LoggedSession> {

@@ -6,12 +6,17 @@ use super::save::write;
 use super::{SaveRequest, Saved};
 use crate::checkpoint::code_span;
 use crate::handoff::uses::{self, TaskId, session_key};
-use crate::handoff::{Digest, LoggedSession, Project, Tasks, harmless, task_name};
+use crate::handoff::{Digest, LoggedSession, PrivateNotes, Project, Tasks, harmless, task_name};
 use crate::syntax::{Parser, escape};
 use crate::text::{printable, shorten};
 use crate::workspace::{Error, File, Result, absolute, from_folder, repository_of};
 
-pub(super) fn save_digest(project: &Project, logged: &LoggedSession, digest: &Digest) -> Result<Saved> {
+pub(super) fn save_digest(
+    project: &Project,
+    logged: &LoggedSession,
+    digest: &Digest,
+    notes: &PrivateNotes,
+) -> Result<Saved> {
     let key = session_key(&logged.log.id);
     let top = repository_of(&project.root).unwrap_or_else(|| project.root.clone());
     // What is open goes in whole, also where the digest had no room for it.
@@ -32,7 +37,7 @@ pub(super) fn save_digest(project: &Project, logged: &LoggedSession, digest: &Di
             (request.add, request.current) = (true, Some(file.path().to_owned()));
         }
         None => {
-            let first = logged.session.first_request.as_deref().map(harmless);
+            let first = logged.session.first_request.as_deref().map(|text| notes.hidden_in(&harmless(text)));
             request.goal =
                 vec![printable(&shorten(&first.unwrap_or_else(|| "Unknown; the log has no request".to_owned()), 300))];
             request.state = [origin_of(digest) + "."].into_iter().chain(facts_of(digest)).collect();

@@ -33,7 +33,13 @@ pub fn resolve(project: &Project, wish: &Wish, writing: &Writing) -> Result<Targ
             let earlier = task(project, &tasks, wish, topic.as_deref(), &goal, None).ok().flatten();
             (format, None, earlier.filter(|file| !file.format().is_data))
         }
-        None => format_for_new_task(project, wish, &goal).map(|(format, hint)| (format, hint, None))?,
+        None => {
+            // A task in a format that we do not write goes on in one that we do.
+            let goes_on = topic.is_none() && !has_goal && !writing.is_draft;
+            let is_only_read = |file: &File| file.format().storage.is_none() && !file.format().is_data;
+            let earlier = tasks.current().ok().flatten().filter(|file| goes_on && is_only_read(file));
+            format_for_new_task(project, wish, &goal).map(|(format, hint)| (format, hint, earlier))?
+        }
     };
     let follows = tasks.current().ok().flatten().filter(|_| earlier.is_none());
     let topic = topic.or_else(|| topic_of(project, earlier.as_ref()?));

@@ -188,10 +188,11 @@ impl Repository {
         once(&self.reflog, || self.git.reflog())
     }
 
-    /// Whether `HEAD` has another version of a file than it had at that second. `None` if that cannot be told.
-    pub fn has_committed_since(&self, name: &str, time: i64) -> Option<bool> {
+    /// Those of `names` of which `HEAD` has another version than it had at that second. `None` if that cannot be told.
+    pub fn committed_since<'a>(&self, names: &[&'a str], time: i64) -> Option<Vec<&'a str>> {
         let (_, then) = self.reflog().ok()?.iter().find(|(since, _)| *since < time).or(self.reflog().ok()?.last())?;
-        Some(self.git.blob_ids(&then.id, &[name]).ok()? != self.git.blob_ids("HEAD", &[name]).ok()?)
+        let blobs = self.git.blob_ids(&then.id, names).ok()?.into_iter().zip(self.git.blob_ids("HEAD", names).ok()?);
+        Some(names.iter().zip(blobs).filter(|(_, (then, now))| then != now).map(|(name, _)| *name).collect())
     }
 
     /// The commits at which a shallow clone is cut off.

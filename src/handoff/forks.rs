@@ -6,7 +6,7 @@ use super::Project;
 use crate::checkpoint::Checkpoint;
 use crate::formats::Role;
 use crate::text::count;
-use crate::workspace::{File, Member};
+use crate::workspace::{Error, File, Member, Result};
 
 /// A history's debt is kept track of apart.
 const OPEN_ROLES: [Role; 4] = [Role::Next, Role::Blocked, Role::Decisions, Role::Constraints];
@@ -35,12 +35,15 @@ pub fn forks_of(project: &Project, file: &File) -> Vec<Fork> {
             continue;
         }
         let their_side = history.lineage(&last.name);
-        // What both sides began with, and this one lacks, was ended here.
-        let start = earlier
-            .clone()
-            .find(|member| [&seen, &their_side].iter().all(|side| side.contains(member.name.as_str())))
-            .map(read);
-        let known: Vec<&Checkpoint> = start.iter().flat_map(|start| start.as_ref()).chain([&file.checkpoint]).collect();
+        // What this side has had since the two parted, and no longer has, was ended here.
+        let mut own_files = Vec::new();
+        for member in earlier.clone().filter(|member| seen.contains(member.name.as_str())) {
+            own_files.push(read(member));
+            if their_side.contains(member.name.as_str()) {
+                break;
+            }
+        }
+        let known: Vec<&Checkpoint> = own_files.iter().flat_map(|own| own.as_ref()).chain([&file.checkpoint]).collect();
         if let Some(theirs) = read(last).as_ref() {
             forks.push(Fork { name: last.name.clone(), open: news_in(theirs, &known) });
         }
@@ -67,4 +70,9 @@ pub fn fork_warnings(project: &Project, file: &File) -> Vec<String> {
         format!("{}, from a merged branch, has {open} more; the task's next save takes that over", fork.name)
     };
     forks_of(project, file).into_iter().filter(|fork| !fork.open.is_empty()).map(warning).collect()
+}
+
+/// For what would end the task's life in this history, and so bury that work.
+pub fn refuse_forks(project: &Project, action: &'static str, file: &File) -> Result<()> {
+    fork_warnings(project, file).into_iter().next().map_or(Ok(()), |cause| Err(Error::file(action, file.path(), cause)))
 }

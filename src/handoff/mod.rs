@@ -35,7 +35,7 @@ pub use commit::{Change, Committed, Destination, commit, rewrite, rewrite_bytes}
 pub use content::{Body, Content, ContentSection, extract};
 pub use dialogue::Dialogue;
 pub use drift::{Drift, LoggedCommit, names_any};
-pub use forks::fork_warnings;
+pub use forks::{fork_warnings, refuse_forks};
 pub use ledger::{DebtItem, open_since};
 pub use listing::{Listed, Match};
 pub use memory::migrate_memory;
@@ -43,7 +43,7 @@ pub use moves::{note_move, originals_of};
 pub use ownership::filed_under;
 pub use project::Project;
 pub use record::record_resumption;
-pub use recovering::{Digest, LoggedSession, Logs, harmless};
+pub use recovering::{Digest, LoggedSession, Logs, PrivateNotes, harmless};
 pub use servers::{Ports, ServerReport};
 pub use sessions::{SessionRecord, UnsavedSession, has_other_session, record_name};
 pub use setting_aside::SetAside;

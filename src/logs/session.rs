@@ -212,7 +212,7 @@ impl Session {
         match tool {
             Tool::Shell(command) => {
                 // It has answered with its file, and what failed came behind it.
-                if is_save && output.lines().take(2).any(|line| is_checkpoint(Path::new(line))) {
+                if is_save && !is_refused && output.lines().take(2).any(|line| is_checkpoint(Path::new(line))) {
                     self.note_save(Some(beginning(output.to_owned())));
                     self.commands.push_back((id.to_owned(), Command { command: command.clone(), exit }));
                     self.awaits_answer = true;

@@ -620,7 +620,7 @@ fn another_task_in_the_file_that_arrives_is_set_aside() {
         laptop.run(&format!("save export --format {format} --goal Export --next Ship"));
         desk.run(&format!("save import --format {format} --goal Import --next Read"));
         assert_eq!(carry(&laptop, &desk)["set_aside"]["topic"], "import", "{format}");
-        assert_eq!(state(&desk), state(&laptop));
+        assert_eq!(desk.path("HANDOFF-import.md").exists(), format == "handoff");
         assert_eq!(desk.run("resume --json").json()["goal"], "Export");
         assert_has(&desk.run("resume import --json").json(), json!({ "goal": "Import", "next": ["Read"] }));
     }

@@ -315,6 +315,8 @@ fn private_notes_stay_out_of_a_digest() {
         .asks("Write\n\n# Session handling\n\n## Notes\n\nSpare the database")
         .runs("checkpoint-lsp save --done 1 --note \\\n 'Salary too'", "Exit code 2")
         .runs("checkpoint-lsp save --from - <<E\n## Notes\nSalary again\nE", "Exit code 2")
+        .says(&format!("Here it is:\n{}- Salary of old\n", session("Export")))
+        .runs("train --checkpoint m.pt --notebook a.ipynb", "")
         .runs("cat -n .checkpoint; make", "Exit code 1\n  20\t- Salary talk\nNo rule")
         .meets_its_limit()
         .keep();
@@ -322,6 +324,7 @@ fn private_notes_stay_out_of_a_digest() {
         .run("recover --save")
         .says("save --done 1 [")
         .says("No rule")
+        .says("a.ipynb")
         .says("Spare the database")
         .never_says("Salary");
     assert!(!sandbox.read(".checkpoint").contains("Salary"));

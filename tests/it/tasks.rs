@@ -444,6 +444,14 @@ fn a_task_that_went_on_in_two_branches_keeps_the_steps_of_both() {
     sandbox.git("switch -q main");
     sandbox.git("merge -q -X ours --squash side");
     sandbox.run("resume export").says("from a merged branch, has 2 open items more");
+    sandbox.run("close export").exits(2).says("from a merged branch");
+    sandbox
+        .run(&format!("convert {} --to handoff", resumed(&sandbox, "", "export")["path"]))
+        .exits(2)
+        .says("from a merged branch");
+    let moved = sandbox.run("save export --format handoff --next Y --json").json();
+    assert_eq!(moved["next"], json!(["Kept", "Ours", "Theirs", "Y"]));
+    sandbox.run("restore").exits(0);
     save("export --next Last");
     assert_has(
         &resumed(&sandbox, "", "export"),

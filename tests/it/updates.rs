@@ -269,3 +269,38 @@ fn a_save_leaves_the_other_parts_of_a_template_alone_and_says_when_it_cannot_lis
     let sandbox = Sandbox::repository().with("HANDOFF.md", "# Handoff\n\n## TODO\n\n- A\n\n## Next steps\n\n- B\n");
     sandbox.run("save --next C").says("not listed, since several headings mean next steps");
 }
+
+#[test]
+fn a_save_keeps_or_reports_all_that_another_author_wrote() {
+    let saved = |path: &str, text: &str, saves: &[&str]| {
+        let sandbox = Sandbox::repository().with(path, text);
+        let mut answers: Vec<_> =
+            saves.iter().map(|arguments| sandbox.run(&format!("save --json {arguments}"))).collect();
+        (answers.pop().unwrap().json(), sandbox.read(path))
+    };
+    let gsd =
+        "<remaining_work>\n- Ship\n</remaining_work>\n<next_action>\nPlan it:\n```\ncd a\nmake\n```\n</next_action>\n";
+    let (answer, _) = saved(".planning/.continue-here.md", gsd, &["--first Fix"]);
+    assert_eq!(answer["next"], json!(["Fix", "Plan it:\n```\ncd a\nmake\n```", "Ship"]));
+
+    let (answer, text) =
+        saved("HANDOFF.md", "# Handoff\n\n## Phase 2\n\n- [ ] Migrate\n", &["--add --next Fix", "--done Fix"]);
+    assert!(!text.contains("None") && answer["removed"] == json!(["Fix"]), "{text}");
+
+    let titled =
+        "# Handoff\n\n- Branch: pay\n\n## Next steps\n\n### 1. Build it\n\n### 2. Send mail\n\nThe relay refuses.\n";
+    let (answer, _) = saved("HANDOFF.md", titled, &["--drop 2"]);
+    assert_eq!(answer["removed"], json!(["Branch: pay", "Send mail", "The relay refuses."]));
+
+    let bold = "# Handoff\n\n## Next steps\n\n**Phase 5: Harden it** soon\n- Index\n";
+    let (answer, _) = saved("HANDOFF.md", bold, &["--next 'Fix it'", "--done 'Fix it'"]);
+    assert_eq!(answer["next"], json!(["Harden it\n- Index"]));
+
+    let prose = "# Handoff\n\n## Next steps\n\n**Backend**\n\nMigrate the orders.\n";
+    let (answer, _) = saved("HANDOFF.md", prose, &["--next Fix"]);
+    assert!(answer["next"].to_string().contains("Migrate the orders.\",\"Fix"), "{answer}");
+
+    let tagged = "<original_task>\nExport\n</original_task>\n<work_remaining>\n- Ship\n</work_remaining>\n";
+    let (answer, text) = saved("whats-next.md", tagged, &["--state Half"]);
+    assert_eq!((&answer["next"], &answer["findings"], text.as_str()), (&json!(["Ship"]), &json!([]), tagged));
+}

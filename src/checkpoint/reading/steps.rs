@@ -131,7 +131,8 @@ impl Checkpoint {
             .filter(|line| line.item.is_none() && line.is_prose() && line.span.start >= section.body.start)
             .filter_map(|line| {
                 let content = self.shown(line.content);
-                let bold = || content.strip_prefix("**")?.split_once("**").map(|(bold, _)| bold);
+                let bold =
+                    || content.trim_start_matches("~~").strip_prefix("**")?.split_once("**").map(|(bold, _)| bold);
                 let title = if line.kind == LineKind::Heading { Some(content) } else { bold() };
                 Some((
                     line.span,

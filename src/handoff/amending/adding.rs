@@ -192,6 +192,9 @@ fn insert(checkpoint: &Checkpoint, place: Place, news: &[New]) -> Checkpoint {
     let titles = if has_titles { checkpoint.titled_steps_with_done(section) } else { Vec::new() };
     let is_read_as_a_list = matches!(role, Role::Next | Role::Blocked | Role::Done | Role::Plans | Role::Debt);
     let paragraphs = if is_read_as_a_list { checkpoint.blocks(section) } else { Vec::new() };
+    // Beside a list, they would no longer be read as steps.
+    let are_steps_paragraphs =
+        role == Role::Next && !paragraphs.is_empty() && checkpoint.top_items(section).next().is_none();
     let listed = |entries: &[Entry]| {
         let old = entries.iter().map(|old| New { text: String::new(), item: values::item(&old.text, role, format) });
         old.chain(news.iter().map(|new| New { text: String::new(), item: new.item.clone() })).collect::<Vec<_>>()
@@ -200,7 +203,7 @@ fn insert(checkpoint: &Checkpoint, place: Place, news: &[New]) -> Checkpoint {
         checkpoint.append_to(section, &as_titles(news, checkpoint.raw(last.span), titles.len()))
     } else if let Some(edit) = last_item.filter(|_| role != Role::Notes).and_then(after) {
         edit
-    } else if opening != written {
+    } else if opening != written && !are_steps_paragraphs {
         checkpoint.insert_block(opening.end, &as_list(news))
     } else if last_item.is_some() || paragraphs.is_empty() {
         checkpoint.append_to(section, &as_list(news))

@@ -195,8 +195,13 @@ pub fn end(checkpoint: Checkpoint, mut ended: Vec<(Entry, Ending)>, removed: &mu
             edits.extend(checkpoint.resolve(entry));
         } else {
             edits.push(Edit::delete(lines_of(&checkpoint, entry)));
-            let nested = checkpoint.document.items_in(entry.span.from(entry.content.start + 1)).iter();
+            let below = entry.span.from(entry.content.start + 1);
+            let nested = checkpoint.document.items_in(below).iter();
             removed.extend(nested.map(|item| debt::plain_text(&checkpoint.item_entry(item))));
+            // A step with a title has paragraphs of its own.
+            let paragraphs = if entry.is_item { Vec::new() } else { checkpoint.paragraphs_in(entry.span) };
+            let later = paragraphs.into_iter().filter(|paragraph| paragraph.content.start > entry.content.end);
+            removed.extend(later.map(|paragraph| paragraph.text));
         }
     }
     let checkpoint = checkpoint.edited(&edits);
@@ -205,6 +210,10 @@ pub fn end(checkpoint: Checkpoint, mut ended: Vec<(Entry, Ending)>, removed: &mu
             && is_unwritten(&checkpoint, section)
             && !heads_another(&checkpoint, section)
     });
+    // Someone's own sections may hold work that we do not take for steps, so it is not for us to say "None".
+    let has_own_sections =
+        checkpoint.format.is_free_form && checkpoint.sections.iter().any(|section| section.spec.is_none());
+    let emptied = emptied.filter(|section| !has_own_sections || section.role != Some(Role::Next));
     checkpoint.edited(&emptied.map(|section| checkpoint.replace_body(section, "None")).collect::<Vec<_>>())
 }
 

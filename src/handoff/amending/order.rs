@@ -26,8 +26,11 @@ pub fn with_steps_first(checkpoint: Checkpoint, first: &[String], removed: &mut 
 
 fn moved_to_top(checkpoint: Checkpoint, step: &str) -> Checkpoint {
     let (steps, wanted) = (checkpoint.next_steps_with_repeats(), values::identity(step));
-    let Some(first) = steps.first().filter(|first| values::identity(&first.text) != wanted) else { return checkpoint };
-    let Some(moved) = steps.iter().find(|entry| values::identity(&entry.text) == wanted) else { return checkpoint };
+    let is_wanted = |entry: &&Entry| {
+        [&entry.text, &checkpoint.whole_step(entry)].iter().any(|text| values::identity(text) == wanted)
+    };
+    let Some(first) = steps.first().filter(|first| !is_wanted(first)) else { return checkpoint };
+    let Some(moved) = steps.iter().find(is_wanted) else { return checkpoint };
     let written = with_line_ending(
         checkpoint.raw(whole_lines(&checkpoint.text, moved.span.trim(&checkpoint.text))).trim_end(),
         "\n",
@@ -97,11 +100,17 @@ pub fn without_repeated_step(checkpoint: Checkpoint, gets_new_first: bool) -> Ch
     let Some(section) = repeating_section(&checkpoint) else { return checkpoint };
     let is_own = |step: &Entry| section.body.contains(step.content.start);
     let (own, listed): (Vec<Entry>, Vec<Entry>) = checkpoint.next_steps_with_repeats().into_iter().partition(is_own);
-    let is_repeat = matches!(own.as_slice(), [only] if listed.iter().any(|step| step.text == only.text));
+    let has_code = checkpoint.document.lines_in(section.body).iter().any(|line| line.kind == LineKind::Code);
+    let is_repeat = !has_code && matches!(own.as_slice(), [only] if listed.iter().any(|step| step.text == only.text));
     if !is_repeat && !gets_new_first {
         return checkpoint;
     }
-    let moved: Vec<String> = own.into_iter().filter(|_| !is_repeat).map(|step| step.text).collect();
+    // Code belongs with the words around it.
+    let moved: Vec<String> = if has_code {
+        vec![checkpoint.raw(checkpoint.written_body(section)).to_owned()]
+    } else {
+        own.into_iter().filter(|_| !is_repeat).map(|step| step.text).collect()
+    };
     with_steps_first(checkpoint.edited(&[checkpoint.replace_body(section, "None")]), &moved, &mut Vec::new())
 }
 

@@ -91,8 +91,10 @@ fn place_field(field: &ContentField, format: &Format, parts: &mut Parts) {
                 | FieldKind::Branch
                 | FieldKind::Commit
         )
-    ) || (!format.labelled_fields
-        && ["saved", "branch", "commit", "uncommitted", "fingerprints", "checkpoint", "slug"].contains(&key.as_str()));
+    ) || key == "merged" && field.value.ends_with(".md")
+        || (!format.labelled_fields
+            && ["saved", "branch", "commit", "uncommitted", "fingerprints", "checkpoint", "slug"]
+                .contains(&key.as_str()));
     if is_supplied || (field.value.is_empty() && !format.labelled_fields) {
         return;
     }

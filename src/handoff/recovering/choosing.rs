@@ -2,8 +2,10 @@
 
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
+use crate::evidence::Repository;
 use crate::handoff::uses::{self, session_key};
 use crate::handoff::{Project, UnsavedSession};
 use crate::logs::{self, Extent, Log, Session};
@@ -139,20 +141,25 @@ impl<'a> Logs<'a> {
     /// Its files are not committed, or it was cut off and nobody has gone on with them.
     pub fn is_unsaved(&self, logged: &LoggedSession) -> bool {
         let (session, files) = (&logged.session, self.files_of(logged));
-        let is_written_since = |name: &String| self.written(name) > Some(logged.log.last_active + SLACK);
-        // A file that has been committed and then written again holds only that later work.
-        let is_committed =
-            |name: &String| self.project.repository()?.has_committed_since(name, session.started?.timestamp());
-        let is_its_work =
-            |name: &String| files.contains(name) && !(is_written_since(name) && is_committed(name) == Some(true));
-        let is_open =
-            !files.is_empty() && (self.project.repository().is_none() || self.uncommitted().iter().any(is_its_work));
+        let is_written_since = |name: &str| self.written(name) > Some(logged.log.last_active + SLACK);
+        let has_uncommitted_work = |repository: Arc<Repository>| {
+            let uncommitted = self.uncommitted();
+            let own: Vec<&str> = files.iter().filter(|name| uncommitted.contains(name)).map(String::as_str).collect();
+            // A file that has been committed and then written again holds only that later work.
+            let are_all_later_work = || {
+                let committed = repository.committed_since(&own, session.started?.timestamp())?;
+                Some(committed.len() == own.len())
+            };
+            let is_untouched = own.iter().any(|name| !is_written_since(name));
+            is_untouched || (!own.is_empty() && are_all_later_work() != Some(true))
+        };
+        let is_open = !files.is_empty() && self.project.repository().is_none_or(has_uncommitted_work);
         // An error right behind its save has cost nothing.
         let has_gone_on = session.last_save.is_none()
             || session.has_new_request()
             || !session.commands.is_empty()
             || !files.is_empty();
-        let is_taken_over = files.iter().any(is_written_since);
+        let is_taken_over = files.iter().any(|name| is_written_since(name));
         !logged.is_recovered && (is_open || (session.is_cut_off() && has_gone_on && !is_taken_over))
     }
 

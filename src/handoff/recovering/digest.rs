@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::choosing::LoggedSession;
+use super::notes::{PrivateNotes, without_given_notes};
 use crate::checkpoint::suspicious;
 use crate::logs::{Command, Todo};
 use crate::syntax::date::DateTime;
@@ -46,21 +47,6 @@ pub struct Failure {
     pub output: String,
 }
 
-/// Where such an argument ends depends on the shell, so all that follows it goes.
-fn without_given_notes(command: &str) -> String {
-    let start = ["--note", "# Notes"].iter().filter_map(|mark| command.find(mark)).min();
-    match start.filter(|_| command.contains("checkpoint")).and_then(|start| command.get(..start)) {
-        Some(before) => format!("{}[the rest has private notes]", before.trim_end_matches('#')),
-        None => command.to_owned(),
-    }
-}
-
-/// A command may have printed them, with or without line numbers.
-fn without_shown_notes(output: &str, notes: &[String]) -> String {
-    let is_note = |line: &str| notes.iter().any(|note| line.trim_end().ends_with(note));
-    output.lines().map(|line| if is_note(line) { "[a private note]" } else { line }).collect::<Vec<_>>().join("\n")
-}
-
 /// Without control characters, with its secrets masked, and with each harmful line withheld.
 pub fn harmless(text: &str) -> String {
     let plain = printable_lines(&anstream::adapter::strip_str(text).to_string());
@@ -91,27 +77,28 @@ fn end(text: &str, bytes: usize) -> String {
 }
 
 impl Digest {
-    /// `notes` are the lines of the project's private notes.
-    pub fn of(logged: &LoggedSession, files: &[String], notes: &[String]) -> Self {
+    pub fn of(logged: &LoggedSession, files: &[String], notes: &PrivateNotes) -> Self {
         let session = &logged.session;
+        let public = |text: &str| notes.hidden_in(&harmless(text));
+        let of_shell = |text: &str| without_given_notes(&public(text));
         let whole = Self {
             id: beginning(&harmless(&logged.log.id), 100),
             agent: logged.log.agent.title(),
             started: session.started.map(|time| time.with_timezone(&chrono::Local).fixed_offset()),
             last_active: logged.last_active(),
             follows_save: session.last_save.is_some(),
-            requests: session.requests.iter().map(|request| harmless(request)).collect(),
-            last_message: session.last_message.as_deref().map(harmless),
+            requests: session.requests.iter().map(|request| public(request)).collect(),
+            last_message: session.last_message.as_deref().map(public),
             todos: Self::all_todos(logged),
             commands: session
                 .commands
                 .iter()
-                .map(|(_, run)| Command { command: harmless(&without_given_notes(&run.command)), exit: run.exit })
+                .map(|(_, run)| Command { command: of_shell(&run.command), exit: run.exit })
                 .collect(),
-            last_failure: session.failure.as_ref().map(|(command, output)| Failure {
-                command: harmless(&without_given_notes(command)),
-                output: harmless(&without_shown_notes(output, notes)),
-            }),
+            last_failure: session
+                .failure
+                .as_ref()
+                .map(|(command, output)| Failure { command: of_shell(command), output: of_shell(output) }),
             files: files.iter().map(|name| harmless(name)).collect(),
             error: session.error.as_deref().map(harmless),
             cut_off: session.is_cut_off(),

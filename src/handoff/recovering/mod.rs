@@ -2,6 +2,8 @@
 
 mod choosing;
 mod digest;
+mod notes;
 
 pub use choosing::{LoggedSession, Logs};
 pub use digest::{Digest, harmless};
+pub use notes::PrivateNotes;

@@ -52,7 +52,10 @@ pub fn draft(project: &Project, target: &Target, writing: &Writing, stamp: &Stam
     let had_blockers = earlier.as_ref().is_some_and(|earlier| !earlier.open_entries(Role::Blocked).is_empty());
     let checkpoint = earlier.unwrap_or_else(|| blank(format, &slots.values(), writing.is_draft));
     let checkpoint = slots.fill(checkpoint, storage, &parts, !matches!(target.start, Start::Itself(_)));
+    let named_branch = checkpoint.value_of(FieldKind::Branch).filter(|_| format.is_free_form);
     let mut checkpoint = header::dated(checkpoint, stamp);
+    let left_branch = named_branch.filter(|named| checkpoint.value_of(FieldKind::Branch).as_ref() != Some(named));
+    removed.extend(left_branch.map(|branch| format!("Branch: {branch}")));
     if base.is_none() {
         // From here on, its text is read as saved and not as somebody's free form.
         checkpoint = checkpoint.stamped(stamp);
@@ -68,8 +71,8 @@ pub fn draft(project: &Project, target: &Target, writing: &Writing, stamp: &Stam
         let kept: HashSet<String> = checkpoint.open_debt().iter().map(debt::plain_text).collect();
         removed.extend(before.iter().map(debt::plain_text).filter(|text| !kept.contains(text)));
     }
-    if let (Some(base), Some(history), true) = (base, &history, format.is_chain()) {
-        checkpoint = with_other_branches(project, checkpoint, base, history, &mut warnings)?;
+    if let Some(base) = base {
+        checkpoint = with_other_branches(project, checkpoint, base, history.as_deref(), &mut warnings)?;
     }
     let lists_changes = storage.lists_changed_files && writing.inherited.is_none();
     let names_files = parts.of_role(format, Role::Files).is_some();
@@ -156,24 +159,27 @@ fn with_other_branches(
     project: &Project,
     mut checkpoint: Checkpoint,
     base: &File,
-    history: &History,
+    history: Option<&History>,
     warnings: &mut Vec<String>,
 ) -> Result<Checkpoint> {
-    let Some(previous) = history.newest().filter(|_| history.has_branches() && base.folder() == history.folder) else {
-        return Ok(checkpoint);
-    };
-    let name = base.location.file_name();
-    let mut merged = Vec::from_iter((!history.lineage(&previous.name).contains(name)).then(|| name.to_owned()));
+    let (name, format) = (base.location.file_name(), Arc::clone(&checkpoint.format));
+    let history =
+        history.filter(|history| format.is_chain() && base.folder() == history.folder && history.has_branches());
+    let is_aside = |history: &History| history.newest().is_some_and(|last| !history.lineage(&last.name).contains(name));
+    let mut merged = Vec::from_iter(history.is_some_and(is_aside).then(|| name.to_owned()));
     for fork in forks_of(project, base) {
         if !fork.open.is_empty() {
-            let (mut theirs, format) = (Parts::default(), Arc::clone(&checkpoint.format));
+            let mut theirs = Parts::default();
             fork.open.into_iter().for_each(|(role, item)| theirs.add_role(&format, role, Body::Markdown(item), false));
             checkpoint = amend(checkpoint, theirs, &Amendment::default(), &[], "")?.checkpoint;
             warnings.push(format!("it took over what was open in {}, from a merged branch", fork.name));
         }
         merged.push(fork.name);
     }
-    Ok(header::with_fields(checkpoint, (!merged.is_empty()).then(|| ("merged", merged.join(", ")))))
+    Ok(header::with_fields(
+        checkpoint,
+        (history.is_some() && !merged.is_empty()).then(|| ("merged", merged.join(", "))),
+    ))
 }
 
 /// Debt must not vanish because one file of a series is damaged.

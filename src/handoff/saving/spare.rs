@@ -1,13 +1,14 @@
-//! Keeps a task of another format among those that are set aside, which are all in the format `session`.
+//! Keeps a task whose file is about to go. Those that are set aside are all in the format `session`.
 
 use std::fs;
 
 use super::drafting::carried_over;
+use super::places::file_beside;
 use super::{Start, Target};
 use crate::checkpoint::Stamp;
 use crate::handoff::{Destination, Project, SetAside, setting_aside, task_name};
 use crate::text::short_fingerprint;
-use crate::workspace::{File, Result, SPARE_ENDING, is_linked_worktree, make_task_folder};
+use crate::workspace::{Error, File, Result, SPARE_ENDING, from_folder, is_linked_worktree, make_task_folder};
 
 fn as_session(project: &Project, file: &File, topic: Option<String>) -> Result<String> {
     let location = project.workspace.locate(&file.root.join(".checkpoint"));
@@ -23,12 +24,20 @@ fn as_session(project: &Project, file: &File, topic: Option<String>) -> Result<S
     Ok(carried_over(project, file, &target, &Stamp { topic, ..project.inherited_stamping(file).stamp })?.text)
 }
 
-/// For a file that is about to hold another task.
-pub fn set_aside_as_session(project: &Project, file: &File) -> Result<SetAside> {
+/// For a file that is about to hold another task. Where its format allows, it goes beside that as it is.
+pub fn make_way(project: &Project, file: &File) -> Result<SetAside> {
     let topic = task_name(project, file);
-    let text = as_session(project, file, topic.clone())?;
-    let path = setting_aside::free_place(file, topic.as_deref(), text.as_bytes())?;
-    setting_aside::copy(project, file, text.as_bytes(), &path)?;
+    let beside = file_beside(project, &Destination::of(file), file.format(), topic.as_deref().unwrap_or("local"));
+    let (path, bytes) = match beside {
+        Some(beside) => {
+            (beside.location.path, fs::read(file.path()).map_err(|error| Error::io("read", file.path(), &error))?)
+        }
+        None => {
+            let bytes = as_session(project, file, topic.clone())?.into_bytes();
+            (setting_aside::free_place(file, topic.as_deref(), &bytes)?, bytes)
+        }
+    };
+    setting_aside::copy(project, file, &bytes, &path)?;
     Ok(SetAside { topic, path })
 }
 
@@ -44,7 +53,7 @@ pub(super) fn keep_spare_of_ignored(project: &Project, file: &File) -> Result<()
     let topic = task_name(project, file);
     // A task has one copy: in a series by its topic, and else by its file, whose goal may be reworded.
     let by_topic = topic.clone().filter(|_| workspace.history_of(file).is_some());
-    let name = by_topic.unwrap_or_else(|| short_fingerprint(file.path().as_os_str().as_encoded_bytes()));
+    let name = by_topic.unwrap_or_else(|| short_fingerprint(from_folder(&file.root, file.path()).as_bytes()));
     let path = make_task_folder(&file.root)?.join(format!("{name}{SPARE_ENDING}"));
     if file.checkpoint.closing_comment().is_some() {
         _ = fs::remove_file(path);

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::{Block, BlockKind, Omitted, Passage, ShownText};
 use crate::checkpoint::{Checkpoint, Conflict, Section, Stamp, Style, is_own_comment, says_none};
+use crate::formats::Role;
 use crate::syntax::{InlineKind, LineKind, name_key};
 use crate::text::{LineIndex, Span, is_blank, line_spans};
 
@@ -189,6 +190,7 @@ impl Splitter<'_> {
         let role = section.and_then(|section| section.role);
         // "Status: complete" says nothing without the heading above it.
         let stands_alone = section.is_none_or(|section| !matches!(section.style, Style::Label | Style::Continued))
+            || matches!(role, Some(Role::Next | Role::Blocked | Role::Decisions | Role::Constraints))
             || self.shown.passages.last().is_none_or(|above| above.is_essential);
         let is_newest = checkpoint.log.newest.is_some_and(|entry| entry.span.contains(line.start));
         let is_opening = self.shown.passages.is_empty() && !checkpoint.log.is_earlier(line.start);
