@@ -219,8 +219,8 @@ fn find_start(
         (_, Some(_)) if !has_commits => None,
         (Some(_), Some(time)) => repository.commit_at(time)?,
         // The reflog knows where this worktree really was, whatever has been pulled or rebased since.
-        (None, Some(time)) => match repository.reflog()?.iter().find(|(since, _)| *since <= time.timestamp()) {
-            Some((_, commit)) => Some(commit.id.clone()),
+        (None, Some(time)) => match repository.head_at(time.timestamp())? {
+            Some(commit) => Some(commit.id.clone()),
             None => repository.commit_at(time)?,
         },
     };

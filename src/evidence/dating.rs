@@ -154,8 +154,8 @@ fn tracking(file: Option<&InRepository>) -> Tracking {
 impl Repository {
     /// Whether other commits came between the moment when a text was seen here and the commit that brought it.
     fn was_committed_late(&self, text: &TextCommit, seen: DateTime) -> bool {
-        let then = self.reflog().ok().and_then(|moves| moves.iter().find(|(since, _)| *since <= seen.timestamp()));
-        text.commit.authored > seen.timestamp() && then.is_some_and(|(_, then)| !text.commit.parents.contains(&then.id))
+        let then = self.head_at(seen.timestamp()).ok().flatten();
+        text.commit.authored > seen.timestamp() && then.is_some_and(|then| !text.commit.parents.contains(&then.id))
     }
 
     /// Fills `stored_before`, for all files at once.

@@ -188,11 +188,18 @@ impl Repository {
         once(&self.reflog, || self.git.reflog())
     }
 
-    /// Those of `names` of which `HEAD` has another version than it had at that second. `None` if that cannot be told.
-    pub fn committed_since<'a>(&self, names: &[&'a str], time: i64) -> Option<Vec<&'a str>> {
-        let (_, then) = self.reflog().ok()?.iter().find(|(since, _)| *since < time).or(self.reflog().ok()?.last())?;
-        let blobs = self.git.blob_ids(&then.id, names).ok()?.into_iter().zip(self.git.blob_ids("HEAD", names).ok()?);
-        Some(names.iter().zip(blobs).filter(|(_, (then, now))| then != now).map(|(name, _)| *name).collect())
+    /// Where this worktree's `HEAD` was at that second, if the reflog reaches back so far.
+    pub(super) fn head_at(&self, time: i64) -> Answer<Option<&Commit>> {
+        Ok(self.reflog()?.iter().find(|(since, _)| *since <= time).map(|(_, commit)| commit))
+    }
+
+    /// Whether `HEAD` has another version of each file than it had before that second. `None` if that cannot be told.
+    pub fn are_committed_since(&self, names: &[&str], time: i64) -> Option<bool> {
+        let oldest = self.reflog().ok()?.last().map(|(_, commit)| commit);
+        let then = self.head_at(time - 1).ok()?.or(oldest)?;
+        let mut blobs =
+            self.git.blob_ids(&then.id, names).ok()?.into_iter().zip(self.git.blob_ids("HEAD", names).ok()?);
+        Some(blobs.all(|(then, now)| then != now))
     }
 
     /// The commits at which a shallow clone is cut off.

@@ -48,6 +48,8 @@ mod servers;
 mod sessions;
 #[cfg(unix)]
 mod setup;
+#[cfg(unix)]
+mod shared_files;
 mod showing;
 mod specification;
 mod standing;

@@ -10,6 +10,6 @@ mod worktree;
 
 pub use checkout::Checkout;
 pub use command::UserGit;
-pub use remote::Remote;
+pub use remote::{Remote, SHARED_REFS};
 pub use trees::{Delta, Entry, Trees};
 pub use worktree::Dirty;

@@ -10,6 +10,9 @@ use super::UserGit;
 use super::objects::refs_by_name;
 use crate::external::Answer;
 
+/// Where tasks lie in a remote.
+pub const SHARED_REFS: &str = "refs/checkpoints/";
+
 pub struct Remote<'a> {
     git: &'a UserGit,
     /// A remote's name, an address, or an absolute path.
@@ -47,7 +50,7 @@ impl<'a> Remote<'a> {
             Some(path) => {
                 let refs = self.refs()?;
                 // It is written anew, without the commits that the remotes have.
-                if refs.is_empty() || refs.keys().any(|name| !name.starts_with("refs/checkpoints/")) {
+                if refs.is_empty() || refs.keys().any(|name| !name.starts_with(SHARED_REFS)) {
                     return Err(self.git.fail(format!(
                         "`git bundle` would replace {}, which holds more than tasks; name a new file",
                         path.display()

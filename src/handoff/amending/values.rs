@@ -47,9 +47,11 @@ pub fn item(value: &str, role: Role, format: &Format) -> String {
     let value = value.trim_start();
     let value = if value.starts_with(prefix) { value.to_owned() } else { format!("{prefix}{value}") };
     // A step is read with all that is nested in it, so its commands can keep their lines.
-    let has_code = role == Role::Next && escape::prose(&value).lines().any(|line| fence(line).is_some());
-    let item =
-        if has_code { format!("- {}", escape::prose(&value).replace('\n', "\n  ")) } else { escape::item("-", &value) };
+    let with_code = (role == Role::Next).then(|| escape::prose(&value));
+    let item = match with_code.filter(|prose| prose.lines().any(|line| fence(line).is_some())) {
+        Some(prose) => format!("- {}", prose.replace('\n', "\n  ")),
+        None => escape::item("-", &value),
+    };
     guarded(&item, &value, role, format)
 }
 

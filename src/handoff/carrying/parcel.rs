@@ -7,11 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::checkpoint::is_within_repository;
 use crate::evidence::CarriedWork;
-use crate::external::user_git::{Trees, UserGit};
+use crate::external::user_git::{SHARED_REFS, Trees, UserGit};
 use crate::workspace::slug::of_topic;
 use crate::workspace::{Error, Result};
 
-const SHARED_REFS: &str = "refs/checkpoints/";
 /// In this clone alone: the version of each that it has pushed or pulled last.
 const CARRIED_REFS: &str = "refs/checkpoint-lsp/carried/";
 /// The same, for one of which it has taken only the text.

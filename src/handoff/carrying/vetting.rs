@@ -8,8 +8,7 @@ use bstr::{BString, ByteSlice};
 use super::Carrier;
 use crate::external::user_git::{Dirty, Trees};
 use crate::syntax::secrets;
-use crate::text::decode;
-use crate::text::some_of;
+use crate::text::{decode, some_of};
 use crate::workspace::{Error, File, Result, submodules};
 
 const MAX_BYTES: u64 = 50 * 1024 * 1024;

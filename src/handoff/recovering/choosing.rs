@@ -146,10 +146,7 @@ impl<'a> Logs<'a> {
             let uncommitted = self.uncommitted();
             let own: Vec<&str> = files.iter().filter(|name| uncommitted.contains(name)).map(String::as_str).collect();
             // A file that has been committed and then written again holds only that later work.
-            let are_all_later_work = || {
-                let committed = repository.committed_since(&own, session.started?.timestamp())?;
-                Some(committed.len() == own.len())
-            };
+            let are_all_later_work = || repository.are_committed_since(&own, session.started?.timestamp());
             let is_untouched = own.iter().any(|name| !is_written_since(name));
             is_untouched || (!own.is_empty() && are_all_later_work() != Some(true))
         };

@@ -45,7 +45,11 @@ pub fn adopt(project: &Project, file: &File, is_by_caller: bool) -> Result<()> {
     if let Some(stamp) = stamp {
         date_new_claims(&own, file, &stamp)?;
     } else if is_small_edit && has_baseline() || file.first_seen().is_some() {
-        if let Some(earlier) = &earlier {
+        // Finding the baseline asks git, and most edits touch no claim.
+        let has_other_claims = |earlier: &&File| {
+            CLAIM_ROLES.iter().any(|(role, _)| earlier.checkpoint.sum_of(*role) != file.checkpoint.sum_of(*role))
+        };
+        if let Some(earlier) = earlier.as_ref().filter(has_other_claims) {
             let stamp = with_fingerprints(&own.inherited_stamping(file).stamp, &earlier.checkpoint, |_| None);
             date_new_claims(&own, file, &stamp)?;
         }

@@ -12,7 +12,7 @@ use crate::handoff::amending::{amend, has_text_below_own};
 use crate::handoff::claim_ages::with_fingerprints;
 use crate::handoff::content::{Body, Parts, render};
 use crate::handoff::forks::forks_of;
-use crate::handoff::{Amendment, Project};
+use crate::handoff::{Amendment, Destination, Project};
 use crate::text::{Edit, Span};
 use crate::workspace::{Error, File, History, Result, refuse_invalid};
 
@@ -118,24 +118,35 @@ pub fn draft(project: &Project, target: &Target, writing: &Writing, stamp: &Stam
 }
 
 /// All that `file` says, as the text of the next file of its task. A secret is not spread to that one.
-pub(super) fn carried_over(project: &Project, file: &File, target: &Target, stamp: &Stamp) -> Result<Checkpoint> {
-    let masked = file.with_text(file.checkpoint.masked().to_owned());
-    if file.format().id == target.format.id {
-        let quotation = Span::all(&masked.checkpoint.text).from(masked.checkpoint.own_text().end);
-        return Ok(masked.checkpoint.edited(&[Edit::delete(quotation)]).reopened());
+fn carried_over(project: &Project, file: &File, target: &Target, stamp: &Stamp) -> Result<Checkpoint> {
+    if file.format().id != target.format.id {
+        return in_other_format(project, file, (&target.destination, &target.format), &target.slug, stamp);
     }
-    let (copy, _) = super::copy_of(project, &masked, &target.format, false);
-    let (destination, format) = (target.destination.clone(), Arc::clone(&target.format));
+    let masked = file.with_text(file.checkpoint.masked().to_owned()).checkpoint;
+    let quotation = Span::all(&masked.text).from(masked.own_text().end);
+    Ok(masked.edited(&[Edit::delete(quotation)]).reopened())
+}
+
+/// The same, for a file of another format.
+pub(super) fn in_other_format(
+    project: &Project,
+    file: &File,
+    (destination, format): (&Destination, &Arc<Format>),
+    slug: &str,
+    stamp: &Stamp,
+) -> Result<Checkpoint> {
+    let masked = file.with_text(file.checkpoint.masked().to_owned());
+    let (copy, _) = super::copy_of(project, &masked, format, false);
     let blank = Target {
-        destination,
-        format,
-        slug: target.slug.clone(),
+        destination: destination.clone(),
+        format: Arc::clone(format),
+        slug: slug.to_owned(),
         topic: None,
         start: Start::Blank,
         follows: None,
         warnings: Vec::new(),
     };
-    Ok(Checkpoint::read(draft(project, &blank, &copy, stamp)?.text, &target.format).reopened())
+    Ok(Checkpoint::read(draft(project, &blank, &copy, stamp)?.text, format).reopened())
 }
 
 /// Work that is saved to is no longer finished, and no longer blocked once its last blocker has ended.

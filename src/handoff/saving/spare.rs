@@ -2,9 +2,8 @@
 
 use std::fs;
 
-use super::drafting::carried_over;
+use super::drafting::in_other_format;
 use super::places::file_beside;
-use super::{Start, Target};
 use crate::checkpoint::Stamp;
 use crate::handoff::{Destination, Project, SetAside, setting_aside, task_name};
 use crate::text::short_fingerprint;
@@ -12,16 +11,11 @@ use crate::workspace::{Error, File, Result, SPARE_ENDING, from_folder, is_linked
 
 fn as_session(project: &Project, file: &File, topic: Option<String>) -> Result<String> {
     let location = project.workspace.locate(&file.root.join(".checkpoint"));
-    let target = Target {
-        destination: Destination { bound: file.root.clone(), location },
-        format: project.workspace.config(&file.root)?.format("session")?,
-        slug: topic.clone().unwrap_or_default(),
-        topic: None,
-        start: Start::Blank,
-        follows: None,
-        warnings: Vec::new(),
-    };
-    Ok(carried_over(project, file, &target, &Stamp { topic, ..project.inherited_stamping(file).stamp })?.text)
+    let destination = Destination { bound: file.root.clone(), location };
+    let format = project.workspace.config(&file.root)?.format("session")?;
+    let slug = topic.clone().unwrap_or_default();
+    let stamp = Stamp { topic, ..project.inherited_stamping(file).stamp };
+    Ok(in_other_format(project, file, (&destination, &format), &slug, &stamp)?.text)
 }
 
 /// For a file that is about to hold another task. Where its format allows, it goes beside that as it is.
