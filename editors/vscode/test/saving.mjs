@@ -144,6 +144,8 @@ test("what was saved and then overwritten is restored, and Convert asks about th
   await shop.awaitText(".checkpoint", /on Monday/);
   await page.waitForTimeout(500);
   shop.write(".checkpoint", shop.read(".checkpoint").replace("Ship it on Monday", "Overwritten"));
+  // VS Code may miss a write that comes so soon after its own.
+  await palette("File: Revert File");
   await see(".view-line", "Overwritten");
   await palette("Checkpoint: Restore");
   await see(".monaco-diff-editor .view-line", /on.Monday/);
