@@ -9,7 +9,7 @@ use crate::external::user_git::Remote;
 use crate::handoff::Project;
 use crate::handoff::carrying::{Carrier, PackingOptions, Parcel, TaskRef, carried_versions, pack, topic_to_send};
 use crate::workspace::slug::of_topic;
-use crate::workspace::{Error, File, Result};
+use crate::workspace::{Error, File, Result, real_path};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -66,7 +66,7 @@ pub fn push(project: &Project, request: &PushRequest, agrees: &dyn Fn(&Carried) 
     refuse_another_tasks_work(&carrier, &file)?;
     let task = TaskRef { user, topic: topic_to_send(&carrier, &file)? };
     let earlier = carried_versions(git, &task.topic)?;
-    refuse_a_namesake(project, &file, &task.topic, &earlier)?;
+    refuse_a_namesake(&carrier, &file, &task, &earlier)?;
     let options = PackingOptions { with_notes: request.notes, exclude: &request.exclude, bundle: remote.bundle() };
     let packed = pack(&carrier, &file, &earlier, &options)?;
 
@@ -106,9 +106,11 @@ pub fn push(project: &Project, request: &PushRequest, agrees: &dyn Fn(&Carried) 
 /// A task of another branch would go with the work of the one that is current on this branch.
 fn refuse_another_tasks_work(carrier: &Carrier, file: &File) -> Result<()> {
     let here = &carrier.repository.head()?.branch;
-    let Some(branch) = file.branch_and_commit().0.filter(|branch| Some(branch) != here.as_ref()) else { return Ok(()) };
+    let Some(branch) = carrier.repository.branch_of(file).filter(|branch| Some(branch) != here.as_ref()) else {
+        return Ok(());
+    };
     let current = current(carrier.project, &CurrentRequest::default())?.file;
-    if current.is_some_and(|current| here.is_some() && current.branch_and_commit().0 == *here) {
+    if current.is_some_and(|current| here.is_some() && carrier.repository.branch_of(&current) == *here) {
         let remedy = "Switch to that, or save the task here first";
         return Err(Error::file("push", file.path(), format!("its work is on the branch {branch}. {remedy}")));
     }
@@ -116,14 +118,15 @@ fn refuse_another_tasks_work(carrier: &Carrier, file: &File) -> Result<()> {
 }
 
 /// Two worktrees may each have a task of one topic, and they share the record of what was pushed.
-fn refuse_a_namesake(project: &Project, file: &File, topic: &str, earlier: &[Parcel]) -> Result<()> {
-    let own = project.entry_of(file);
+fn refuse_a_namesake(carrier: &Carrier, file: &File, task: &TaskRef, earlier: &[Parcel]) -> Result<()> {
     // A file that git carries is one task in every worktree.
-    let may_be_anothers = |version: &Parcel| version.label.path.is_none() && version.label.branch != own.branch;
-    let listed = if earlier.iter().any(may_be_anothers) { project.list_worktrees(false)?.0 } else { Vec::new() };
+    if earlier.iter().all(|version| version.label.path.is_some()) || !task.was_carried_elsewhere(&carrier.git)? {
+        return Ok(());
+    }
+    let (topic, listed) = (&task.topic, carrier.project.list_worktrees(false)?.0);
     let namesake = listed.iter().find(|other| {
-        let is_open = !other.closed && !other.superseded && other.format == own.format;
-        is_open && of_topic(&other.topic) == topic && other.goal != own.goal && other.branch != own.branch
+        let is_open = !other.closed && !other.superseded && other.format == file.format().id;
+        is_open && of_topic(&other.topic) == *topic && real_path(&other.path).ok() != real_path(file.path()).ok()
     });
     let Some(namesake) = namesake else { return Ok(()) };
     let cause = format!("another task has gone under the topic {topic}, and is open in {}", namesake.path.display());

@@ -12,7 +12,7 @@ use crate::checkpoint::Schema;
 use crate::evidence::Baseline;
 use crate::handoff::{
     Dialogue, Drift, Listed, Outdated, Ports, Project, ServerReport, Summary, UnsavedSession, filed_under,
-    fork_warnings, record_resumption, uses,
+    fork_warnings, move_warnings, record_resumption, uses,
 };
 use crate::syntax::Parser;
 use crate::syntax::date::{DateTime, age};
@@ -196,6 +196,7 @@ pub fn describe(project: &Project, file: &File) -> Resumption {
     result.warnings = warnings(project, &[]);
     result.warnings.extend(result.summary.ticket_warnings.clone());
     result.warnings.extend(fork_warnings(project, file));
+    result.warnings.extend(move_warnings(project, file));
     result
 }
 

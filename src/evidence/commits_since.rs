@@ -111,7 +111,7 @@ impl Subject<'_> {
         let amended: HashSet<_> = new.read.iter().map(|commit| (commit.authored, &commit.subject)).collect();
         old.read.retain(|commit| !amended.contains(&(commit.authored, &commit.subject)));
 
-        let branches = self.file.branch_and_commit().0.zip(self.repository.head()?.branch.clone());
+        let branches = self.repository.branch_of(self.file).zip(self.repository.head()?.branch.clone());
         Ok(match branches {
             _ if old.count() > 0 => Relation::Diverged,
             Some((then, now)) if then != now => Relation::Merged,
@@ -155,7 +155,7 @@ impl Subject<'_> {
     }
 
     pub(super) fn tip_of_saved_branch(&self) -> Answer<Option<String>> {
-        match self.file.branch_and_commit().0 {
+        match self.repository.branch_of(self.file) {
             Some(branch) => self.repository.git.tip_of(&branch),
             None => Ok(None),
         }

@@ -49,7 +49,7 @@ impl Subject<'_> {
         let committed: HashSet<&String> = changes().filter_map(|change| change.new.as_ref()).collect();
         let touched: HashSet<&str> = changes().map(|change| change.path.as_str()).collect();
         let is_on_another_line =
-            commits.dropped > 0 && self.file.branch_and_commit().0 != self.repository.head()?.branch;
+            commits.dropped > 0 && self.repository.branch_of(self.file) != self.repository.head()?.branch;
 
         for (index, path) in paths.iter().enumerate() {
             let blob = match saved.files.get(*path) {

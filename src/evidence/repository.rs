@@ -13,7 +13,7 @@ use crate::external::Answer;
 use crate::external::git::{Commit, FileChange, Git, Head, TreeChange};
 use crate::syntax::date::DateTime;
 use crate::text::locked;
-use crate::workspace::{real_path, relative, shallow_commits, submodules};
+use crate::workspace::{File, real_path, relative, shallow_commits, submodules};
 
 const MAX_SUBMODULES: usize = 20;
 
@@ -62,6 +62,8 @@ pub struct Repository {
     sparse: OnceLock<Answer<Vec<String>>>,
     worktrees: OnceLock<Answer<Vec<PathBuf>>>,
     reflog: OnceLock<Answer<Vec<(i64, Commit)>>>,
+    /// Of the branch that is checked out.
+    former_names: OnceLock<Answer<Vec<String>>>,
     shallow: OnceLock<HashSet<String>>,
     real_folders: Remembered<PathBuf, Option<PathBuf>>,
     pub(super) commits: Remembered<String, Option<String>>,
@@ -103,6 +105,7 @@ impl Repository {
             sparse: OnceLock::new(),
             worktrees: OnceLock::new(),
             reflog: OnceLock::new(),
+            former_names: OnceLock::new(),
             shallow: OnceLock::new(),
             real_folders: Remembered::default(),
             commits: Remembered::default(),
@@ -182,6 +185,22 @@ impl Repository {
 
     pub fn worktrees(&self) -> Answer<&Vec<PathBuf>> {
         once(&self.worktrees, || self.git.worktrees())
+    }
+
+    /// The branch that a checkpoint records, by the name that it has now.
+    pub fn branch_of(&self, file: &File) -> Option<String> {
+        let recorded = file.branch_and_commit().0?;
+        let head = self.head().ok().filter(|head| head.id.is_some());
+        let Some(now) = head.and_then(|head| head.branch.as_ref()).filter(|now| **now != recorded) else {
+            return Some(recorded);
+        };
+        let former = once(&self.former_names, || {
+            let mut names = self.git.former_names(now)?;
+            // Another branch may have taken the name since.
+            names.retain(|name| self.git.tip_of(name) == Ok(None));
+            Ok(names)
+        });
+        Some(if former.is_ok_and(|names| names.contains(&recorded)) { now.clone() } else { recorded })
     }
 
     pub(super) fn reflog(&self) -> Answer<&Vec<(i64, Commit)>> {

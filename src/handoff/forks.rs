@@ -16,6 +16,8 @@ pub struct Fork {
     pub name: String,
     /// What that side has added and left open, each as a list item.
     pub open: Vec<(Role, String)>,
+    /// What was open when the two parted, and only that side has ended.
+    pub ended: Vec<(Role, String)>,
 }
 
 /// The sides of its task that `file` does not build on.
@@ -36,16 +38,19 @@ pub fn forks_of(project: &Project, file: &File) -> Vec<Fork> {
         }
         let their_side = history.lineage(&last.name);
         // What this side has had since the two parted, and no longer has, was ended here.
-        let mut own_files = Vec::new();
+        let (mut own_files, mut shared) = (Vec::new(), None);
         for member in earlier.clone().filter(|member| seen.contains(member.name.as_str())) {
             own_files.push(read(member));
             if their_side.contains(member.name.as_str()) {
+                shared = Some(read(member));
                 break;
             }
         }
         let known: Vec<&Checkpoint> = own_files.iter().flat_map(|own| own.as_ref()).chain([&file.checkpoint]).collect();
         if let Some(theirs) = read(last).as_ref() {
-            forks.push(Fork { name: last.name.clone(), open: news_in(theirs, &known) });
+            let shared = shared.as_ref().and_then(|shared| shared.as_ref().as_ref());
+            let ended = shared.map(|shared| ended_in(theirs, shared, &known)).unwrap_or_default();
+            forks.push(Fork { name: last.name.clone(), open: news_in(theirs, &known), ended });
         }
         seen.extend(their_side);
     }
@@ -63,16 +68,48 @@ fn news_in(theirs: &Checkpoint, known: &[&Checkpoint]) -> Vec<(Role, String)> {
     news
 }
 
+/// Only what has stayed open in every one of `own`, since this side may have ended it and then asked for it anew.
+fn ended_in(theirs: &Checkpoint, shared: &Checkpoint, own: &[&Checkpoint]) -> Vec<(Role, String)> {
+    let mut ended = Vec::new();
+    // A file that cannot be read as a checkpoint has ended nothing.
+    for role in OPEN_ROLES.into_iter().filter(|_| !theirs.sections_of(Role::Next).is_empty()) {
+        let open_in = |checkpoint: &Checkpoint| -> HashSet<String> {
+            checkpoint.open_entries(role).into_iter().map(|entry| entry.text).collect()
+        };
+        let (there, here): (_, Vec<_>) = (open_in(theirs), own.iter().map(|own| open_in(own)).collect());
+        for entry in shared.open_entries(role) {
+            if !there.contains(&entry.text) && here.iter().all(|open| open.contains(&entry.text)) {
+                ended.push((role, entry.text));
+            }
+        }
+    }
+    ended
+}
+
+fn warning(fork: &Fork, news: &str) -> String {
+    format!("{}, from a merged branch, has {news}; the task's next save takes that over", fork.name)
+}
+
+fn more_work(fork: &Fork) -> Option<String> {
+    (!fork.open.is_empty()).then(|| warning(fork, &format!("{} more", count(fork.open.len(), "open item"))))
+}
+
 /// With none of their text.
 pub fn fork_warnings(project: &Project, file: &File) -> Vec<String> {
-    let warning = |fork: Fork| {
-        let open = count(fork.open.len(), "open item");
-        format!("{}, from a merged branch, has {open} more; the task's next save takes that over", fork.name)
-    };
-    forks_of(project, file).into_iter().filter(|fork| !fork.open.is_empty()).map(warning).collect()
+    let mut warnings = Vec::new();
+    for fork in forks_of(project, file) {
+        warnings.extend(more_work(&fork));
+        if !fork.ended.is_empty() {
+            warnings.push(warning(&fork, &format!("ended {}", count(fork.ended.len(), "open item"))));
+        }
+    }
+    warnings
 }
 
 /// For what would end the task's life in this history, and so bury that work.
 pub fn refuse_forks(project: &Project, action: &'static str, file: &File) -> Result<()> {
-    fork_warnings(project, file).into_iter().next().map_or(Ok(()), |cause| Err(Error::file(action, file.path(), cause)))
+    forks_of(project, file)
+        .iter()
+        .find_map(more_work)
+        .map_or(Ok(()), |cause| Err(Error::file(action, file.path(), cause)))
 }

@@ -1,6 +1,6 @@
 //! `list` and `search`.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use chrono::TimeDelta;
@@ -161,11 +161,13 @@ impl Project<'_> {
             let is_wanted = is_wanted(&file) && file.checkpoint.schema != Schema::Unknown;
             let position =
                 || self.workspace.history_of(&file).and_then(|history| history.position(file.location.file_name()));
-            is_wanted.then(|| (Clues::of(&file), position(), self.entry_of(&file)))
+            is_wanted.then(|| (Clues::of(&file), position(), self.entry_of(&file), self.task_of_briefing(&file)))
         });
         let dates = self.evidence.date_all(&read.iter().map(|(clues, ..)| clues).collect::<Vec<_>>(), self.now);
         let mut found = Vec::new();
-        for ((clues, position, listed), dating) in read.into_iter().zip(dates) {
+        let mut tasks = HashMap::new();
+        for ((clues, position, listed, task), dating) in read.into_iter().zip(dates) {
+            tasks.extend(task.map(|task| (listed.path.clone(), task)));
             found.push((Recency::new(dating.time, clues.modified), position, listed.dated(dating.time, self.now)));
         }
         found.sort_by(|a, b| (a.2.path.parent(), &a.2.format, a.1).cmp(&(b.2.path.parent(), &b.2.format, b.1)));
@@ -179,7 +181,17 @@ impl Project<'_> {
             }
         }
         found.sort_by_key(|(recency, position, _)| std::cmp::Reverse((*recency, *position)));
+        let mut seen = HashSet::new();
+        for (.., listed) in &mut found {
+            listed.superseded |= tasks.get(&listed.path).is_some_and(|task| !seen.insert(task));
+        }
         (found.into_iter().map(|(.., listed)| listed).collect(), problems)
+    }
+
+    /// A task gets a briefing for each day. Its topic tells it, with its worktree if that is another.
+    fn task_of_briefing(&self, file: &File) -> Option<(String, Option<String>)> {
+        let stamp = file.stamp().filter(|_| file.format().is_kept_in_handoffs() && file.knows_project)?;
+        Some((stamp.topic?, stamp.worktree.filter(|_| self.is_from_a_sibling_worktree(file))))
     }
 
     fn all_checkpoints(&self, of_all_projects: bool) -> Result<Vec<Location>> {

@@ -32,8 +32,9 @@ pub fn edits_for_moves(project: &Project, file: &File, moves: &[Move]) -> Vec<Ed
     let mut edits = Vec::new();
     // On another branch or in another worktree, the file keeps its name.
     let is_on_another_branch = || {
-        let now = project.repository().and_then(|repository| repository.head().ok()?.branch.clone());
-        file.branch_and_commit().0.zip(now).is_some_and(|(then, now)| then != now)
+        let Some(repository) = project.repository() else { return false };
+        let now = repository.head().ok().and_then(|head| head.branch.clone());
+        repository.branch_of(file).zip(now).is_some_and(|(then, now)| then != now)
     };
     let is_elsewhere =
         project.is_from_a_sibling_worktree(file) || (file.location.is_set_aside() && is_on_another_branch());

@@ -174,3 +174,17 @@ fn closed_work_is_not_inherited_and_names_do_not_grow() {
     (0..3).for_each(|number| _ = sandbox.run(&format!("save --add --decision d{number}")));
     assert!(sandbox.names(".ai/checkpoints").iter().all(|name| !name.contains("export-2-")));
 }
+
+#[test]
+fn prose_beside_a_list_does_not_become_open_work() {
+    for (item, ending) in [("- Retry", "--done Retry"), ("- [ ] Retry", "--drop Retry"), ("1. Retry", "--done 1")] {
+        let steps = format!("## Next steps\n\nIn order of value.\n\n{item}\n");
+        let text = format!("# Handoff\n\n## Goal\n\nExport\n\n{steps}\n## Blockers\n\nWe wait for:\n\n- Keys\n");
+        let sandbox = Sandbox::new().with("HANDOFF.md", text);
+        sandbox.run(&format!("save --add {ending} --drop Keys")).exits(0);
+        assert_has(&sandbox.run("resume --json").json(), json!({ "next": [], "blocked": [] }));
+        let text = sandbox.read("HANDOFF.md");
+        assert!(text.contains("In order of value.") && !text.contains("[x]"), "{text}");
+        assert_eq!(sandbox.run("save --add --next Ship --json").json()["next"], json!(["Ship"]));
+    }
+}

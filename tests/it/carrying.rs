@@ -547,14 +547,20 @@ fn a_bundle_of_branches_is_not_replaced() {
 
 #[test]
 fn another_worktrees_task_of_the_same_topic_is_not_replaced() {
-    let (laptop, _) = two_clones();
-    laptop.git("worktree add -q ../side -b side");
-    laptop.run("save wip --goal Export --next Ship");
-    laptop.run("push origin --yes").exits(0);
-    laptop.run_in("../side", "save wip --goal Import --next Read").exits(0);
-    laptop.run_in("../side", "push origin --yes").exits(2).says("another task has gone under the topic wip");
-    laptop.run("close");
-    laptop.run_in("../side", "push origin --yes").exits(0);
+    for (first, second, goal) in
+        [("main", "-b side", "Import"), ("main", "-b side", "Export"), ("--detach", "--detach", "Import")]
+    {
+        let (laptop, _) = two_clones();
+        laptop.git(&format!("switch -q {first}"));
+        laptop.git(&format!("worktree add -q ../side {second}"));
+        laptop.run("save wip --goal Export --next Ship");
+        laptop.run("push origin --yes").exits(0);
+        laptop.run_in("../side", &format!("save wip --goal {goal} --next Read")).exits(0);
+        laptop.run_in("../side", "push origin --yes").exits(2).says("another task has gone under the topic wip");
+        laptop.run("push origin --yes").exits(0);
+        laptop.run("close");
+        laptop.run_in("../side", "push origin --yes").exits(0);
+    }
 }
 
 #[test]

@@ -462,3 +462,67 @@ fn a_task_that_went_on_in_two_branches_keeps_the_steps_of_both() {
     save("export --note Again");
     sandbox.run("resume export").never_says("Theirs").never_says("merged branch");
 }
+
+#[test]
+fn a_renamed_branch_keeps_its_task() {
+    let sandbox = Sandbox::repository();
+    sandbox.git("switch -qc first");
+    sandbox.run("save retry --goal Retry --next R");
+    sandbox.git("switch -q main");
+    sandbox.run("save pause --goal Pause --next P");
+    sandbox.git("switch -q first");
+    sandbox.git("branch -m second");
+    sandbox.git("branch -m third");
+    assert_eq!(resumed(&sandbox, "", "")["goal"], "Retry");
+    // Another branch of the old name has as good a claim.
+    sandbox.git("branch first");
+    assert_eq!(resumed(&sandbox, "", "")["goal"], "Pause");
+    sandbox.git("branch -d first");
+    let saved = sandbox.run("save --next S --json").json();
+    assert_has(&saved, json!({ "next": ["R", "S"], "warnings": [] }));
+}
+
+#[test]
+fn what_a_merged_branch_has_ended_is_ended() {
+    let sandbox = Sandbox::repository();
+    let save = |arguments: &str| {
+        sandbox.run(&format!("save export {arguments}")).exits(0);
+        sandbox.commit();
+    };
+    save("--format timestamped --goal Export --next Alpha --next Beta --next Gamma --blocked Keys");
+    sandbox.git("switch -qc side");
+    save("--done Alpha --done Beta --drop Keys");
+    // A file of the same minute has the same name on both branches.
+    let theirs = sandbox.git("diff --name-only --diff-filter=A HEAD~ HEAD");
+    sandbox.git(&format!("mv {} .ai/checkpoints/2026-01-01_00-00_export.md", theirs.trim()));
+    sandbox.commit();
+    sandbox.git("switch -q main");
+    save("--drop Beta");
+    save("--next Beta");
+    sandbox.git("merge -q -X ours --squash side");
+    sandbox.run("resume export").says("from a merged branch, has ended 2 open items");
+    let saved = sandbox.run("save export --next Delta --json").json();
+    assert_has(&saved, json!({ "next": ["Gamma", "Beta", "Delta"], "removed": ["Alpha", "Keys"] }));
+    sandbox.run("resume export").never_says("merged branch");
+}
+
+#[test]
+#[cfg(unix)]
+fn the_files_of_a_briefing_follow_a_moved_project() {
+    let sandbox = Sandbox::repository().with("src/a.py", "");
+    let (old, new) = (sandbox.root.clone(), sandbox.root.with_file_name("moved"));
+    let step = format!("Empty {}/src/a.py", old.display());
+    finish(sandbox.command("save export --format briefing --goal Export --file src/a.py --next").arg(&step), "")
+        .exits(0);
+    std::fs::rename(&old, &new).unwrap();
+    let run = |arguments: &str| finish(sandbox.command(arguments).current_dir(&new), "");
+    run("resume").says(&format!("into {}, which is gone; the project is in {}", old.display(), new.display()));
+    run("save --file src/a.py").exits(0);
+    let resumed = run("resume --json").json();
+    assert_has(&resumed, json!({ "next": [step], "files": [format!("`{}/src/a.py`", new.display())] }));
+    let listed = run("list --json").json();
+    assert_eq!(
+        listed["checkpoints"].as_array().unwrap().iter().filter(|entry| entry["superseded"] == false).count(),
+        1
+    );
+}

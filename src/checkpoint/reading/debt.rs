@@ -179,9 +179,16 @@ impl Checkpoint {
         let marker = Span::new(entry.span.start, entry.content.start);
         match self.raw(marker).rfind("[ ]") {
             Some(start) => vec![Edit::replace(Span::sized(marker.start + start, 3), "[x]")],
-            None if self.raw(entry.content).starts_with('|') => vec![Edit::insert(entry.content.start + 1, " ✓")],
-            None => vec![Edit::insert(entry.content.start, "~~"), Edit::insert(entry.content.end, "~~")],
+            None => self.strike(entry),
         }
+    }
+
+    /// Ends an entry without ticking its box.
+    pub fn strike(&self, entry: &Entry) -> Vec<Edit> {
+        if self.raw(entry.content).starts_with('|') {
+            return vec![Edit::insert(entry.content.start + 1, " ✓")];
+        }
+        vec![Edit::insert(entry.content.start, "~~"), Edit::insert(entry.content.end, "~~")]
     }
 
     /// An entry's lines as written, but for its secrets, ready to stand in another file's list.

@@ -65,6 +65,14 @@ impl Git {
         Ok(tips.find(|(_, name)| *name == branch).map(|(id, _)| id.to_owned()))
     }
 
+    /// The names that a local branch had before `git branch --move`, as far as its reflog reaches.
+    pub fn former_names(&self, branch: &str) -> Answer<Vec<String>> {
+        let name = format!("refs/heads/{branch}");
+        let log = self.text(&["log", "--walk-reflogs", "--no-color", "--format=%gs", &name, "--"])?;
+        let former = |line: &str| Some(line.strip_prefix("Branch: renamed refs/heads/")?.split(' ').next()?.to_owned());
+        Ok(log.lines().filter_map(former).collect())
+    }
+
     /// The newest commit on `HEAD`'s own line that was made by `time`.
     pub fn commit_at(&self, time: DateTime) -> Answer<Option<String>> {
         let found =

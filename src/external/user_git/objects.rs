@@ -1,6 +1,7 @@
 //! Blobs, commits and refs.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use super::UserGit;
 use crate::external::Answer;
@@ -63,9 +64,21 @@ impl UserGit {
         Ok(refs_by_name(&listed))
     }
 
-    /// Its log keeps what it named before.
+    /// Its log keeps what it named before, and which worktree has set it.
     pub fn set_ref(&self, name: &str, id: &str) -> Answer<()> {
-        self.text(&["update-ref", "--create-reflog", name, id]).map(drop)
+        self.text(&["update-ref", "--create-reflog", "-m", &self.worktree_mark()?, name, id]).map(drop)
+    }
+
+    /// Whether another worktree of this clone has set the ref last.
+    pub fn was_set_elsewhere(&self, name: &str) -> Answer<bool> {
+        let mark = self.text(&["log", "--walk-reflogs", "--max-count=1", "--no-color", "--format=%gs", name, "--"])?;
+        Ok(mark.trim() != self.worktree_mark()?)
+    }
+
+    /// Git's own folder for a worktree keeps its name when the worktree is moved.
+    fn worktree_mark(&self) -> Answer<String> {
+        let folder = self.text(&["rev-parse", "--absolute-git-dir"])?;
+        Ok(format!("in {}", Path::new(folder.trim()).file_name().unwrap_or_default().display()))
     }
 
     pub fn is_branch_name(&self, name: &str) -> Answer<bool> {

@@ -1,5 +1,7 @@
 //! Ends open things: those that a save names, or all of a role.
 
+use std::collections::HashSet;
+
 use super::amendment::Amendment;
 use super::entries::{fragment, is_unwritten, open_entries, repeating_section, section_for};
 use super::{naming, replacing, values};
@@ -135,6 +137,14 @@ fn exact_step<'a>(checkpoint: &Checkpoint, steps: &'a [Entry], numbered: &[Strin
     naming::step_by_number(steps, numbered, given).or_else(|| steps.iter().find(is_whole))
 }
 
+/// Takes out the open things that have exactly these texts.
+pub fn without_entries(checkpoint: Checkpoint, texts: &[(Role, String)], removed: &mut Vec<String>) -> Checkpoint {
+    let find =
+        |(role, text): &(Role, String)| open_entries(&checkpoint, *role).into_iter().find(|entry| entry.text == *text);
+    let ended = texts.iter().filter_map(find).map(|entry| (entry, Ending::Dropped)).collect();
+    end(checkpoint, ended, removed)
+}
+
 /// What "None" does.
 pub fn end_all(checkpoint: Checkpoint, role: Role, removed: &mut Vec<String>) -> Checkpoint {
     if OPEN_ROLES.contains(&role) {
@@ -187,12 +197,15 @@ pub fn end(checkpoint: Checkpoint, mut ended: Vec<(Entry, Ending)>, removed: &mu
     }
     ended.sort_by_key(|(entry, _)| entry.span.start);
     ended.dedup_by_key(|(entry, _)| entry.span.start);
+    let starts: HashSet<usize> = ended.iter().map(|(entry, _)| entry.span.start).collect();
     let (mut edits, mut roles) = (Vec::new(), Vec::new());
     for (entry, ending) in &ended {
         removed.push(entry.text.clone());
         roles.extend(checkpoint.role_at(entry.content.start).filter(|role| !roles.contains(role)));
         if is_only_marked(&checkpoint, entry, *ending) {
             edits.extend(checkpoint.resolve(entry));
+        } else if ends_list_beside_prose(&checkpoint, entry, &starts) {
+            edits.extend(checkpoint.strike(entry));
         } else {
             edits.push(Edit::delete(lines_of(&checkpoint, entry)));
             let below = entry.span.from(entry.content.start + 1);
@@ -237,6 +250,16 @@ fn is_only_marked(checkpoint: &Checkpoint, entry: &Entry, ending: Ending) -> boo
     let below = checkpoint.document.lines_in(entry.span).iter().skip(1);
     let is_title = section.is_some_and(|section| !checkpoint.titled_steps_with_done(section).is_empty());
     ending == Ending::Done && (has_box || is_title || below.into_iter().any(is_nested))
+}
+
+/// Where there is no list, paragraphs are read as the open things. So the last item must stay, if all begin at `ended`.
+fn ends_list_beside_prose(checkpoint: &Checkpoint, entry: &Entry, ended: &HashSet<usize>) -> bool {
+    let Some(section) = checkpoint.section_at(entry.content.start) else { return false };
+    let is_last = checkpoint.top_items(section).last().is_some_and(|last| last.span.start == entry.span.start);
+    is_last
+        && matches!(section.role, Some(Role::Next | Role::Blocked | Role::Debt | Role::Plans))
+        && checkpoint.top_items(section).all(|item| ended.contains(&item.span.start))
+        && checkpoint.blocks(section).iter().any(|block| !block.is_item && !ended.contains(&block.span.start))
 }
 
 /// An entry's lines, with a blank one if that would otherwise stand beside another.

@@ -12,5 +12,6 @@ mod table;
 mod values;
 
 pub use amendment::Amendment;
+pub use ending::without_entries;
 pub use replacing::{DATE_PREFIX, has_text_below_own};
 pub use table::amend;

@@ -58,6 +58,12 @@ impl TaskRef {
         }
     }
 
+    /// Whether another worktree of this clone has pushed or pulled the task last.
+    pub fn was_carried_elsewhere(&self, git: &UserGit) -> Result<bool> {
+        let name = format!("{CARRIED_REFS}{}", self.short_name());
+        Ok(git.refs(&[&name])?.contains_key(&name) && git.was_set_elsewhere(&name)?)
+    }
+
     /// The text alone does not count as carried, since a later push from here would then drop the work.
     pub fn note_carried(&self, git: &UserGit, id: &str, is_whole: bool) -> Result<()> {
         Ok(git.set_ref(&format!("{}{}", if is_whole { CARRIED_REFS } else { READ_REFS }, self.short_name()), id)?)

@@ -7,6 +7,7 @@ use super::parcel::read_versions;
 use super::{Carrier, Parcel, baseline, conflict, text};
 use crate::checkpoint::{Checkpoint, Schema, Stamp};
 use crate::formats::Format;
+use crate::handoff::relocating::with_folder_moved;
 use crate::handoff::{
     Change, Destination, Project, SetAside, Tasks, commit, note_move, rewrite, saving, setting_aside, task_name, uses,
 };
@@ -58,7 +59,7 @@ fn arrived(
     let (sent, encoding) = decoded(&bytes, destination.path())?;
     let sent = Checkpoint::read(sent, format);
     let Some(root) = &parcel.label.root else { return Ok((sent, encoding)) };
-    let moved = Checkpoint::read(text::moved(&sent.text, root, &path_in_text(&carrier.project.root)), format);
+    let moved = Checkpoint::read(with_folder_moved(&sent.text, root, &path_in_text(&carrier.project.root)), format);
     let Some(mut stamp) = sent.stamp() else { return Ok((moved, encoding)) };
     // Other paths make no other text of it.
     stamp.fingerprints.words = stamp.fingerprints.words.map(|_| moved.wording().sample());

@@ -1,4 +1,4 @@
-//! What becomes of a checkpoint's text on its way: private notes stay at home, and paths follow the project.
+//! What becomes of a checkpoint's text on its way: private notes stay at home.
 
 use std::collections::HashSet;
 
@@ -41,35 +41,9 @@ pub(super) fn with_notes_of(own: &Checkpoint, arrived: Checkpoint) -> Checkpoint
     arrived.edited(&[edit])
 }
 
-/// Each path that begins with the folder `from` begins with `to` instead.
-pub(super) fn moved(text: &str, from: &str, to: &str) -> String {
-    let is_in_name = |c: char| c.is_alphanumeric() || "-_~".contains(c);
-    let is_whole = |(start, _): &(usize, &str)| {
-        let (before, after) =
-            (text.get(..*start).unwrap_or_default(), text.get(start + from.len()..).unwrap_or_default());
-        !from.is_empty()
-            && !before.ends_with(|c| is_in_name(c) || c == '.')
-            && !after.trim_start_matches('.').starts_with(is_in_name)
-    };
-    let edit = |(start, _)| Edit::replace(Span::sized(start, from.len()), to);
-    crate::text::apply_edits(text, &text.match_indices(from).filter(is_whole).map(edit).collect::<Vec<_>>())
-}
-
 /// Its words, without those that differ between two clones which hold the same version.
 pub(super) fn shared_words(checkpoint: &Checkpoint) -> Vec<String> {
     let public = without_notes(checkpoint);
     let stamp = public.stamp_comment().map(|(span, _)| Edit::delete(span));
     public.edited(stamp.as_slice()).text.split_whitespace().map(str::to_owned).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_whole_folders_are_moved() {
-        let text = "/srv/shop/a.rs, `/srv/shop`, /srv/shop. /srv/shop-old/b /srv/shop.git /x/srv/shop/c";
-        let expected = "/my shop/a.rs, `/my shop`, /my shop. /srv/shop-old/b /srv/shop.git /x/srv/shop/c";
-        assert_eq!(moved(text, "/srv/shop", "/my shop"), expected);
-    }
 }

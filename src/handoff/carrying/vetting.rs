@@ -51,7 +51,7 @@ pub(super) fn warnings(carrier: &Carrier, file: &File) -> Result<Vec<String>> {
         warnings.push("git tracks .checkpoint, so any Notes that were committed go with the commits".to_owned());
     }
     if let Some((then, now)) =
-        file.branch_and_commit().0.zip(repository.head()?.branch.clone()).filter(|(then, now)| then != now)
+        repository.branch_of(file).zip(repository.head()?.branch.clone()).filter(|(then, now)| then != now)
     {
         warnings.push(format!("the task was saved on the branch {then}, and the work that goes is that of {now}"));
     }

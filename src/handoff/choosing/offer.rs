@@ -194,7 +194,7 @@ impl Project<'_> {
     pub(super) fn origin(&self, file: &File) -> Origin {
         let Some(repository) = self.repository() else { return Origin::Unsaid };
         let branches =
-            file.branch_and_commit().0.and_then(|then| Some((then, repository.head().ok()?.branch.clone()?)));
+            repository.branch_of(file).and_then(|then| Some((then, repository.head().ok()?.branch.clone()?)));
         let is_other = |worktree: PathBuf| real_path(&worktree).ok() != real_path(repository.root()).ok();
         let is_on_another_shelf = || {
             let folder = file.folder();

@@ -8,10 +8,11 @@ use super::status::Progress;
 use super::{Start, Target, Writing, blank, changed_files, paths, storage_of};
 use crate::checkpoint::{CLAIM_ROLES, Checkpoint, Stamp, debt};
 use crate::formats::{FieldKind, Format, Role};
-use crate::handoff::amending::{amend, has_text_below_own};
+use crate::handoff::amending::{amend, has_text_below_own, without_entries};
 use crate::handoff::claim_ages::with_fingerprints;
 use crate::handoff::content::{Body, Parts, render};
 use crate::handoff::forks::forks_of;
+use crate::handoff::relocating::with_paths_moved;
 use crate::handoff::{Amendment, Destination, Project};
 use crate::text::{Edit, Span};
 use crate::workspace::{Error, File, History, Result, refuse_invalid};
@@ -72,7 +73,8 @@ pub fn draft(project: &Project, target: &Target, writing: &Writing, stamp: &Stam
         removed.extend(before.iter().map(debt::plain_text).filter(|text| !kept.contains(text)));
     }
     if let Some(base) = base {
-        checkpoint = with_other_branches(project, checkpoint, base, history.as_deref(), &mut warnings)?;
+        checkpoint = with_other_branches(project, checkpoint, base, history.as_deref(), &mut warnings, &mut removed)?;
+        checkpoint = with_paths_moved(project, base, checkpoint);
     }
     let lists_changes = storage.lists_changed_files && writing.inherited.is_none();
     let names_files = parts.of_role(format, Role::Files).is_some();
@@ -165,13 +167,14 @@ pub(super) fn underway(checkpoint: Checkpoint, had_blockers: bool) -> Checkpoint
     checkpoint.edited(&[checkpoint.replace_value(field, Progress::Underway.word_in(format).unwrap_or("In progress"))])
 }
 
-/// Takes over what merged branches left open, and records each file that it builds on and that `previous` does not lead to.
+/// Takes over what merged branches have added and ended, and records each file that it builds on and that `previous` does not lead to.
 fn with_other_branches(
     project: &Project,
     mut checkpoint: Checkpoint,
     base: &File,
     history: Option<&History>,
     warnings: &mut Vec<String>,
+    removed: &mut Vec<String>,
 ) -> Result<Checkpoint> {
     let (name, format) = (base.location.file_name(), Arc::clone(&checkpoint.format));
     let history =
@@ -185,6 +188,7 @@ fn with_other_branches(
             checkpoint = amend(checkpoint, theirs, &Amendment::default(), &[], "")?.checkpoint;
             warnings.push(format!("it took over what was open in {}, from a merged branch", fork.name));
         }
+        checkpoint = without_entries(checkpoint, &fork.ended, removed);
         merged.push(fork.name);
     }
     Ok(header::with_fields(

@@ -80,9 +80,9 @@ pub fn write(project: &Project, writing: &Writing, resolve: impl Fn() -> Result<
         if let Start::Itself(before) | Start::After(before) = &target.start {
             written.warnings.extend(project.lost_work_warning(before));
             // The worktree may have been given to another task since the caller last looked.
-            if let Some((then, now)) = before.branch_and_commit().0.zip(stamping.stamp.branch.as_ref())
-                && then != *now
-                && before.location.is_set_aside()
+            if before.location.is_set_aside()
+                && let Some(then) = project.repository().and_then(|repository| repository.branch_of(before))
+                && let Some(now) = stamping.stamp.branch.as_ref().filter(|now| **now != then)
             {
                 let topic = &target.slug;
                 written.warnings.push(format!("this went to the task {topic}, which was set aside on the branch {then} and is on {now} now; `restore` undoes it"));

@@ -64,16 +64,25 @@ impl<'a> Resolver<'a> {
         absolute(&self.file.root, &self.after_moves(path))
     }
 
+    /// The folders in which the project was before, and which are gone.
+    pub fn left_places(&self) -> Vec<PathBuf> {
+        if !self.file.knows_project {
+            return Vec::new();
+        }
+        let written_in = self.file.stamp().and_then(|stamp| stamp.worktree).map(PathBuf::from);
+        let mut places = self.workspace.project_keys(&self.file.root).left_places.clone();
+        places.extend(written_in.filter(|place| !place.exists()));
+        places
+    }
+
     /// A path into a folder that the project has left means the same path here.
     fn after_moves(&self, path: &str) -> PathBuf {
         let full = self.workspace.environment.expand_home(Path::new(path));
-        if !full.is_absolute() || !self.file.knows_project || full.starts_with(&self.file.root) {
+        if !full.is_absolute() || full.starts_with(&self.file.root) {
             return full;
         }
-        let keys = self.workspace.project_keys(&self.file.root);
-        let written_in = self.file.stamp().and_then(|stamp| stamp.worktree).map(PathBuf::from);
-        let left = keys.left_places.iter().chain(written_in.iter().filter(|place| !place.exists()));
-        match left.filter(|place| full.starts_with(place)).max().and_then(|place| full.strip_prefix(place).ok()) {
+        let left = self.left_places().into_iter().filter(|place| full.starts_with(place)).max();
+        match left.and_then(|place| full.strip_prefix(place).ok()) {
             Some(within) => absolute(&repository_of(&self.file.root).unwrap_or_else(|| self.file.root.clone()), within),
             None => full,
         }
