@@ -35,6 +35,7 @@ pub struct Clues {
     own: Option<Timestamp>,
     pub modified: Option<DateTime>,
     first_seen: Option<DateTime>,
+    first_seen_unedited: Option<DateTime>,
     /// Only if git may know the text.
     text: Option<TextKey>,
 }
@@ -47,12 +48,14 @@ impl Clues {
         // In a series, the date is part of the file's name.
         let leftover = file.checkpoint.leftover_stamp().filter(|_| stamped.is_none() && !file.format().is_series);
         let own = own.filter(|own| leftover.is_none_or(|stamp| own.date_time() > stamp.time));
+        let first_seen = if stamped.is_none() { file.first_seen() } else { None };
         Self {
             root: file.root.clone(),
             path: file.path().to_owned(),
             stamped,
             own,
-            first_seen: if stamped.is_none() { file.first_seen() } else { None },
+            first_seen,
+            first_seen_unedited: first_seen.and_then(|_| file.first_seen_unedited()),
             modified: modified(file.path()),
             text: may_be_tracked.then(|| TextKey::from(file.checkpoint.text.as_str())),
         }
@@ -141,10 +144,15 @@ fn date(clues: &Clues, tracking: Tracking, now: DateTime) -> Dating {
 /// A file as its repository knows it.
 type InRepository = (Arc<Repository>, (String, TextKey));
 
-fn tracking(file: Option<&InRepository>) -> Tracking {
+fn tracking(clues: &Clues, file: Option<&InRepository>) -> Tracking {
     let Some((repository, key)) = file else { return Tracking::Uncommitted };
     match repository.text_commits.get(key) {
         Some(Some(found)) if repository.shallow().contains(&found.commit.id) => Tracking::BeyondTheClone(found),
+        Some(Some(found))
+            if clues.first_seen_unedited.is_some_and(|seen| repository.was_committed_late(&found, seen)) =>
+        {
+            Tracking::Uncommitted
+        }
         Some(Some(found)) => Tracking::Committed(found),
         Some(None) => Tracking::Uncommitted,
         None => Tracking::Unknown,
@@ -193,7 +201,7 @@ impl Evidence {
             // The runner keeps a failure, and those files stay unknown.
             _ = repository.find_text_commits(&keys);
         }
-        files.iter().zip(&places).map(|(clues, place)| date(clues, tracking(place.as_ref()), now)).collect()
+        files.iter().zip(&places).map(|(clues, place)| date(clues, tracking(clues, place.as_ref()), now)).collect()
     }
 
     /// Whether git has this very text, whatever stamp it carries.
@@ -221,13 +229,7 @@ impl Evidence {
         if let Some((repository, key)) = &place {
             _ = repository.find_text_commits(std::slice::from_ref(key));
         }
-        let mut tracking = tracking(place.as_ref());
-        if let (Tracking::Committed(found), Some((repository, _))) = (&tracking, &place)
-            && file.first_seen_unedited().is_some_and(|seen| repository.was_committed_late(found, seen))
-        {
-            tracking = Tracking::Uncommitted;
-        }
-        date(&clues, tracking, now)
+        date(&clues, tracking(&clues, place.as_ref()), now)
     }
 
     /// The moment to remember of a file whose own time dates it, since a mended typo or a popped stash renews that.

@@ -1,5 +1,8 @@
 //! Where a repository stands: what git has half done, and what was fetched but not merged. Nothing is fetched for it.
 
+use std::fs;
+use std::path::Path;
+
 use serde::Serialize;
 
 use super::Repository;
@@ -35,13 +38,25 @@ const OPERATIONS: &[(&str, &str)] = &[
     ("BISECT_LOG", "bisect"),
 ];
 
+fn operation_in(git_folder: &Path) -> Option<&'static str> {
+    if let Some((_, name)) = OPERATIONS.iter().find(|(trace, _)| git_folder.join(trace).exists()) {
+        return Some(name);
+    }
+    // Of several commits, one has been committed by hand, and the rest wait for `--continue`.
+    match fs::read_to_string(git_folder.join("sequencer/todo")).ok()?.split(' ').next()? {
+        "pick" => Some("cherry-pick"),
+        "revert" => Some("revert"),
+        _ => None,
+    }
+}
+
 impl Repository {
     /// What git cannot tell is left out; the runner reports why.
     pub fn standing(&self, workspace: &Workspace) -> Standing {
         let folder = own_git_folder(self.root());
         let conflicted = self.status().into_iter().flatten().filter(|change| change.is_conflicted);
         Standing {
-            operation: OPERATIONS.iter().find(|(trace, _)| folder.join(trace).exists()).map(|(_, name)| *name),
+            operation: operation_in(&folder),
             conflicts: conflicted.map(|change| change.path.clone()).collect(),
             upstream: self.upstream(workspace).ok().flatten(),
         }

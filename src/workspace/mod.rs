@@ -41,7 +41,7 @@ pub use finding::task_folders::{
 };
 pub use path::{absolute, file_name, from_folder, path_in_text, path_of_uri, real_path, relative, uri_of};
 pub use references::adrs::Adr;
-pub use references::anchors::anchor_key;
+pub use references::anchors::{anchor_key, anchors_in};
 pub use references::paths::{Resolution, Resolver};
 pub use references::plans::{Plan, PlanDetails};
 pub use store::{Cause, Record, SessionFolder, Store, Version};

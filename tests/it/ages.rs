@@ -226,7 +226,11 @@ fn a_text_that_was_seen_is_not_renewed_by_a_typo_under_its_date_or_by_a_late_com
         } else {
             sandbox.write("HANDOFF.md", text.replace("choosing", "picking"));
         }
-        assert_has(&resumed(&sandbox)["drift"], json!({ "commits": 1, "files": 1 }));
+        let resumed = resumed(&sandbox);
+        assert_has(&resumed["drift"], json!({ "commits": 1, "files": 1 }));
+        let listed = sandbox.run("list --json").json();
+        let updated = chrono::DateTime::parse_from_rfc3339(listed["checkpoints"][0]["updated"].as_str().unwrap());
+        assert!(updated.unwrap() <= written, "{listed}");
     }
 }
 

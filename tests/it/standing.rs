@@ -159,3 +159,20 @@ fn a_first_checkpoint_that_is_only_fetched_is_said() {
     sandbox.run("resume").exits(0).says("its upstream, which has the checkpoint HANDOFF.md");
     assert!(start(&sandbox, "startup").contains("has the checkpoint HANDOFF.md"));
 }
+
+#[test]
+fn a_sequence_that_waits_after_a_commit_by_hand_is_in_progress() {
+    for operation in ["cherry-pick", "revert"] {
+        let sandbox = Sandbox::repository();
+        for (branch, text) in [("-c side", "one"), ("side", "two"), ("main", "three")] {
+            sandbox.git(&format!("switch -q {branch}"));
+            sandbox.write("src/a.rs", text);
+            sandbox.commit();
+        }
+        sandbox.run("save --goal Export --next Go");
+        finish(&mut sandbox.git_command(&format!("{operation} main..side")), "").exits(1);
+        sandbox.write("src/a.rs", "resolved");
+        sandbox.commit();
+        assert_has(&drift(&sandbox, ""), json!({ "operation": operation, "conflicts": [] }));
+    }
+}

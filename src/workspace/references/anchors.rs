@@ -11,7 +11,7 @@ pub fn anchor_key(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
-fn anchors_in(text: &str) -> Vec<String> {
+pub fn anchors_in(text: &str) -> Vec<String> {
     let headings = Document::plain(text).headings.into_iter().map(|heading| heading.title.of(text));
     let attributes = [" id=", " name="].into_iter().flat_map(|name| text.split(name).skip(1));
     headings.chain(attributes.filter_map(|rest| rest.split(['>', ' ']).next())).map(anchor_key).collect()
