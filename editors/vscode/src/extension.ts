@@ -9,6 +9,7 @@ import { openBehindLatest, shownProject } from "./project";
 import { type Execute, type Flags, unlinked } from "./protocol";
 import { resume, search } from "./reading";
 import { provideDigests, recover } from "./recovering";
+import { reloading } from "./reloading";
 import { begin, close, convert, migrate, provideVersions, restore, save } from "./writing";
 
 const GATHERING_MS = 300;
@@ -62,7 +63,7 @@ function clientOptions(page: ResumePage, watcher: vscode.FileSystemWatcher, refr
         // The buttons above the view are passed whichever row has the focus, but are about the project.
         const flags = (args[0] instanceof Row ? {} : (args[0] ?? {})) as Flags;
         try {
-          return await (wrapper ? wrapper(execute, flags, page) : next(command, args));
+          return await (wrapper ? wrapper(reloading(execute), flags, page) : next(command, args));
         } catch (error) {
           void vscode.window.showErrorMessage(unlinked(`checkpoint-lsp: ${error instanceof Error ? error.message : String(error)}`));
           return undefined;

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, mkdirSync, mkdtempSync, existsSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, existsSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { after, before } from "node:test";
@@ -83,6 +83,8 @@ export function project(changes = {}, name = "shop") {
     git,
     path,
     read,
+    // A write that is under way has a temporary file beside its own.
+    names: (folder) => readdirSync(path(folder)).filter((name) => !name.endsWith(".tmp")),
     write: (file, text) => write(path(file), text),
     tool: (...words) => run(resolve("server/checkpoint-lsp"), ...words),
     async awaitText(file, pattern) {
@@ -92,6 +94,23 @@ export function project(changes = {}, name = "shop") {
       assert.match(read(file), pattern);
     },
   };
+}
+
+/** VS Code begins to watch a folder some seconds after its window opens, and never learns of a write before that. */
+async function awaitWatcher(page, folder) {
+  for (let round = 0; round < 60; round++) {
+    const name = `a-probe-${round}`;
+    const row = page.locator(".explorer-item").getByText(name, { exact: true });
+    const becomes = (state) => row.waitFor({ state, timeout: 1500 }).then(() => true, () => false);
+    writeFileSync(join(folder, name), "");
+    const appeared = await becomes("visible");
+    rmSync(join(folder, name));
+    // The explorer's first listing may show the file, so only its going proves a watcher.
+    if (appeared && (await becomes("hidden"))) {
+      return;
+    }
+  }
+  assert.fail(`VS Code does not watch ${folder}`);
 }
 
 /** Opens a window on `folder` or on a `workspace` file, or on neither, with `file` in an editor. */
@@ -138,6 +157,10 @@ export async function open(context, { folder, workspace, file, host = trusting }
     }
   };
   await (file ? see(".tab.active") : see(".statusbar-item"));
+  const watched = workspace ? JSON.parse(readFileSync(workspace, "utf8")).folders[0].path : folder;
+  if (watched) {
+    await awaitWatcher(page, watched);
+  }
   return {
     page,
     find,

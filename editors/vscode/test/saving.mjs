@@ -1,6 +1,5 @@
 // Save, New checkpoint, Migrate, Close, Convert and Restore, on the screen and on disk.
 import assert from "node:assert/strict";
-import { readdirSync } from "node:fs";
 import { test } from "node:test";
 
 import { open, project } from "./harness.mjs";
@@ -12,7 +11,9 @@ test("a history from its first checkpoint on", async (context) => {
   const shop = project(null);
   shop.write("README.md", "# Shop\n");
   const { page, see, fromMenu, pick, palette, press, told, typeAfter, goTo, picture } = await open(context, { folder: shop.root, file: shop.path("README.md") });
-  const files = () => readdirSync(shop.path(".ai/checkpoints")).length;
+  const files = () => shop.names(".ai/checkpoints").length;
+  // The document must follow each new stamp, or its next save would be a conflict.
+  const fingerprints = () => /fingerprints: (\S+)/.exec(shop.read(LATEST))[1];
   const begin = async (topic) => {
     await palette("Checkpoint: New checkpoint");
     await see(".quick-input-title", "New checkpoint");
@@ -23,17 +24,21 @@ test("a history from its first checkpoint on", async (context) => {
   await see(".tab.active", "export-invoices");
   await page.keyboard.press("Control+End");
   await page.keyboard.type("\n- Add retries", { delay: 30 });
+  await page.keyboard.press("Control+Home");
   await page.click('.pane-header[aria-label="Checkpoints Section"]');
   await page.hover('.pane-header[aria-label="Checkpoints Section"]');
   await page.locator('.pane-header[aria-label="Checkpoints Section"] [aria-label="Save"]').dblclick();
   await told("Saved .ai/checkpoints");
   await shop.awaitText(LATEST, /Add retries/);
+  const earlier = fingerprints();
+  await see(".view-line", earlier);
 
   await palette("View: Close All Editors");
   await goTo("LATEST.md", "export-invoices");
   await typeAfter(/^Export.invoices/, " nightly");
   await palette("Checkpoint: Save");
-  await shop.awaitText(LATEST, /Export invoices nightly/);
+  await shop.awaitText(LATEST, new RegExp(`fingerprints: (?!${earlier})[^]*Export invoices nightly`));
+  await see(".view-line", fingerprints());
   assert.equal(files(), 2);
 
   await begin("Import orders");
@@ -63,7 +68,8 @@ test("a handoff is saved, converted and restored, and a change on disk stops a s
   await see(".codelens-decoration a", "Save");
   await palette("Checkpoint: Save");
   await shop.awaitText("HANDOFF.md", /checkpoint-lsp: saved/);
-  assert.deepEqual(readdirSync(shop.root), ["HANDOFF.md"]);
+  await see(".view-line", /checkpoint-lsp:.saved/);
+  assert.deepEqual(shop.names("."), ["HANDOFF.md"]);
 
   await palette("Checkpoint: Convert");
   await pick("session");
@@ -113,7 +119,7 @@ test("of several folders, the one being shown is meant and named", async (contex
   await palette("Checkpoint: Save");
   await told(".checkpoint of ledger");
   assert.match(ledger.read(".checkpoint"), /^# Session checkpoint/);
-  assert.deepEqual([readdirSync(shop.root), shop.read("HANDOFF.md")], [["HANDOFF.md"], HANDOFF]);
+  assert.deepEqual([shop.names("."), shop.read("HANDOFF.md")], [["HANDOFF.md"], HANDOFF]);
 });
 
 test("with no folder open, Save asks where", async (context) => {
@@ -144,8 +150,6 @@ test("what was saved and then overwritten is restored, and Convert asks about th
   await shop.awaitText(".checkpoint", /on Monday/);
   await page.waitForTimeout(500);
   shop.write(".checkpoint", shop.read(".checkpoint").replace("Ship it on Monday", "Overwritten"));
-  // VS Code may miss a write that comes so soon after its own.
-  await palette("File: Revert File");
   await see(".view-line", "Overwritten");
   await palette("Checkpoint: Restore");
   await see(".monaco-diff-editor .view-line", /on.Monday/);
@@ -157,4 +161,19 @@ test("what was saved and then overwritten is restored, and Convert asks about th
   await pick("HANDOFF.md");
   await pick("Include the Notes");
   await shop.awaitText("HANDOFF.md", /Ask about the budget/);
+});
+
+test("a document follows a save in a folder that VS Code does not watch", async (context) => {
+  const shop = project(null);
+  shop.write(".vscode/settings.json", JSON.stringify({ "files.watcherExclude": { "**/docs/**": true } }));
+  shop.write("docs/HANDOFF.md", HANDOFF);
+  const { page, see, palette, typeAfter } = await open(context, { folder: shop.root, file: shop.path("docs/HANDOFF.md") });
+  await see(".codelens-decoration a", "Save");
+  await typeAfter(/Parse.the.dates/, " twice");
+  await palette("Checkpoint: Save");
+  await see(".view-line", /checkpoint-lsp:.saved/);
+  // The focus and the cursor are where they were.
+  await page.keyboard.type(" today", { delay: 50 });
+  await page.keyboard.press("Control+S");
+  await shop.awaitText("docs/HANDOFF.md", /checkpoint-lsp: saved[^]*Parse the dates twice today\n/);
 });
