@@ -75,6 +75,11 @@ fn own_task(project: &Project, logged: &LoggedSession, key: &str) -> Option<File
         .then_some(file)
 }
 
+/// Not so once that save has been undone, or its file deleted.
+pub(super) fn is_in_a_checkpoint(project: &Project, digest: &Digest) -> Result<bool> {
+    Ok(!project.search(&origin_of(digest), false)?.0.is_empty())
+}
+
 fn origin_of(digest: &Digest) -> String {
     format!("Recovered from the log of {}, as of {}", digest.agent, digest.last_active.format("%Y-%m-%d %H:%M"))
 }
@@ -84,8 +89,12 @@ fn facts_of(digest: &Digest) -> Vec<String> {
     facts.extend(digest.requests.iter().map(|request| format!("The user asked: {}", printable(request))));
     facts.extend(digest.last_message.iter().map(|text| format!("The agent's last message: {}", printable(text))));
     for run in &digest.commands {
-        let exit = run.exit.map_or_else(|| "no exit code".to_owned(), |exit| format!("exit {exit}"));
-        facts.push(format!("It ran {} ({exit})", code_span(&printable(&run.command))));
+        let command = code_span(&printable(&run.command));
+        facts.push(match run.exit {
+            Some(exit) => format!("It ran {command} (exit {exit})"),
+            // Its user may have refused it.
+            None => format!("It asked to run {command} (no exit code)"),
+        });
     }
     let output = digest.last_failure.iter().map(|failure| &failure.output).filter(|output| !output.is_empty());
     facts.extend(output.map(|output| format!("The last failure's output ended: {}", code_span(&printable(output)))));

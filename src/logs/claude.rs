@@ -64,8 +64,7 @@ fn read_user(message: &Row, events: &mut Vec<Event>) {
 fn read_call(call: &Row, events: &mut Vec<Event>) {
     let input = call.object("input");
     let tool = match call.word("name") {
-        // Its result tells only that it has begun.
-        "Bash" if input.has("run_in_background") => Tool::Other,
+        "Bash" if input.has("run_in_background") => Tool::Background(input.text("command")),
         "Bash" | "PowerShell" => Tool::Shell(input.text("command")),
         "Write" | "Edit" | "MultiEdit" => Tool::Write(vec![input.text("file_path")]),
         "NotebookEdit" => Tool::Write(vec![input.text("notebook_path")]),

@@ -62,6 +62,8 @@ pub enum Event {
 #[derive(Clone)]
 pub enum Tool {
     Shell(String),
+    /// Its result tells only that it has begun.
+    Background(String),
     Write(Vec<String>),
     /// The name of a tool of our MCP server.
     Ours(String),

@@ -21,7 +21,8 @@ pub fn read(row: &Row, events: &mut Vec<Event>) {
 fn read_call(call: &Row, events: &mut Vec<Event>) {
     let (id, arguments, status) = (call.text("id"), call.object("args"), call.word("status"));
     let tool = match call.word("name") {
-        "run_shell_command" if !arguments.has("is_background") => Tool::Shell(arguments.text("command")),
+        "run_shell_command" if arguments.has("is_background") => Tool::Background(arguments.text("command")),
+        "run_shell_command" => Tool::Shell(arguments.text("command")),
         "write_file" | "replace" => Tool::Write(vec![arguments.text("file_path")]),
         "write_todos" => return events.push(todos(&arguments.objects("todos"), "description")),
         name => Tool::named(name),

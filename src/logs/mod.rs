@@ -17,4 +17,4 @@ pub use opencode::{last_written as opencode_last_written, list as opencode_logs}
 #[cfg(any(test, fuzzing))]
 pub use reading::read_rows;
 pub use reading::{Extent, read};
-pub use session::{Command, Session};
+pub use session::{Command, FileKind, Session};

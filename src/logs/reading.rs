@@ -10,7 +10,7 @@ use chrono::{DateTime, Utc};
 use super::event::Event;
 use super::finding::{Agent, Log, member};
 use super::row::Row;
-use super::session::Session;
+use super::session::{FileKind, Session};
 use super::{claude, codex, copilot, gemini, opencode};
 use crate::external::{self, Runner};
 use crate::text::both;
@@ -36,7 +36,7 @@ pub fn read(
     extent: Extent,
     runner: &Runner,
     saved: Option<SystemTime>,
-    is_checkpoint: &dyn Fn(&Path) -> bool,
+    kind_of: &dyn Fn(&Path) -> FileKind,
 ) -> io::Result<Session> {
     let mut session = Session::new(&log.folder, saved);
     if log.agent == Agent::OpenCode {
@@ -44,14 +44,14 @@ pub fn read(
         let exported = Row::parse(&exported);
         session.version = exported.object("info").value("version");
         for (event, time) in exported.objects("messages").iter().flat_map(|row| events_of(log.agent, row)) {
-            session.add(event, time, is_checkpoint);
+            session.add(event, time, kind_of);
         }
     } else {
         let mut file = fs::File::open(&log.path)?;
         if extent == Extent::End {
             file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(END_BYTES)))?;
         }
-        add_rows(&mut session, log.agent, BufReader::with_capacity(256 * 1024, file), is_checkpoint)?;
+        add_rows(&mut session, log.agent, BufReader::with_capacity(256 * 1024, file), kind_of)?;
     }
     session.finish();
     Ok(session)
@@ -61,7 +61,7 @@ pub fn read(
 #[cfg(any(test, fuzzing))]
 pub fn read_rows(agent: Agent, rows: &[u8]) -> io::Result<Session> {
     let mut session = Session::new(Path::new(""), None);
-    add_rows(&mut session, agent, rows, &|_| false)?;
+    add_rows(&mut session, agent, rows, &|_| FileKind::Other)?;
     session.finish();
     Ok(session)
 }
@@ -71,7 +71,7 @@ fn add_rows(
     session: &mut Session,
     agent: Agent,
     mut rows: impl BufRead,
-    is_checkpoint: &dyn Fn(&Path) -> bool,
+    kind_of: &dyn Fn(&Path) -> FileKind,
 ) -> io::Result<()> {
     let mut is_first_batch = true;
     while let lines @ [_, ..] = next_lines(&mut rows)?.as_slice() {
@@ -89,7 +89,7 @@ fn add_rows(
         };
         let (front, back) = lines.split_at(lines.len() / 2);
         let (front, back) = both(|| read(front), || read(back));
-        front.into_iter().chain(back).for_each(|(event, time)| session.add(event, time, is_checkpoint));
+        front.into_iter().chain(back).for_each(|(event, time)| session.add(event, time, kind_of));
     }
     Ok(())
 }

@@ -24,6 +24,14 @@ pub struct Command {
     pub exit: Option<i64>,
 }
 
+/// What a file is to the worktree whose logs are read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum FileKind {
+    Checkpoint,
+    OtherProjectsCheckpoint,
+    Other,
+}
+
 struct Call {
     id: String,
     tool: Tool,
@@ -106,7 +114,7 @@ impl Session {
                 .is_some_and(|call| !call.has_ended && (call.tool.is_ours("recover") || call.tool.is_ours("resume")))
     }
 
-    pub(super) fn add(&mut self, event: Event, time: Option<DateTime<Utc>>, is_checkpoint: &dyn Fn(&Path) -> bool) {
+    pub(super) fn add(&mut self, event: Event, time: Option<DateTime<Utc>>, kind_of: &dyn Fn(&Path) -> FileKind) {
         if self.coming_save.take_if(|saved| time > Some(*saved)).is_some() {
             self.note_save(None);
         }
@@ -120,7 +128,7 @@ impl Session {
                 (self.last_message, self.error, self.awaits_answer) = (Some(beginning(text)), None, false)
             }
             Event::Call { id, tool } => self.add_call(id, tool),
-            Event::Result { id, is_ok, exit, output } => self.add_result(&id, is_ok, exit, &output, is_checkpoint),
+            Event::Result { id, is_ok, exit, output } => self.add_result(&id, is_ok, exit, &output, kind_of),
             Event::Todos(todos) => {
                 self.todos = todos.into_iter().take(MAX_LISTED).map(|todo| (String::new(), todo)).collect();
                 self.awaits_answer = true;
@@ -150,7 +158,8 @@ impl Session {
             *end = Some(time);
         }
         let is_busy = self.busy_times.back().is_some_and(|(_, end)| end.is_none());
-        if matches!(event, Event::Call { tool: Tool::Shell(_), .. }) && !is_busy {
+        // What `pull` writes comes with its checkpoint.
+        if matches!(event, Event::Call { tool: tool @ Tool::Shell(_), .. } if !tool.is_ours("pull")) && !is_busy {
             self.busy_times.push_back((time, None));
             self.busy_times.drain(..self.busy_times.len().saturating_sub(MAX_LISTED));
         }
@@ -183,8 +192,12 @@ impl Session {
         if !id.is_empty() && self.calls.iter().any(|call| call.id == id) {
             return;
         }
-        let tool = if let Tool::Shell(command) = tool { Tool::Shell(beginning(command)) } else { tool };
-        if let Tool::Shell(command) = &tool {
+        let tool = match tool {
+            Tool::Shell(command) => Tool::Shell(beginning(command)),
+            Tool::Background(command) => Tool::Background(beginning(command)),
+            other => other,
+        };
+        if let Tool::Shell(command) | Tool::Background(command) = &tool {
             self.commands.push_back((id.clone(), Command { command: command.clone(), exit: None }));
             self.skipped_commands += self.commands.drain(..self.commands.len().saturating_sub(MAX_COMMANDS)).count();
         }
@@ -198,21 +211,22 @@ impl Session {
         is_ok: bool,
         exit: Option<i64>,
         output: &str,
-        is_checkpoint: &dyn Fn(&Path) -> bool,
+        kind_of: &dyn Fn(&Path) -> FileKind,
     ) {
         let Some(call) = self.calls.iter_mut().rfind(|call| call.id == id && !call.has_ended) else { return };
         call.has_ended = true;
         let tool = std::mem::replace(&mut call.tool, Tool::Other);
         // Behind a pipe, a refused save ends with 0 too.
         let is_refused = output.lines().any(|line| line.starts_with("error:"));
-        let is_save = tool.is_ours("save");
+        let names = |kind| output.lines().take(2).any(|line| kind_of(Path::new(line)) == kind);
+        let is_save = tool.is_ours("save") && !names(FileKind::OtherProjectsCheckpoint);
         if is_save && exit.map_or(is_ok, |exit| exit == 0) && !is_refused {
             return self.note_save(Some(beginning(output.to_owned())));
         }
         match tool {
             Tool::Shell(command) => {
                 // It has answered with its file, and what failed came behind it.
-                if is_save && !is_refused && output.lines().take(2).any(|line| is_checkpoint(Path::new(line))) {
+                if is_save && !is_refused && names(FileKind::Checkpoint) {
                     self.note_save(Some(beginning(output.to_owned())));
                     self.commands.push_back((id.to_owned(), Command { command: command.clone(), exit }));
                     self.awaits_answer = true;
@@ -230,7 +244,10 @@ impl Session {
                     .filter(|path| !path.is_empty())
                     .map(|path| absolute(&self.folder, Path::new(path)))
                     .collect();
-                let checkpoint = paths.iter().find(|path| is_checkpoint(path)).map(|path| path.display().to_string());
+                let checkpoint = paths
+                    .iter()
+                    .find(|path| kind_of(path) == FileKind::Checkpoint)
+                    .map(|path| path.display().to_string());
                 self.files.extend(paths.into_iter().take(MAX_LISTED.saturating_sub(self.files.len())));
                 if checkpoint.is_some() {
                     self.note_save(checkpoint);

@@ -366,3 +366,45 @@ fn a_save_counts_although_the_command_behind_it_failed() {
     let commands = json!([{ "command": "checkpoint-lsp save --next Test && pytest", "exit": 1 }]);
     assert_has(&recovered(&sandbox), json!({ "follows_save": true, "commands": commands }));
 }
+
+#[test]
+fn only_a_checkpoint_of_this_project_makes_a_session_saved() {
+    let sandbox = Sandbox::repository().with("../other/a", "");
+    sandbox.git("-C ../other init -q");
+    let answer = sandbox.run_in("../other", "save --goal Else --next Go").exits(0).stdout;
+    let log = Log::new(&sandbox, "one").asks("Cap the queue").writes("src/queue.py").writes("docs/briefing.md");
+    log.runs("cd ../other && checkpoint-lsp save --goal Else --next Go", &answer).meets_its_limit().keep();
+    assert_eq!(recovered(&sandbox)["files"], json!(["docs/briefing.md", "src/queue.py"]));
+}
+
+#[test]
+fn a_command_without_an_exit_code_is_not_said_to_have_run() {
+    let sandbox = Sandbox::repository();
+    let in_background = json!({ "command": "npm run migrate", "run_in_background": true });
+    Log::new(&sandbox, "one").asks("Migrate").calls("Bash", in_background, "Started").meets_its_limit().keep();
+    assert_eq!(recovered(&sandbox)["commands"], json!([{ "command": "npm run migrate", "exit": null }]));
+    sandbox.run("recover --save").exits(0);
+    sandbox.run("resume").says("It asked to run `npm run migrate` (no exit code)");
+}
+
+#[test]
+fn a_digest_whose_save_was_undone_is_saved_again() {
+    let sandbox = Sandbox::repository();
+    cut_off(&sandbox, "one").keep();
+    sandbox.run("recover --save").exits(0);
+    sandbox.run("recover one --save").says("in a checkpoint already");
+    sandbox.run("restore").exits(0);
+    sandbox.run("recover one --save").never_says("already");
+    sandbox.run("resume").says("Test the limit");
+}
+
+#[test]
+fn what_a_pull_has_written_is_no_unsaved_work() {
+    for (command, is_unsaved) in [("checkpoint-lsp pull origin", false), ("make generate", true)] {
+        let sandbox = Sandbox::repository();
+        let log = Log::new(&sandbox, "one").asks("Fetch it").runs(command, "");
+        sandbox.write("src/a.rs", "arrived");
+        log.says("Done").keep();
+        assert_eq!(sandbox.run("recover --json").json()["status"] == "recovered", is_unsaved);
+    }
+}

@@ -8,9 +8,10 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use crate::evidence::Repository;
 use crate::handoff::uses::{self, session_key};
 use crate::handoff::{Project, UnsavedSession};
-use crate::logs::{self, Extent, Log, Session};
+use crate::logs::{self, Extent, FileKind, Log, Session};
+use crate::syntax::Parser;
 use crate::syntax::date::DateTime;
-use crate::workspace::{Error, Result, modified, real_path, relative, repository_of};
+use crate::workspace::{Error, File, Result, modified, project_identity, real_path, relative, repository_of};
 
 /// Nobody is told of an older session. It can still be recovered.
 const TOLD_FOR: Duration = Duration::from_secs(14 * 24 * 3600);
@@ -83,15 +84,30 @@ impl<'a> Logs<'a> {
         let is_recovered = recovered.is_some_and(|time| time >= log.last_active);
         let saved =
             folder.and_then(|folder| uses::last_save_of(&folder, &key)).max(recovered.filter(|_| !is_recovered));
-        let is_checkpoint =
-            |path: &Path| self.name_of(path).is_some_and(|name| project.workspace.is_checkpoint_path(&self.top, &name));
         if log.agent == logs::Agent::OpenCode {
             self.allow_time();
         }
-        let session = logs::read(&log, extent, &project.evidence.runner, saved, &is_checkpoint);
+        let session = logs::read(&log, extent, &project.evidence.runner, saved, &|path| self.kind_of(path));
         let failed =
             |error| Error::Refused(format!("cannot read the log of a session of {}: {error}", log.agent.title()));
         Ok(LoggedSession { session: session.map_err(failed)?, log, is_recovered })
+    }
+
+    /// A file that is gone goes by its name alone.
+    fn kind_of(&self, path: &Path) -> FileKind {
+        let project = self.project;
+        let read = || project.open(&project.workspace.locate(path), &mut Parser::default());
+        if let Some(name) = self.name_of(path) {
+            let is_named_so = project.workspace.is_checkpoint_path(&self.top, &name);
+            let is_one = is_named_so && (!path.exists() || !matches!(read(), Ok(None)));
+            return if is_one { FileKind::Checkpoint } else { FileKind::Other };
+        }
+        let is_anothers =
+            |file: File| !file.knows_project || project_identity(&file.root) != project_identity(&project.root);
+        if path.is_absolute() && path.is_file() && read().ok().flatten().is_some_and(is_anothers) {
+            return FileKind::OtherProjectsCheckpoint;
+        }
+        FileKind::Other
     }
 
     /// From the top of the worktree. `None` if it lies elsewhere.
