@@ -7,7 +7,7 @@ use crate::app::{self, CheckRequest, CheckTarget, Checked, Current, CurrentStatu
 use crate::checkpoint::Schema;
 use crate::evidence::WorkChanges;
 use crate::formats::Level;
-use crate::handoff::{Project, filed_under};
+use crate::handoff::{Project, filed_under, saving};
 use crate::report::{self, Remedies, View};
 use crate::syntax::date::age;
 use crate::text::{count, printable, shorten};
@@ -79,6 +79,7 @@ pub fn session_start(project: &Project, current: &Current) -> Option<String> {
     }
     let resumption = app::describe(project, file);
     project.note_file_time(file);
+    saving::renew_spare(project, file);
     let path = printable(&project.workspace.environment.display(file.path()));
     let written =
         resumption.updated.map(|updated| format!(", written {}", age(updated, project.now))).unwrap_or_default();

@@ -12,7 +12,7 @@ use crate::checkpoint::Schema;
 use crate::evidence::Baseline;
 use crate::handoff::{
     Dialogue, Drift, Listed, Outdated, Ports, Project, ServerReport, Summary, UnsavedSession, filed_under,
-    fork_warnings, move_warnings, record_resumption, uses,
+    fork_warnings, move_warnings, record_resumption, saving, uses,
 };
 use crate::syntax::Parser;
 use crate::syntax::date::{DateTime, age};
@@ -300,6 +300,7 @@ fn decide(
             project.workspace.unmark_discarded(file.path());
             uses::note_resume(project, file);
             project.note_file_time(file);
+            saving::renew_spare(project, file);
             if (request.record || is_asked) && file.format().is_chain() && file.root == project.root {
                 result.recorded = record_resumption(project, file)?;
             }

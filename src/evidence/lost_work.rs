@@ -22,7 +22,10 @@ impl Subject<'_> {
         let Some(saved) = &self.uncommitted else { return Ok(lost) };
         let dirty: HashSet<&String> = files.uncommitted.iter().collect();
         let reverted = saved.files.keys().filter(|path| files.differs(path) && !dirty.contains(path));
-        let paths: Vec<&str> = reverted.map(String::as_str).collect();
+        let mut paths: Vec<&str> = reverted.map(String::as_str).collect();
+        // Git does not call a file dirty that it has been told not to look at.
+        let unwatched = if paths.is_empty() { Vec::new() } else { self.edited_unwatched(&paths)? };
+        paths.retain(|path| !unwatched.iter().any(|name| name == path));
         lost.paths = self.lost_from_index(saved, commits)?;
         lost.paths.retain(|path| !files.differs(path));
         if paths.is_empty() {

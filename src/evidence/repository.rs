@@ -13,7 +13,7 @@ use crate::external::Answer;
 use crate::external::git::{Commit, FileChange, Git, Head, TreeChange};
 use crate::syntax::date::DateTime;
 use crate::text::locked;
-use crate::workspace::{File, real_path, relative, shallow_commits, submodules};
+use crate::workspace::{File, own_git_folder, real_path, relative, shallow_commits, submodules};
 
 const MAX_SUBMODULES: usize = 20;
 
@@ -142,7 +142,21 @@ impl Repository {
     }
 
     pub fn head(&self) -> Answer<&Head> {
-        once(&self.head, || self.git.head())
+        once(&self.head, || {
+            let head = self.git.head()?;
+            Ok(Head { branch: head.branch.or_else(|| self.branch_in_operation()), ..head })
+        })
+    }
+
+    /// Git detaches `HEAD` while it rebases or bisects a branch, but the user's work is on that branch still.
+    fn branch_in_operation(&self) -> Option<String> {
+        let folder = own_git_folder(self.root());
+        let read = |name: &str| Some(std::fs::read_to_string(folder.join(name)).ok()?.trim().to_owned());
+        let name = match read("rebase-merge/head-name").or_else(|| read("rebase-apply/head-name")) {
+            Some(reference) => reference.strip_prefix("refs/heads/")?.to_owned(),
+            None => read("BISECT_START")?,
+        };
+        self.git.tip_of(&name).ok()?.map(|_| name)
     }
 
     /// With the files of its submodules.

@@ -64,7 +64,7 @@ impl Repository {
 
     pub fn upstream(&self, workspace: &Workspace) -> Answer<Option<Upstream>> {
         let head = self.head()?;
-        let (Some(branch), Some(own)) = (&head.branch, &head.id) else { return Ok(None) };
+        let (Some(branch), Some(own), false) = (&head.branch, &head.id, head.is_detached) else { return Ok(None) };
         let Some(tip) = self.git.upstream_of(branch)? else { return Ok(None) };
         let (ahead, behind) = if tip == *own { (0, 0) } else { self.git.ahead_and_behind(own, &tip)? };
         let fork = if behind > 0 { self.git.merge_base(own, &tip)? } else { None };

@@ -1,15 +1,32 @@
 //! Keeps a version of each checkpoint that is opened or saved, so that what a shell overwrites can be restored.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, mpsc};
 use std::{fs, io, thread};
 
+use chrono::Local;
+
 use crate::checkpoint::Schema;
-use crate::workspace::{Cause, File, Workspace};
+use crate::evidence::Evidence;
+use crate::external::Runner;
+use crate::handoff::{Project, saving};
+use crate::syntax::Parser;
+use crate::workspace::{Cause, File, Workspace, is_linked_worktree, repository_of};
 
 enum Job {
     Keep(PathBuf, Vec<u8>),
     Tell(mpsc::Sender<()>),
+}
+
+fn renew_spare(workspace: &Workspace, path: &Path) {
+    let location = workspace.locate(path);
+    if !path.parent().and_then(repository_of).is_some_and(|top| is_linked_worktree(&top)) {
+        return;
+    }
+    let Ok(Some(file)) = workspace.open(&location, &mut Parser::default()) else { return };
+    // The copy needs no git, and the workspace may not be trusted.
+    let evidence = Evidence::new(Runner::new(false));
+    saving::renew_spare(&Project::at(workspace, &evidence, &file.root, Local::now().fixed_offset()), &file);
 }
 
 /// Writes on a thread of its own, so that no keystroke waits for the disk.
@@ -27,6 +44,7 @@ impl Keeper {
                         if let Err(error) = workspace.keep_version(&path, &bytes, Cause::Edited) {
                             tracing::warn!("{error}");
                         }
+                        renew_spare(&workspace, &path);
                     }
                     Job::Tell(waiting) => _ = waiting.send(()),
                 }

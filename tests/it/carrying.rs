@@ -575,3 +575,33 @@ fn another_task_in_the_file_that_arrives_is_set_aside() {
         assert_has(&desk.run("resume import --json").json(), json!({ "goal": "Import", "next": ["Read"] }));
     }
 }
+
+#[test]
+fn in_a_series_neither_clones_save_buries_the_others() {
+    for (format, flags) in [("humanlayer", ""), ("softaworks", ""), ("softaworks", "--checkpoint-only")] {
+        let (laptop, desk) = two_clones();
+        laptop.run(&format!("save one --format {format} --goal One --next Shared"));
+        carry(&laptop, &desk);
+        desk.run("save --next Desk");
+        assert_eq!(carry(&desk, &laptop)["set_aside"], Value::Null);
+        desk.run("save --next Later");
+        desk.run("push origin --yes").exits(0);
+        // Files of the same second have the same name, and a quick save is dated ahead.
+        std::thread::sleep(std::time::Duration::from_secs(3));
+        laptop.run("save --next Laptop");
+        laptop.run("save --next Again");
+        laptop.run(&format!("pull origin {flags}")).exits(0).says("both clones have changed the checkpoint");
+        assert_eq!(laptop.run("resume one --json").json()["next"], json!(["Shared", "Desk", "Later"]));
+        assert_eq!(laptop.run("resume one-local --json").json()["next"], json!(["Shared", "Desk", "Laptop", "Again"]));
+    }
+}
+
+#[test]
+fn an_earlier_bundle_is_left_behind() {
+    let (laptop, _) = two_clones();
+    laptop.run("save one --goal One --next Go --note SALARY");
+    laptop.run("push mine.bundle --notes --yes").exits(0);
+    laptop.write("fonts.bundle", "no bundle of git's");
+    let pushed = laptop.run("push origin --yes --json").json();
+    assert_has(&pushed, json!({ "files": ["fonts.bundle"], "left_behind": ["mine.bundle"] }));
+}

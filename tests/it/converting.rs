@@ -149,3 +149,18 @@ fn a_step_that_gsd_says_twice_is_copied_once() {
     let text = sandbox.read("HANDOFF.md");
     assert!(text.matches("Ship").count() == 1 && text.contains("## Current state\n\nBegun"), "{text}");
 }
+
+#[test]
+fn whatever_resume_holds_private_stays_out_of_a_copy() {
+    for heading in ["## Notes", "## Notes: private", "## Notes\n\n# a comment", "```\n## Notes"] {
+        for copy in ["convert .checkpoint --to handoff", "save --format timestamped --next Two"] {
+            let sandbox = Sandbox::new();
+            sandbox.run("save --goal Export --next One --note SALARY");
+            sandbox.write(".checkpoint", sandbox.read(".checkpoint").replace("## Notes", heading));
+            sandbox.run("resume").never_says("SALARY");
+            let copy = sandbox.run(&format!("{copy} --json")).json();
+            let text = sandbox.read(copy["path"].as_str().unwrap());
+            assert!(text.contains("One") && !text.contains("SALARY"), "{text}");
+        }
+    }
+}

@@ -244,3 +244,18 @@ fn saving_a_closed_checkpoint_opens_it_again() {
     at(&mut Client::start(&sandbox, BARE), "save", "HANDOFF.md");
     assert_eq!(sandbox.run("resume --json").exits(0).json()["goal"], "Import");
 }
+
+#[test]
+fn what_an_editor_has_seen_survives_its_worktree() {
+    let sandbox = Sandbox::repository();
+    sandbox.git("worktree add -q ../side -b side");
+    sandbox.run_in("../side", "save export --goal Export --next Saved");
+    let typed = sandbox.read("../side/.checkpoint").replace("Saved", "Typed");
+    sandbox.write("../side/.checkpoint", &typed);
+    let mut client = Client::start(&sandbox, VSCODE);
+    client.open("../side/.checkpoint", &typed);
+    // A command waits until all that was opened is kept.
+    client.execute("checkpoint.restore", json!({ "list": true }));
+    sandbox.git("worktree remove ../side");
+    assert_eq!(sandbox.run("resume export --json").json()["next"], json!(["Typed"]));
+}

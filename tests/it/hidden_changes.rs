@@ -125,3 +125,14 @@ fn what_existed_and_is_gone_is_a_warning_wherever_it_stands() {
     sandbox.write("HANDOFF.md", text.replace("config.yaml", "config.yaml (deleted)"));
     assert_eq!(levels(), ["warning", "info", "warning"]);
 }
+
+#[test]
+fn work_in_a_file_that_git_no_longer_watches_is_not_lost() {
+    for flag in ["--skip-worktree", "--assume-unchanged"] {
+        let sandbox = Sandbox::repository().with("src/a.rs", "one\n");
+        sandbox.run("save --goal Export --next Go --file src/a.rs");
+        sandbox.git(&format!("update-index {flag} src/a.rs"));
+        sandbox.write("src/a.rs", "one\ntwo\n");
+        sandbox.run("resume").says("modified: src/a.rs").never_says("LOST");
+    }
+}

@@ -526,3 +526,40 @@ fn the_files_of_a_briefing_follow_a_moved_project() {
         1
     );
 }
+
+#[test]
+fn a_branch_keeps_its_task_while_it_is_rebased_or_bisected() {
+    for (begin, end) in [
+        ("rebase main", "rebase --abort"),
+        ("rebase --apply main", "rebase --abort"),
+        ("bisect start HEAD HEAD~2", "bisect reset"),
+    ] {
+        let sandbox = Sandbox::repository();
+        for (branch, topic) in [("-c side", "side"), ("main", "other")] {
+            sandbox.git(&format!("switch -q {branch}"));
+            for round in 0..2 {
+                sandbox.write("src/a.rs", format!("{topic} {round}"));
+                sandbox.commit();
+            }
+            sandbox.run(&format!("save {topic} --goal {topic} --next One"));
+        }
+        sandbox.git("switch -q side");
+        finish(&mut sandbox.git_command(begin), "");
+        assert_eq!(sandbox.git("branch --show-current").trim(), "");
+        assert_eq!(sandbox.run("save --next Two --json").json()["topic"], "side");
+        sandbox.git(end);
+        assert_has(&resumed(&sandbox, "", ""), json!({ "goal": "side", "next": ["One", "Two"] }));
+    }
+}
+
+#[test]
+fn what_was_typed_and_then_resumed_survives_its_worktree() {
+    let sandbox = Sandbox::repository();
+    sandbox.git("worktree add -q ../side -b side");
+    sandbox.run_in("../side", "save export --goal Export --next Saved");
+    sandbox.write("../side/.checkpoint", sandbox.read("../side/.checkpoint").replace("Saved", "Typed"));
+    sandbox.run_in("../side", "resume").says("Typed");
+    sandbox.git("worktree remove ../side");
+    sandbox.git("worktree add -q ../again side");
+    assert_eq!(resumed(&sandbox, "../again", "")["next"], json!(["Typed"]));
+}

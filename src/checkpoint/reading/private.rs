@@ -1,9 +1,10 @@
 //! The text that is never shown. Where Markdown and its author may disagree on it, more is private.
 
-use crate::checkpoint::{Section, Style};
+use super::nothing::says_none;
+use crate::checkpoint::{Checkpoint, Section, Style};
 use crate::formats::Format;
 use crate::syntax::{Document, Line, LineKind, name_key};
-use crate::text::Span;
+use crate::text::{Edit, Span};
 
 /// In order, and apart.
 pub fn find(text: &str, document: &Document, format: &Format, sections: &[Section]) -> Vec<Span> {
@@ -29,4 +30,25 @@ pub fn find(text: &str, document: &Document, format: &Format, sections: &[Sectio
         spans.push(Span::all(text).from(heading.span.start));
     }
     spans
+}
+
+impl Checkpoint {
+    /// The private parts that say anything, each with its heading if that is the user's own, such as "Notes: salary".
+    pub fn private_notes(&self) -> Vec<Span> {
+        let with_heading = |span: &Span| {
+            let own = self.sections.iter().find(|section| section.spec.is_none() && section.body.start == span.start);
+            own.map_or(*span, |section| Span::new(section.head.start, span.end)).trim(&self.text)
+        };
+        let spans = self.private_spans().iter().map(with_heading);
+        spans.filter(|span| !span.is_empty() && !says_none(self.raw(*span))).collect()
+    }
+
+    pub fn has_private_notes(&self) -> bool {
+        !self.private_notes().is_empty()
+    }
+
+    /// What any copy for other eyes begins with.
+    pub fn without_private_notes(&self) -> Self {
+        self.edited(&self.private_notes().into_iter().map(Edit::delete).collect::<Vec<_>>())
+    }
 }

@@ -80,7 +80,7 @@ impl Checkpoint {
     }
 
     /// Not so "Shipped", "Files to read" or "Why in this order?".
-    fn may_head_steps(&self, title: &str) -> bool {
+    pub(super) fn may_head_steps(&self, title: &str) -> bool {
         let is_of_another_role =
             matches!(self.role_of_title(title), Some(Role::Done | Role::Files | Role::Constraints | Role::Decisions));
         !is_marked_done(title) && !title.ends_with('?') && !is_of_another_role
@@ -214,6 +214,8 @@ mod tests {
             "# Shop\n\n**Next:** Sell it\n\n## Options\n\n- Add retries\n",
             "# Shop\n\n## Import\n\n### Next\n\n- Sell it\n\n## Export\n",
             "## Next\n\nSet up the timer.\n\nIt then:\n\n- runs daily\n",
+            "## Next steps\n\n### Add eviction\nUse LRU.\n\n### Write the docs\n",
+            "## Next steps\n\n### 1. Benchmark\nOn two cores.\n\n### 2. Release\n- Ask first\n",
             "## ~~Next steps~~\n\n- Sell it\n",
             "## Previous next steps\n\n- Sell it\n",
             "## Next steps\n\nDo NOT do these:\n\n- Sell it\n",

@@ -9,8 +9,9 @@ use crate::syntax::date::{DateTime, rfc3339};
 
 #[derive(Clone, Debug, Default)]
 pub struct Head {
-    /// `None` if it is detached.
+    /// `None` if it is detached, unless a rebase or a bisect will return to a branch.
     pub branch: Option<String>,
+    pub is_detached: bool,
     /// `None` before the first commit.
     pub id: Option<String>,
     /// The short hash.
@@ -42,6 +43,7 @@ impl Git {
         let hashes = self.text(&["rev-list", "--ignore-missing", "-1", "--format=%H %h", "HEAD", "--"])?;
         let (id, commit) = hashes.lines().nth(1).and_then(|line| line.split_once(' ')).unzip();
         Ok(Head {
+            is_detached: reference.is_none(),
             branch: reference.and_then(|reference| reference.strip_prefix("refs/heads/").map(str::to_owned)),
             id: id.map(str::to_owned),
             commit: commit.map(str::to_owned),

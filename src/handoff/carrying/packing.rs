@@ -2,19 +2,21 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::path::PathBuf;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
 
 use bstr::{BString, ByteSlice};
 use ignore::gitignore::GitignoreBuilder;
 
 use super::parcel::{Label, Parcel, VERSION, carried_topic};
-use super::{Carrier, baseline, text, vetting};
-use crate::external::user_git::{Dirty, Trees};
+use super::{Carrier, baseline, vetting};
+use crate::external::user_git::{Dirty, SHARED_REFS, Trees};
 use crate::handoff::{task_name, topic_of};
 use crate::syntax::secrets;
 use crate::workspace::{Error, File, Result, path_in_text, real_path, refuse_invalid, slug};
 
 const MAX_EARLIER_VERSIONS: usize = 200;
+const MAX_BUNDLE_HEADER_BYTES: u64 = 1024 * 1024;
 
 pub struct PackingOptions<'a> {
     pub with_notes: bool,
@@ -89,14 +91,14 @@ pub fn pack(carrier: &Carrier, file: &File, earlier: &[Parcel], options: &Packin
     Ok(Packed {
         parcel: Parcel::write(git, label, &blob, head.id.as_deref(), trees)?,
         files: going.iter().map(|file| file.path.to_string()).collect::<BTreeSet<_>>().into_iter().collect(),
-        notes_skipped: !options.with_notes && text::has_notes(&file.checkpoint),
+        notes_skipped: !options.with_notes && file.checkpoint.has_private_notes(),
         warnings: vetting::warnings(carrier, file)?,
     })
 }
 
 fn checkpoint_bytes(file: &File, with_notes: bool) -> Result<Vec<u8>> {
-    let is_whole = with_notes || !text::has_notes(&file.checkpoint);
-    let sent = if is_whole { file.checkpoint.edited(&[]) } else { text::without_notes(&file.checkpoint) };
+    let is_whole = with_notes || !file.checkpoint.has_private_notes();
+    let sent = if is_whole { file.checkpoint.edited(&[]) } else { file.checkpoint.without_private_notes() };
     if let Some(secret) = secrets::find(&sent.text).first() {
         return Err(Error::file("push", file.path(), format!("it seems to hold {}; take that out", secret.kind)));
     }
@@ -112,6 +114,14 @@ fn is_private(path: &BString) -> bool {
     let name = path.rsplit_str("/").next().unwrap_or_default().to_str_lossy();
     let rest = name.trim_start_matches(['.', '#']).strip_prefix("checkpoint").filter(|_| name.starts_with(['.', '#']));
     rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '~', '#', ' ']))
+}
+
+/// An earlier push has left it, perhaps with Notes, or with another task's work.
+fn is_bundle_of_tasks(path: &Path) -> bool {
+    let is_named_so = path.extension().is_some_and(|extension| extension == "bundle") && path.is_file();
+    let Some(file) = is_named_so.then(|| fs::File::open(path).ok()).flatten() else { return false };
+    let lines = BufReader::new(file.take(MAX_BUNDLE_HEADER_BYTES)).split(b'\n').map_while(io::Result::ok);
+    lines.take_while(|line| !line.is_empty()).any(|line| line.contains_str(SHARED_REFS))
 }
 
 /// The uncommitted files that go, and those that stay.
@@ -136,7 +146,7 @@ fn sort_out(carrier: &Carrier, options: &PackingOptions) -> Result<(Vec<Dirty>, 
             path.starts_with(matcher.path())
                 && matcher.matched_path_or_any_parents(&path, file.is_repository).is_ignore()
         });
-        if is_excluded || is_private(&file.path) || bundle.as_ref() == Some(&path) {
+        if is_excluded || is_private(&file.path) || bundle.as_ref() == Some(&path) || is_bundle_of_tasks(&path) {
             staying.push(file.path);
         } else {
             going.push(file);

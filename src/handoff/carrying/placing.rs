@@ -9,7 +9,7 @@ use crate::checkpoint::{Checkpoint, Schema, Stamp};
 use crate::formats::Format;
 use crate::handoff::relocating::with_folder_moved;
 use crate::handoff::{
-    Change, Destination, Project, SetAside, Tasks, commit, note_move, rewrite, saving, setting_aside, task_name, uses,
+    Change, Destination, Project, SetAside, Tasks, commit, note_move, rewrite, saving, task_name, uses,
 };
 use crate::syntax::Parser;
 use crate::text::Encoding;
@@ -33,8 +33,8 @@ enum Own {
     None,
     /// It has nothing that the sender lacked, but for its Notes.
     Outdated(File),
-    /// It has been saved to since it was carried, and goes on under this topic.
-    Apart(File, String),
+    /// It has been saved to since it was carried. These files of it, the newest last, go on under this topic.
+    Apart(Vec<File>, String),
     /// The work brings the file, or this clone has had that version before and has gone on since.
     Stays,
 }
@@ -105,6 +105,11 @@ fn originals(carrier: &Carrier, parcel: &Parcel, topic: &str, earlier: &[Parcel]
     earlier.iter().filter(has_moved).filter_map(original).collect()
 }
 
+fn apart(own: Vec<File>, topic: &str, tasks: &Tasks) -> Own {
+    let free = numbered(&format!("{topic}-local")).find(|name| !tasks.has_topic(name));
+    Own::Apart(own, free.unwrap_or_default())
+}
+
 impl<'a> Placing<'a> {
     /// `earlier` are the versions of the task that this clone has carried. It changes nothing.
     pub fn plan(
@@ -121,16 +126,14 @@ impl<'a> Placing<'a> {
         let destination = usual_place(carrier, parcel, &format, topic)?;
         let originals = originals(carrier, parcel, topic, earlier);
         let mut placing = Self { carrier, parcel, format, destination, own: Own::Stays, originals, is_whole };
+        let rival = placing.rival_in_series(topic, earlier)?;
         if comes_with_work {
+            placing.own = rival.unwrap_or(Own::Stays);
             return Ok(placing);
         }
         let (format, destination) = (Arc::clone(&placing.format), placing.destination.clone());
         refuse_other_places(project, &destination)?;
-        let mut known = vec![text::shared_words(&arrived(carrier, parcel, &destination, &format)?.0)];
-        let read = read_versions(&carrier.git, topic)?;
-        for version in earlier.iter().chain(&read).filter(|version| parcel.covers(&version.id)) {
-            known.push(text::shared_words(&arrived(carrier, version, &destination, &format)?.0));
-        }
+        let known = placing.texts_known_to_sender(topic, earlier)?;
         let is_outdated = |file: &File| known.contains(&text::shared_words(&file.checkpoint));
         let is_nothing_new = earlier.iter().any(|version| version.covers(&parcel.id));
         let occupant = if destination.path().exists() {
@@ -164,15 +167,12 @@ impl<'a> Placing<'a> {
                     placing.destination = Destination::of(&own);
                     Own::Stays
                 }
-                Some(own) => {
-                    let free = numbered(&format!("{topic}-local")).find(|name| !tasks.has_topic(name));
-                    Own::Apart(own, free.unwrap_or_default())
-                }
+                Some(own) => apart(vec![own], topic, &tasks),
             };
             return Ok(placing);
         }
         placing.own = match occupant {
-            None if !destination.path().exists() => Own::None,
+            None if !destination.path().exists() => rival.unwrap_or(Own::None),
             Some(own) if is_outdated(&own) || placing.is_committed_version(&own, topic)? => Own::Outdated(own),
             Some(own) if is_nothing_new && task_name(project, &own).as_deref() == Some(topic) => Own::Stays,
             _ => {
@@ -186,6 +186,43 @@ impl<'a> Placing<'a> {
             }
         };
         Ok(placing)
+    }
+
+    /// The words of each version of the task that both clones have had.
+    fn texts_known_to_sender(&self, topic: &str, earlier: &[Parcel]) -> Result<Vec<Vec<String>>> {
+        let read = read_versions(&self.carrier.git, topic)?;
+        let shared = earlier.iter().chain(&read).filter(|version| self.parcel.covers(&version.id));
+        let words =
+            |version| Ok(text::shared_words(&arrived(self.carrier, version, &self.destination, &self.format)?.0));
+        [self.parcel].into_iter().chain(shared).map(words).collect()
+    }
+
+    /// Where only their names order a task's files, the later of two clones' files would bury the other.
+    fn rival_in_series(&self, topic: &str, earlier: &[Parcel]) -> Result<Option<Own>> {
+        let Carrier { project, repository, .. } = self.carrier;
+        let is_news = !earlier.iter().any(|version| version.covers(&self.parcel.id));
+        if !is_news || !self.format.is_series || self.format.is_chain() || self.format.is_kept_in_handoffs() {
+            return Ok(None);
+        }
+        let tasks = Tasks::of(project, Some(&self.format))?;
+        let newest = tasks.of_topic(topic)?.filter(|own| own.path() != self.destination.path());
+        let Some(history) = newest.and_then(|own| project.workspace.history_of(&own)) else { return Ok(None) };
+        let (known, mut only_here) = (self.texts_known_to_sender(topic, earlier)?, Vec::new());
+        for member in history.members.iter().rev().filter(|member| history.topic(&member.name) == topic) {
+            let path = history.folder.join(&member.name);
+            let Some(own) = project.open(&project.workspace.locate(&path), &mut Parser::default())? else { continue };
+            let is_in = |tree: &str| -> Result<bool> {
+                let Some(name) = repository.name_of(&path) else { return Ok(false) };
+                Ok(repository.git.blob_ids(tree, &[&name])? != [None])
+            };
+            // One that is committed, or that the sender has too, is for git to reconcile.
+            if is_in("HEAD")? || is_in(&self.parcel.trees.work)? || known.contains(&text::shared_words(&own.checkpoint))
+            {
+                break;
+            }
+            only_here.insert(0, own);
+        }
+        Ok((!only_here.is_empty()).then(|| apart(only_here, topic, &tasks)))
     }
 
     /// Another open task, in the file that the work brings.
@@ -227,7 +264,7 @@ impl<'a> Placing<'a> {
                 .warnings
                 .extend(baseline::record(project, &file, &self.parcel.label).err().map(|error| error.to_string()));
             // Again, now that what was uncommitted is recorded.
-            _ = setting_aside::keep_spare_copy(project, &file.location);
+            _ = saving::keep_spare(project, &file);
         }
         let noted = self
             .originals
@@ -249,10 +286,12 @@ impl<'a> Placing<'a> {
                 text = text::with_notes_of(&own.checkpoint, text);
                 is_other_task = own.path() != destination.path();
             }
-            Own::Apart(own, topic) => {
-                let stamp = Stamp { topic: Some(topic.clone()), ..project.inherited_stamping(own).stamp };
-                rewrite(project, own, &own.checkpoint.edited(&[]).stamped(&stamp).text, Cause::Stamped)?;
-                placed.set_aside = Some(SetAside { topic: Some(topic.clone()), path: own.path().to_owned() });
+            Own::Apart(files, topic) => {
+                for own in files {
+                    let stamp = Stamp { topic: Some(topic.clone()), ..project.inherited_stamping(own).stamp };
+                    rewrite(project, own, &own.checkpoint.edited(&[]).stamped(&stamp).text, Cause::Stamped)?;
+                    placed.set_aside = Some(SetAside { topic: Some(topic.clone()), path: own.path().to_owned() });
+                }
                 placed.warnings.push(format!(
                     "both clones have changed the checkpoint, so this one's text is now the task {topic}"
                 ));

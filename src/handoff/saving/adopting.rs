@@ -1,11 +1,11 @@
 //! A checkpoint that an agent has written with its own tools.
 
-use super::spare::keep_spare_of_ignored;
+use super::spare::keep_spare;
 use crate::checkpoint::{CLAIM_ROLES, Stamp};
 use crate::evidence::Source;
 use crate::handoff::claim_ages::with_fingerprints;
 use crate::handoff::commit::note_write;
-use crate::handoff::{Project, setting_aside, uses};
+use crate::handoff::{Project, uses};
 use crate::workspace::{Cause, Error, File, Result, decoded};
 
 /// Keeps the text that a checkpoint has now as a version, so that `restore` can bring it back.
@@ -65,8 +65,7 @@ pub fn adopt(project: &Project, file: &File, is_by_caller: bool) -> Result<()> {
         project.workspace.keep_stamp(file, &with_fingerprints(&stamp, &file.checkpoint, origin_of))?;
         problems.extend(own.record_uncommitted(&stamping, file));
     }
-    setting_aside::keep_spare_copy(project, &file.location)?;
-    keep_spare_of_ignored(project, file)?;
+    keep_spare(project, file)?;
     if problems.is_empty() { Ok(()) } else { Err(Error::Refused(problems.join("; "))) }
 }
 

@@ -16,20 +16,13 @@ pub fn copy_of(
     format: &Format,
     with_private_notes: bool,
 ) -> (Writing, Option<String>) {
-    let checkpoint = source.checkpoint.with_markers_removed();
-    let mut content = extract(&checkpoint);
+    let mut checkpoint = source.checkpoint.with_markers_removed();
     let mut left_out = None;
-    if !with_private_notes {
-        let mut are_private =
-            checkpoint.sections.iter().map(|section| checkpoint.spec(section).is_some_and(|spec| spec.is_private));
-        content.sections.retain(|section| {
-            let is_private = are_private.next() == Some(true);
-            if is_private && !matches!(&section.body, Body::Markdown(text) if says_none(text)) {
-                left_out = Some("the private Notes were left out".to_owned());
-            }
-            !is_private
-        });
+    if !with_private_notes && checkpoint.has_private_notes() {
+        checkpoint = checkpoint.without_private_notes();
+        left_out = Some("the private Notes were left out".to_owned());
     }
+    let mut content = extract(&checkpoint);
     // What the source only had to have, the copy need not.
     content
         .sections

@@ -19,7 +19,7 @@ pub(super) use blank::blank;
 pub use copying::copy_of;
 pub(super) use header::with_fields;
 pub use places::{file_beside, folder_for, named_file, storage_of, unused_file};
-pub use spare::make_way;
+pub use spare::{keep_spare, make_way, renew_spare};
 pub(super) use status::Progress;
 pub use write::{close, preview, restamp, write};
 pub use writing::{Start, Target, Writing, Written};

@@ -4,7 +4,7 @@ use std::fs;
 
 use super::drafting::in_other_format;
 use super::places::file_beside;
-use crate::checkpoint::Stamp;
+use crate::checkpoint::{Schema, Stamp};
 use crate::handoff::{Destination, Project, SetAside, setting_aside, task_name};
 use crate::text::short_fingerprint;
 use crate::workspace::{Error, File, Result, SPARE_ENDING, from_folder, is_linked_worktree, make_task_folder};
@@ -36,12 +36,15 @@ pub fn make_way(project: &Project, file: &File) -> Result<SetAside> {
 }
 
 /// `git worktree remove` deletes an ignored file without a word. The copy counts once the worktree is gone.
-pub(super) fn keep_spare_of_ignored(project: &Project, file: &File) -> Result<()> {
+pub fn keep_spare(project: &Project, file: &File) -> Result<()> {
+    if file.format().is_personal {
+        return setting_aside::keep_spare_copy(project, &file.location);
+    }
     let workspace = project.workspace;
     let goes_with_its_worktree = is_linked_worktree(&file.root)
         && file.path().starts_with(&file.root)
         && workspace.ignored_part(&file.root, file.path()).is_some();
-    if !goes_with_its_worktree || file.format().is_personal || file.format().is_data {
+    if !goes_with_its_worktree || file.format().is_data {
         return Ok(());
     }
     let topic = task_name(project, file);
@@ -54,4 +57,13 @@ pub(super) fn keep_spare_of_ignored(project: &Project, file: &File) -> Result<()
         return Ok(());
     }
     setting_aside::copy(project, file, as_session(project, file, topic)?.as_bytes(), &path)
+}
+
+/// For a file that was only read. It may have been edited by hand since its copy was made.
+pub fn renew_spare(project: &Project, file: &File) {
+    let is_current = file.checkpoint.schema == Schema::Current && !project.workspace.has_successor(file);
+    if is_linked_worktree(&file.root) && is_current {
+        // The reader has asked for no write, so a failure is not theirs to hear of.
+        _ = keep_spare(&Project { root: file.root.clone(), ..project.clone() }, file);
+    }
 }

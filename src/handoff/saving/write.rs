@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use super::adopting::committed_text;
 use super::drafting::{draft, underway};
-use super::spare::keep_spare_of_ignored;
+use super::spare::keep_spare;
 use super::stamping::Stamping;
 use super::status::Progress;
 use super::{Start, Target, Writing, Written, header};
@@ -12,7 +12,7 @@ use crate::checkpoint::Stamp;
 use crate::formats::FieldKind;
 use crate::handoff::claim_ages::with_fingerprints;
 use crate::handoff::commit::{Change, Committed, commit, refuse_changed, rewrite};
-use crate::handoff::{Destination, Project, filed_under, note_move, setting_aside, uses};
+use crate::handoff::{Destination, Project, filed_under, note_move, uses};
 use crate::syntax::Parser;
 use crate::text::{Encoding, both};
 use crate::workspace::{Cause, Error, File, Location, MAX_FILE_BYTES, Result, Stored, decoded};
@@ -109,8 +109,7 @@ fn recorded(
     let file = file.ok_or_else(|| Error::file("read", destination.path(), "it is no checkpoint"))?;
     warnings.extend(project.record_uncommitted(stamping, &file));
     // Again, now that what was uncommitted is recorded.
-    _ = setting_aside::keep_spare_copy(project, &file.location);
-    warnings.extend(keep_spare_of_ignored(project, &file).err().map(|error| error.to_string()));
+    warnings.extend(keep_spare(project, &file).err().map(|error| error.to_string()));
     Ok(Written { file, removed: Vec::new(), backup, set_aside, warnings })
 }
 
@@ -153,6 +152,6 @@ pub fn close(project: &Project, file: &File) -> Result<Committed> {
         checkpoint = checkpoint.edited(&[checkpoint.replace_value(field, word)]);
     }
     let closed = rewrite(project, file, &checkpoint.closed(project.now).text, Cause::Closed)?;
-    _ = closed.file.as_ref().map(|file| keep_spare_of_ignored(project, file));
+    _ = closed.file.as_ref().map(|file| keep_spare(project, file));
     Ok(closed)
 }
