@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Saved;
-use super::recovered_save::{is_in_a_checkpoint, save_digest};
+use super::recovered_save::{save_digest, was_undone};
 use super::request::warnings;
 use crate::handoff::{Digest, LoggedSession, Logs, PrivateNotes, Project, UnsavedSession, harmless};
 use crate::logs::{Extent, Log};
@@ -100,7 +100,7 @@ pub fn recover(project: &Project, request: &RecoverRequest) -> Result<Recovery> 
         let notes = PrivateNotes::of(project);
         let digest = Digest::of(&logged, &logs.files_of(&logged), &notes);
         result.git = file_states(project, &digest.files);
-        if request.save && logged.is_recovered && is_in_a_checkpoint(project, &digest)? {
+        if request.save && logged.is_recovered && !was_undone(project, &logged) {
             result.warnings.push("this session is in a checkpoint already, so nothing was written".to_owned());
         } else if request.save {
             let mut saved = save_digest(project, &logged, &digest, &notes)?;

@@ -9,7 +9,7 @@ use crate::handoff::uses::{self, TaskId, session_key};
 use crate::handoff::{Digest, LoggedSession, PrivateNotes, Project, Tasks, harmless, task_name};
 use crate::syntax::{Parser, escape};
 use crate::text::{printable, shorten};
-use crate::workspace::{Error, File, Result, absolute, from_folder, repository_of};
+use crate::workspace::{Cause, Error, File, Result, absolute, from_folder, repository_of};
 
 pub(super) fn save_digest(
     project: &Project,
@@ -75,9 +75,14 @@ fn own_task(project: &Project, logged: &LoggedSession, key: &str) -> Option<File
         .then_some(file)
 }
 
-/// Not so once that save has been undone, or its file deleted.
-pub(super) fn is_in_a_checkpoint(project: &Project, digest: &Digest) -> Result<bool> {
-    Ok(!project.search(&origin_of(digest), false)?.0.is_empty())
+/// Whether the checkpoint that was made of a session has been deleted, or `restore` was the last to write it.
+pub(super) fn was_undone(project: &Project, logged: &LoggedSession) -> bool {
+    let folder = project.workspace.session_folder(&project.root);
+    let Some(task) = folder.and_then(|folder| uses::last_task_of(&folder, &session_key(&logged.log.id))) else {
+        return false;
+    };
+    let newest = project.workspace.versions(&task.path).into_iter().next();
+    !task.path.exists() || newest.is_some_and(|version| version.cause == Some(Cause::Restored))
 }
 
 fn origin_of(digest: &Digest) -> String {

@@ -10,7 +10,7 @@ use super::filters;
 use super::text_key::TextKey;
 use crate::checkpoint::CodeName;
 use crate::external::Answer;
-use crate::external::git::{Commit, FileChange, Git, Head, TreeChange};
+use crate::external::git::{BranchLog, Commit, FileChange, Git, Head, TreeChange};
 use crate::syntax::date::DateTime;
 use crate::text::locked;
 use crate::workspace::{File, own_git_folder, real_path, relative, shallow_commits, submodules};
@@ -63,7 +63,7 @@ pub struct Repository {
     worktrees: OnceLock<Answer<Vec<PathBuf>>>,
     reflog: OnceLock<Answer<Vec<(i64, Commit)>>>,
     /// Of the branch that is checked out.
-    former_names: OnceLock<Answer<Vec<String>>>,
+    branch_log: OnceLock<Answer<BranchLog>>,
     shallow: OnceLock<HashSet<String>>,
     real_folders: Remembered<PathBuf, Option<PathBuf>>,
     pub(super) commits: Remembered<String, Option<String>>,
@@ -105,7 +105,7 @@ impl Repository {
             sparse: OnceLock::new(),
             worktrees: OnceLock::new(),
             reflog: OnceLock::new(),
-            former_names: OnceLock::new(),
+            branch_log: OnceLock::new(),
             shallow: OnceLock::new(),
             real_folders: Remembered::default(),
             commits: Remembered::default(),
@@ -208,13 +208,12 @@ impl Repository {
         let Some(now) = head.and_then(|head| head.branch.as_ref()).filter(|now| **now != recorded) else {
             return Some(recorded);
         };
-        let former = once(&self.former_names, || {
-            let mut names = self.git.former_names(now)?;
-            // Another branch may have taken the name since.
-            names.retain(|name| self.git.tip_of(name) == Ok(None));
-            Ok(names)
-        });
-        Some(if former.is_ok_and(|names| names.contains(&recorded)) { now.clone() } else { recorded })
+        let name_at_the_save = || {
+            let (saved, log) = (file.updated()?.timestamp(), once(&self.branch_log, || self.git.branch_log(now)).ok()?);
+            log.first().filter(|(began, _)| *began <= saved)?;
+            log.iter().filter(|(time, _)| *time >= saved).find_map(|(_, former)| former.as_ref())
+        };
+        Some(if name_at_the_save() == Some(&recorded) { now.clone() } else { recorded })
     }
 
     pub(super) fn reflog(&self) -> Answer<&Vec<(i64, Commit)>> {

@@ -71,8 +71,8 @@ fn news_in(theirs: &Checkpoint, known: &[&Checkpoint]) -> Vec<(Role, String)> {
 /// Only what has stayed open in every one of `own`, since this side may have ended it and then asked for it anew.
 fn ended_in(theirs: &Checkpoint, shared: &Checkpoint, own: &[&Checkpoint]) -> Vec<(Role, String)> {
     let mut ended = Vec::new();
-    // A file that cannot be read as a checkpoint has ended nothing.
-    for role in OPEN_ROLES.into_iter().filter(|_| !theirs.sections_of(Role::Next).is_empty()) {
+    // To leave a section out ends nothing.
+    for role in OPEN_ROLES.into_iter().filter(|role| !theirs.sections_of(*role).is_empty()) {
         let open_in = |checkpoint: &Checkpoint| -> HashSet<String> {
             checkpoint.open_entries(role).into_iter().map(|entry| entry.text).collect()
         };

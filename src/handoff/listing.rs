@@ -188,10 +188,11 @@ impl Project<'_> {
         (found.into_iter().map(|(.., listed)| listed).collect(), problems)
     }
 
-    /// A task gets a briefing for each day. Its topic tells it, with its worktree if that is another.
-    fn task_of_briefing(&self, file: &File) -> Option<(String, Option<String>)> {
+    /// A task gets a briefing for each day. Its topic and branch tell it, with its worktree if that is another.
+    fn task_of_briefing(&self, file: &File) -> Option<[Option<String>; 3]> {
         let stamp = file.stamp().filter(|_| file.format().is_kept_in_handoffs() && file.knows_project)?;
-        Some((stamp.topic?, stamp.worktree.filter(|_| self.is_from_a_sibling_worktree(file))))
+        let worktree = stamp.worktree.filter(|_| self.is_from_a_sibling_worktree(file));
+        Some([Some(stamp.topic?), stamp.branch, worktree])
     }
 
     fn all_checkpoints(&self, of_all_projects: bool) -> Result<Vec<Location>> {

@@ -90,6 +90,13 @@ impl Tool {
         Self::Write(patch.lines().filter_map(path).collect())
     }
 
+    /// Whether it is this command of ours, and no other runs before or after it.
+    pub fn is_only_ours(&self, command: &str) -> bool {
+        let has_others =
+            matches!(self, Self::Shell(line) if ["&&", "||", ";", "\n"].iter().any(|sign| line.contains(sign)));
+        self.is_ours(command) && !has_others
+    }
+
     /// Whether it is this command of ours, as a tool or in a shell.
     pub fn is_ours(&self, command: &str) -> bool {
         match self {

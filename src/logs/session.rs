@@ -159,7 +159,7 @@ impl Session {
         }
         let is_busy = self.busy_times.back().is_some_and(|(_, end)| end.is_none());
         // What `pull` writes comes with its checkpoint.
-        if matches!(event, Event::Call { tool: tool @ Tool::Shell(_), .. } if !tool.is_ours("pull")) && !is_busy {
+        if matches!(event, Event::Call { tool: tool @ Tool::Shell(_), .. } if !tool.is_only_ours("pull")) && !is_busy {
             self.busy_times.push_back((time, None));
             self.busy_times.drain(..self.busy_times.len().saturating_sub(MAX_LISTED));
         }

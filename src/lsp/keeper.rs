@@ -19,11 +19,11 @@ enum Job {
 }
 
 fn renew_spare(workspace: &Workspace, path: &Path) {
-    let location = workspace.locate(path);
+    // Spares most files a second parse.
     if !path.parent().and_then(repository_of).is_some_and(|top| is_linked_worktree(&top)) {
         return;
     }
-    let Ok(Some(file)) = workspace.open(&location, &mut Parser::default()) else { return };
+    let Ok(Some(file)) = workspace.open(&workspace.locate(path), &mut Parser::default()) else { return };
     // The copy needs no git, and the workspace may not be trusted.
     let evidence = Evidence::new(Runner::new(false));
     saving::renew_spare(&Project::at(workspace, &evidence, &file.root, Local::now().fixed_offset()), &file);

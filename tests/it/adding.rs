@@ -177,7 +177,9 @@ fn closed_work_is_not_inherited_and_names_do_not_grow() {
 
 #[test]
 fn prose_beside_a_list_does_not_become_open_work() {
-    for (item, ending) in [("- Retry", "--done Retry"), ("- [ ] Retry", "--drop Retry"), ("1. Retry", "--done 1")] {
+    for (item, ending) in
+        [("- Retry", "--done Retry"), ("- [ ] Retry\n  - [ ] Twice", "--drop Retry"), ("1. Retry", "--done 1")]
+    {
         let steps = format!("## Next steps\n\nIn order of value.\n\n{item}\n");
         let text = format!("# Handoff\n\n## Goal\n\nExport\n\n{steps}\n## Blockers\n\nWe wait for:\n\n- Keys\n");
         let sandbox = Sandbox::new().with("HANDOFF.md", text);

@@ -396,11 +396,15 @@ fn a_digest_whose_save_was_undone_is_saved_again() {
     sandbox.run("restore").exits(0);
     sandbox.run("recover one --save").never_says("already");
     sandbox.run("resume").says("Test the limit");
+    sandbox.run("save --done 1 --state Tested").exits(0);
+    sandbox.run("recover one --save").says("in a checkpoint already");
 }
 
 #[test]
 fn what_a_pull_has_written_is_no_unsaved_work() {
-    for (command, is_unsaved) in [("checkpoint-lsp pull origin", false), ("make generate", true)] {
+    for (command, is_unsaved) in
+        [("checkpoint-lsp pull origin", false), ("checkpoint-lsp pull origin && make generate", true)]
+    {
         let sandbox = Sandbox::repository();
         let log = Log::new(&sandbox, "one").asks("Fetch it").runs(command, "");
         sandbox.write("src/a.rs", "arrived");

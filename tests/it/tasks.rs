@@ -474,10 +474,13 @@ fn a_renamed_branch_keeps_its_task() {
     sandbox.git("branch -m second");
     sandbox.git("branch -m third");
     assert_eq!(resumed(&sandbox, "", "")["goal"], "Retry");
-    // Another branch of the old name has as good a claim.
-    sandbox.git("branch first");
-    assert_eq!(resumed(&sandbox, "", "")["goal"], "Pause");
-    sandbox.git("branch -d first");
+    // A later branch of the old name has no claim on it, nor it on that one's task.
+    std::thread::sleep(std::time::Duration::from_millis(1100));
+    sandbox.git("switch -qc first main");
+    sandbox.run("save import --goal Import --next I");
+    sandbox.git("branch -m fourth");
+    assert_eq!(resumed(&sandbox, "", "")["goal"], "Import");
+    sandbox.git("switch -q third");
     let saved = sandbox.run("save --next S --json").json();
     assert_has(&saved, json!({ "next": ["R", "S"], "warnings": [] }));
 }
@@ -562,4 +565,16 @@ fn what_was_typed_and_then_resumed_survives_its_worktree() {
     sandbox.git("worktree remove ../side");
     sandbox.git("worktree add -q ../again side");
     assert_eq!(resumed(&sandbox, "../again", "")["next"], json!(["Typed"]));
+}
+
+#[test]
+fn a_task_that_a_worktree_has_only_read_does_not_come_back() {
+    let sandbox = Sandbox::repository();
+    sandbox.run("save export --goal Export --next One");
+    sandbox.git("worktree add -q ../side -b side");
+    sandbox.write("../side/.checkpoint", sandbox.read(".checkpoint"));
+    sandbox.run_in("../side", "resume").says("Export");
+    sandbox.git("worktree remove ../side");
+    sandbox.run("close").exits(0);
+    assert_eq!(sandbox.run("resume --json").json()["status"], "absent");
 }

@@ -21,7 +21,7 @@ impl Checkpoint {
         if !sections.iter().all(|section| kinds.insert(section.spec)) || self.has_nested_rival(&sections) {
             return Some("several headings mean next steps");
         }
-        if self.format.is_free_form && sections.iter().any(|section| self.opens_with_prose_under_a_heading(section)) {
+        if self.format.is_free_form && sections.iter().any(|section| self.has_headings_and_no_list(section)) {
             return Some("its headings may be the steps, or only group them");
         }
         // Where a save has written to the file, it has shown its author which steps it took.
@@ -31,12 +31,12 @@ impl Checkpoint {
         (!sections.iter().any(is_plain)).then_some("no heading plainly means next steps")
     }
 
-    fn opens_with_prose_under_a_heading(&self, section: &Section) -> bool {
-        let within = self.document.headings.iter().filter(|heading| section.body.contains(heading.span.start));
-        let mut parts = within.filter(|heading| self.may_head_steps(self.raw(heading.title)));
-        let Some(first) = parts.next().filter(|_| !self.format.is_data) else { return false };
-        let end = parts.find(|next| next.level <= first.level).map_or(section.body.end, |next| next.span.start);
-        self.document.items_in(section.body.until(end)).is_empty() && self.titled_steps_with_done(section).is_empty()
+    fn has_headings_and_no_list(&self, section: &Section) -> bool {
+        let mut within = self.document.headings.iter().filter(|heading| section.body.contains(heading.span.start));
+        !self.format.is_data
+            && within.any(|heading| self.may_head_steps(self.raw(heading.title)))
+            && self.top_items(section).next().is_none()
+            && self.titled_steps_with_done(section).is_empty()
     }
 
     /// Below a heading of another role, one for next steps begins no section.

@@ -215,7 +215,7 @@ mod tests {
             "# Shop\n\n## Import\n\n### Next\n\n- Sell it\n\n## Export\n",
             "## Next\n\nSet up the timer.\n\nIt then:\n\n- runs daily\n",
             "## Next steps\n\n### Add eviction\nUse LRU.\n\n### Write the docs\n",
-            "## Next steps\n\n### 1. Benchmark\nOn two cores.\n\n### 2. Release\n- Ask first\n",
+            "## Next steps\n\n### 1. Benchmark\nOn two cores.\n\n### 2. Release\nAsk first.\n",
             "## ~~Next steps~~\n\n- Sell it\n",
             "## Previous next steps\n\n- Sell it\n",
             "## Next steps\n\nDo NOT do these:\n\n- Sell it\n",

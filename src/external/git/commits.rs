@@ -18,6 +18,8 @@ pub struct Head {
     pub commit: Option<String>,
 }
 
+pub type BranchLog = Vec<(i64, Option<String>)>;
+
 /// A commit and its parents.
 #[derive(Clone, Debug)]
 pub struct Link {
@@ -67,12 +69,17 @@ impl Git {
         Ok(tips.find(|(_, name)| *name == branch).map(|(id, _)| id.to_owned()))
     }
 
-    /// The names that a local branch had before `git branch --move`, as far as its reflog reaches.
-    pub fn former_names(&self, branch: &str) -> Answer<Vec<String>> {
+    /// Each second at which a local branch changed, the oldest first, with the name that it gave up then, if it did.
+    pub fn branch_log(&self, branch: &str) -> Answer<BranchLog> {
         let name = format!("refs/heads/{branch}");
-        let log = self.text(&["log", "--walk-reflogs", "--no-color", "--format=%gs", &name, "--"])?;
-        let former = |line: &str| Some(line.strip_prefix("Branch: renamed refs/heads/")?.split(' ').next()?.to_owned());
-        Ok(log.lines().filter_map(former).collect())
+        let log =
+            self.text(&["log", "--walk-reflogs", "--date=unix", "--no-color", "--format=%gd %gs", &name, "--"])?;
+        let entry = |line: &str| {
+            let (selector, message) = line.split_once("} ")?;
+            let renamed = message.strip_prefix("Branch: renamed refs/heads/").and_then(|names| names.split(' ').next());
+            Some((selector.rsplit('{').next()?.parse().ok()?, renamed.map(str::to_owned)))
+        };
+        Ok(log.lines().rev().filter_map(entry).collect())
     }
 
     /// The newest commit on `HEAD`'s own line that was made by `time`.

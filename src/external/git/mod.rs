@@ -11,6 +11,6 @@ mod upstream;
 pub use changes::{Commit, TreeChange};
 pub(super) use command::CLEARED_VARIABLES;
 pub use command::Git;
-pub use commits::{Head, Link, Range};
+pub use commits::{BranchLog, Head, Link, Range};
 pub use files::{ChangeKind, FileChange};
 pub use search::Search;

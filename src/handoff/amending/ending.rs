@@ -139,9 +139,12 @@ fn exact_step<'a>(checkpoint: &Checkpoint, steps: &'a [Entry], numbered: &[Strin
 
 /// Takes out the open things that have exactly these texts.
 pub fn without_entries(checkpoint: Checkpoint, texts: &[(Role, String)], removed: &mut Vec<String>) -> Checkpoint {
-    let find =
-        |(role, text): &(Role, String)| open_entries(&checkpoint, *role).into_iter().find(|entry| entry.text == *text);
-    let ended = texts.iter().filter_map(find).map(|entry| (entry, Ending::Dropped)).collect();
+    let mut ended = Vec::new();
+    for role in OPEN_ROLES {
+        let own: HashSet<&String> = texts.iter().filter(|(other, _)| *other == role).map(|(_, text)| text).collect();
+        let named = open_entries(&checkpoint, role).into_iter().filter(|entry| own.contains(&entry.text));
+        ended.extend(named.map(|entry| (entry, Ending::Dropped)));
+    }
     end(checkpoint, ended, removed)
 }
 
@@ -198,19 +201,24 @@ pub fn end(checkpoint: Checkpoint, mut ended: Vec<(Entry, Ending)>, removed: &mu
     ended.sort_by_key(|(entry, _)| entry.span.start);
     ended.dedup_by_key(|(entry, _)| entry.span.start);
     let starts: HashSet<usize> = ended.iter().map(|(entry, _)| entry.span.start).collect();
+    let last_beside_prose: Vec<usize> =
+        checkpoint.sections.iter().filter_map(|section| last_item_to_keep(&checkpoint, section, &starts)).collect();
     let (mut edits, mut roles) = (Vec::new(), Vec::new());
     for (entry, ending) in &ended {
         removed.push(entry.text.clone());
         roles.extend(checkpoint.role_at(entry.content.start).filter(|role| !roles.contains(role)));
         if is_only_marked(&checkpoint, entry, *ending) {
             edits.extend(checkpoint.resolve(entry));
-        } else if ends_list_beside_prose(&checkpoint, entry, &starts) {
-            edits.extend(checkpoint.strike(entry));
         } else {
-            edits.push(Edit::delete(lines_of(&checkpoint, entry)));
-            let below = entry.span.from(entry.content.start + 1);
-            let nested = checkpoint.document.items_in(below).iter();
-            removed.extend(nested.map(|item| debt::plain_text(&checkpoint.item_entry(item))));
+            let nested = checkpoint.document.items_in(entry.span.from(entry.content.start + 1));
+            if last_beside_prose.contains(&entry.span.start) {
+                edits.extend(checkpoint.strike(entry));
+                let below = nested.first().map(|first| entry.span.from(first.span.start).trim(&checkpoint.text));
+                edits.extend(below.map(|below| Edit::delete(whole_lines(&checkpoint.text, below))));
+            } else {
+                edits.push(Edit::delete(lines_of(&checkpoint, entry)));
+            }
+            removed.extend(nested.iter().map(|item| debt::plain_text(&checkpoint.item_entry(item))));
             // A step with a title has paragraphs of its own.
             let paragraphs = if entry.is_item { Vec::new() } else { checkpoint.paragraphs_in(entry.span) };
             let later = paragraphs.into_iter().filter(|paragraph| paragraph.content.start > entry.content.end);
@@ -252,14 +260,14 @@ fn is_only_marked(checkpoint: &Checkpoint, entry: &Entry, ending: Ending) -> boo
     ending == Ending::Done && (has_box || is_title || below.into_iter().any(is_nested))
 }
 
-/// Where there is no list, paragraphs are read as the open things. So the last item must stay, if all begin at `ended`.
-fn ends_list_beside_prose(checkpoint: &Checkpoint, entry: &Entry, ended: &HashSet<usize>) -> bool {
-    let Some(section) = checkpoint.section_at(entry.content.start) else { return false };
-    let is_last = checkpoint.top_items(section).last().is_some_and(|last| last.span.start == entry.span.start);
-    is_last
-        && matches!(section.role, Some(Role::Next | Role::Blocked | Role::Debt | Role::Plans))
+/// Where there is no list, paragraphs are read as the open things. So beside any, the last item stays, struck through.
+/// Items are known by their starts.
+fn last_item_to_keep(checkpoint: &Checkpoint, section: &Section, ended: &HashSet<usize>) -> Option<usize> {
+    let last = checkpoint.top_items(section).last()?;
+    let would_leave_prose = matches!(section.role, Some(Role::Next | Role::Blocked | Role::Debt | Role::Plans))
         && checkpoint.top_items(section).all(|item| ended.contains(&item.span.start))
-        && checkpoint.blocks(section).iter().any(|block| !block.is_item && !ended.contains(&block.span.start))
+        && checkpoint.blocks(section).iter().any(|block| !block.is_item && !ended.contains(&block.span.start));
+    would_leave_prose.then_some(last.span.start)
 }
 
 /// An entry's lines, with a blank one if that would otherwise stand beside another.

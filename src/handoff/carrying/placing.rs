@@ -32,7 +32,7 @@ pub struct Placing<'a> {
 enum Own {
     None,
     /// It has nothing that the sender lacked, but for its Notes.
-    Outdated(File),
+    Outdated(Box<File>),
     /// It has been saved to since it was carried. These files of it, the newest last, go on under this topic.
     Apart(Vec<File>, String),
     /// The work brings the file, or this clone has had that version before and has gone on since.
@@ -161,7 +161,7 @@ impl<'a> Placing<'a> {
                     if !format.is_personal {
                         placing.destination = Destination::of(&own);
                     }
-                    Own::Outdated(own)
+                    Own::Outdated(Box::new(own))
                 }
                 Some(own) if is_nothing_new => {
                     placing.destination = Destination::of(&own);
@@ -173,7 +173,9 @@ impl<'a> Placing<'a> {
         }
         placing.own = match occupant {
             None if !destination.path().exists() => rival.unwrap_or(Own::None),
-            Some(own) if is_outdated(&own) || placing.is_committed_version(&own, topic)? => Own::Outdated(own),
+            Some(own) if is_outdated(&own) || placing.is_committed_version(&own, topic)? => {
+                Own::Outdated(Box::new(own))
+            }
             Some(own) if is_nothing_new && task_name(project, &own).as_deref() == Some(topic) => Own::Stays,
             _ => {
                 let Some(beside) = saving::file_beside(project, &destination, &format, topic) else {

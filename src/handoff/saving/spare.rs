@@ -7,7 +7,9 @@ use super::places::file_beside;
 use crate::checkpoint::{Schema, Stamp};
 use crate::handoff::{Destination, Project, SetAside, setting_aside, task_name};
 use crate::text::short_fingerprint;
-use crate::workspace::{Error, File, Result, SPARE_ENDING, from_folder, is_linked_worktree, make_task_folder};
+use crate::workspace::{
+    Error, File, Result, SPARE_COPY, SPARE_ENDING, from_folder, is_linked_worktree, make_task_folder, task_folder,
+};
 
 fn as_session(project: &Project, file: &File, topic: Option<String>) -> Result<String> {
     let location = project.workspace.locate(&file.root.join(".checkpoint"));
@@ -47,22 +49,28 @@ pub fn keep_spare(project: &Project, file: &File) -> Result<()> {
     if !goes_with_its_worktree || file.format().is_data {
         return Ok(());
     }
-    let topic = task_name(project, file);
-    // A task has one copy: in a series by its topic, and else by its file, whose goal may be reworded.
-    let by_topic = topic.clone().filter(|_| workspace.history_of(file).is_some());
-    let name = by_topic.unwrap_or_else(|| short_fingerprint(from_folder(&file.root, file.path()).as_bytes()));
-    let path = make_task_folder(&file.root)?.join(format!("{name}{SPARE_ENDING}"));
+    let path = make_task_folder(&file.root)?.join(spare_name(project, file));
     if file.checkpoint.closing_comment().is_some() {
         _ = fs::remove_file(path);
         return Ok(());
     }
-    setting_aside::copy(project, file, as_session(project, file, topic)?.as_bytes(), &path)
+    setting_aside::copy(project, file, as_session(project, file, task_name(project, file))?.as_bytes(), &path)
 }
 
-/// For a file that was only read. It may have been edited by hand since its copy was made.
+/// A task has one copy: in a series by its topic, and else by its file, whose goal may be reworded.
+fn spare_name(project: &Project, file: &File) -> String {
+    if file.format().is_personal {
+        return SPARE_COPY.to_owned();
+    }
+    let by_topic = task_name(project, file).filter(|_| project.workspace.history_of(file).is_some());
+    by_topic.unwrap_or_else(|| short_fingerprint(from_folder(&file.root, file.path()).as_bytes())) + SPARE_ENDING
+}
+
+/// For a file that was only read, and may have been edited by hand since its copy was made.
+/// One without a copy gets none: it may have come from another worktree, where its task goes on.
 pub fn renew_spare(project: &Project, file: &File) {
-    let is_current = file.checkpoint.schema == Schema::Current && !project.workspace.has_successor(file);
-    if is_linked_worktree(&file.root) && is_current {
+    let has_copy = || task_folder(&file.root).is_some_and(|folder| folder.join(spare_name(project, file)).exists());
+    if file.checkpoint.schema == Schema::Current && has_copy() && !project.workspace.has_successor(file) {
         // The reader has asked for no write, so a failure is not theirs to hear of.
         _ = keep_spare(&Project { root: file.root.clone(), ..project.clone() }, file);
     }
