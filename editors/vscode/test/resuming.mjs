@@ -1,6 +1,6 @@
 // The Resume page, and the age that a checkpoint shows.
 import assert from "node:assert/strict";
-import { rmSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { test } from "node:test";
 
 import { base, open, project, write } from "./harness.mjs";
@@ -66,6 +66,24 @@ test("the resume page and its links", async (context) => {
   shop.git("commit", "--quiet", "--allow-empty", "--message", "Made in a terminal");
   await resumePage.getByText("Made in a terminal").waitFor();
   assert.equal(shop.read("HANDOFF.md"), before);
+});
+
+test("a changed image opens without an error", async (context) => {
+  const shop = project(null);
+  const [before, after] = ["resume", "vscode"].map((name) => readFileSync(`../../docs/${name}.png`));
+  shop.git("init", "--quiet", "--initial-branch=main");
+  shop.write("assets/logo.png", before);
+  shop.git("add", ".");
+  shop.git("commit", "--quiet", "--message", "Add the logo");
+  shop.tool("save", "--goal=Redraw the logo", "--next=Ship", "--file=assets/logo.png");
+  shop.write("assets/logo.png", after);
+  const { page, see, find, resumePage } = await open(context, { folder: shop.root });
+  await find(".statusbar-item", "Checkpoint just now").click();
+  await resumePage.locator("section", { hasText: "Files since" }).locator("a", { hasText: "logo.png" }).first().click();
+  await see(".tab.active", "logo.png");
+  // The picture's size, as its preview tells it.
+  await see(".statusbar-item", /^\s*\d+x\d+\s*$/);
+  assert.equal(await page.locator(".monaco-editor-pane-placeholder, .notification-list-item .codicon-error").count(), 0);
 });
 
 test("hints and the lens follow commits from outside", async (context) => {
