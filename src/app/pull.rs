@@ -5,7 +5,9 @@ use serde::Deserialize;
 use super::carried::{Carried, CarryStatus};
 use super::request::warnings;
 use crate::external::user_git::Remote;
-use crate::handoff::carrying::{Carrier, Parcel, Placing, TaskRef, carried_versions, plan_unpacking};
+use crate::handoff::carrying::{
+    Carrier, Parcel, Placing, TaskRef, carried_versions, plan_unpacking, shared_forerunners,
+};
 use crate::handoff::{Project, saving};
 use crate::workspace::{Error, Result};
 
@@ -37,7 +39,8 @@ pub fn pull(project: &Project, request: &PullRequest) -> Result<Carried> {
         let candidates = listed.iter().map(|(task, _)| task.short_name()).collect();
         return Ok(Carried { candidates, ..Carried::default() }.stopped(status, reason));
     };
-    let earlier = carried_versions(&carrier.git, &task.topic)?;
+    let mut earlier = carried_versions(&carrier.git, &task.topic)?;
+    earlier.extend(shared_forerunners(&carrier, &earlier, &parcel)?);
     let result = match take(&carrier, &remote, (&task, &parcel), &earlier, !request.checkpoint_only) {
         Err(Error::Conflict { reason, files }) => {
             let is_nothing_new = earlier.iter().any(|version| version.covers(&parcel.id));

@@ -605,3 +605,48 @@ fn an_earlier_bundle_is_left_behind() {
     let pushed = laptop.run("push origin --yes --json").json();
     assert_has(&pushed, json!({ "files": ["fonts.bundle"], "left_behind": ["mine.bundle"] }));
 }
+
+#[test]
+fn a_file_that_git_no_longer_tracks_and_ignores_stays_at_home() {
+    let (laptop, desk) = two_clones();
+    laptop.git("rm -q --cached a");
+    laptop.write(".gitignore", "/a\n");
+    laptop.write("a", "Only on the laptop");
+    laptop.run("save retry --goal Retry --next One").exits(0);
+    carry(&laptop, &desk);
+    assert!(!remote_holds(&laptop, "Only on the laptop"));
+    assert_eq!(desk.git("status -s"), laptop.git("status -s"));
+    desk.write("b", "From the desk");
+    carry(&desk, &laptop);
+    assert_eq!((laptop.read("a"), laptop.read("b")), ("Only on the laptop".into(), "From the desk".into()));
+}
+
+#[test]
+fn what_was_pushed_is_no_conflict_after_a_later_push_elsewhere() {
+    let (laptop, desk) = two_clones();
+    laptop.write("a", "From the laptop");
+    laptop.run("save retry --goal Retry --next One").exits(0);
+    carry(&laptop, &desk);
+    laptop.write("b", "Later");
+    laptop.run("push ../spare.bundle --yes").exits(0);
+    desk.write("a", "From the desk");
+    desk.run("save --next Two").exits(0);
+    carry(&desk, &laptop);
+    assert_eq!((laptop.read("a"), laptop.read("b")), ("From the desk".into(), "Later".into()));
+    assert_has(&laptop.run("resume --json").json(), json!({ "next": ["One", "Two"], "candidates": [] }));
+}
+
+#[test]
+fn a_history_that_git_ignores_goes_on_after_a_pull() {
+    let (laptop, desk) = two_clones();
+    laptop.write(".gitignore", ".ai\n");
+    laptop.run("save retry --format timestamped --goal Retry --next One").exits(0);
+    laptop.run("save --next Two").exits(0);
+    laptop.run("save --next Three").exits(0);
+    carry(&laptop, &desk);
+    desk.run("save --next Four").exits(0);
+    carry(&desk, &laptop);
+    for clone in [laptop, desk] {
+        assert_eq!(clone.run("resume --json").json()["next"], json!(["One", "Two", "Three", "Four"]));
+    }
+}

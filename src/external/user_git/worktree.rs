@@ -13,7 +13,7 @@ use crate::external::Answer;
 /// A path that `git status` lists.
 pub struct Dirty {
     pub path: BString,
-    /// Tracked, and not on the disk.
+    /// Gone from the disk or from the index. What is on the disk all the same is listed again, unless git ignores it.
     pub is_deleted: bool,
     /// After `git add --intent-to-add`.
     pub is_intended: bool,
@@ -36,17 +36,16 @@ fn dirty(record: &[u8]) -> Option<Dirty> {
     };
     let mut fields: Vec<&[u8]> = record.splitn_str(fields_before_path + 1, " ").collect();
     let path = fields.pop()?;
-    let on_disk = fields.get(1).and_then(|state| state.get(1));
+    let state = fields.get(1).copied().unwrap_or_default();
     Some(Dirty {
         path: path.strip_suffix(b"/").unwrap_or(path).into(),
-        is_deleted: on_disk == Some(&b'D'),
-        is_intended: on_disk == Some(&b'A'),
+        is_deleted: state.contains(&b'D'),
+        is_intended: state.ends_with(b"A"),
         is_repository: path.ends_with(b"/") || fields.get(2).is_some_and(|submodule| submodule.starts_with(b"S")),
     })
 }
 
 impl UserGit {
-    /// A path is listed twice if it is both staged for deletion and on the disk.
     pub fn dirty(&self) -> Answer<Vec<Dirty>> {
         let arguments =
             ["status", "--porcelain=v2", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=none"];

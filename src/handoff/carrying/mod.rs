@@ -13,7 +13,7 @@ mod vetting;
 use std::sync::Arc;
 
 pub use packing::{PackingOptions, pack, topic_to_send};
-pub use parcel::{Parcel, TaskRef, carried_versions};
+pub use parcel::{Parcel, TaskRef, carried_versions, shared_forerunners};
 pub use placing::Placing;
 pub use unpacking::plan_unpacking;
 

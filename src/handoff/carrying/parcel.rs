@@ -5,6 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Carrier;
 use crate::checkpoint::is_within_repository;
 use crate::evidence::CarriedWork;
 use crate::external::user_git::{SHARED_REFS, Trees, UserGit};
@@ -148,6 +149,19 @@ impl Parcel {
 /// The last version of `topic` from each user that this clone has pushed or pulled.
 pub fn carried_versions(git: &UserGit, topic: &str) -> Result<Vec<Parcel>> {
     versions_in(git, CARRIED_REFS, topic)
+}
+
+/// For each of `carried` that the sender of `parcel` lacked, the latest one before it that both have had.
+pub fn shared_forerunners(carrier: &Carrier, carried: &[Parcel], parcel: &Parcel) -> Result<Vec<Parcel>> {
+    let mut shared = Vec::new();
+    for version in carried.iter().filter(|version| !parcel.covers(&version.id) && !version.covers(&parcel.id)) {
+        let Some(id) = version.label.follows.iter().find(|id| parcel.covers(id)) else { continue };
+        // It may never have reached this clone, or have been pruned.
+        if let Some(id) = carrier.repository.find_commit(id)? {
+            shared.push(Parcel::read(&carrier.git, &id)?);
+        }
+    }
+    Ok(shared)
 }
 
 pub(super) fn read_versions(git: &UserGit, topic: &str) -> Result<Vec<Parcel>> {

@@ -116,7 +116,11 @@ pub fn plan_unpacking(
     let dirty = git.dirty()?;
     let deleted = dirty.iter().filter(|file| file.is_deleted && concerned.contains(&file.path));
     let deleted: Vec<BString> = deleted.map(|file| file.path.clone()).collect();
-    let present = concerned.iter().flat_map(|path| {
+    // A file that neither clone tracks any more, and that git ignores here, is nobody's work to carry.
+    let listed: BTreeSet<&BString> = dirty.iter().filter(|file| !file.is_deleted).map(|file| &file.path).collect();
+    let is_left_alone = |path: &&BString| target.work.get(*path) == Some(&None) && !listed.contains(*path);
+    let left_alone: BTreeSet<&BString> = deleted.iter().filter(is_left_alone).collect();
+    let present = concerned.iter().filter(|path| !left_alone.contains(path)).flat_map(|path| {
         in_the_way(&git.root, path, matches!(target.work.get(path), Some(Some(blob)) if !blob.is_submodule()))
     });
     let snapshot = git.snapshot(own_head, &deleted, &Vec::from_iter(present.collect::<BTreeSet<_>>()))?;

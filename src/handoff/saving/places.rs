@@ -10,7 +10,10 @@ use crate::formats::{self, Base, DOCS, Format, Storage, Update, fill_in};
 use crate::handoff::{Destination, Project};
 use crate::syntax::date::DateTime;
 use crate::workspace::slug::{self, refuse_path};
-use crate::workspace::{Error, Result, project_name};
+use crate::workspace::{Error, Result, file_name, project_name};
+
+/// Of one task, as far as a gap among their numbers is looked for.
+const MAX_FILES_A_MINUTE: usize = 100;
 
 pub fn storage_of(format: &Format) -> Result<&Storage> {
     format.storage.as_ref().ok_or_else(|| {
@@ -74,7 +77,13 @@ pub fn named_file(
     }
     let is_usable =
         |path: &PathBuf| !storage.name.contains("{topic}") || path.symlink_metadata().is_err() || may_take(path);
-    let path = slug::numbered(slug).map(|name| path_of(format, storage, &folder, &name, time)).find(is_usable);
+    let paths = || slug::numbered(slug).map(|name| path_of(format, storage, &folder, &name, time));
+    // A pulled file comes without those before it, whose names are taken all the same.
+    let history = format.is_chain().then(|| project.workspace.history(&bound, &folder, format));
+    let is_there = |path: PathBuf| history.as_ref().is_some_and(|history| history.member(file_name(&path)).is_some());
+    let searched = if history.is_some() { MAX_FILES_A_MINUTE } else { 0 };
+    let taken = paths().take(searched).map(is_there).collect::<Vec<_>>().iter().rposition(|is_there| *is_there);
+    let path = paths().skip(taken.unwrap_or(0)).find(is_usable);
     let path = path.ok_or_else(|| Error::file("write in", &folder, "no name is free"))?;
     Ok(Destination { location: project.workspace.locate_as(&path, Arc::clone(format)), bound })
 }
