@@ -145,3 +145,19 @@ fn a_remote_is_resolved_as_git_does_and_a_groups_item_is_no_projects() {
     sandbox.run("resume --tracker").says("1 open").says("GitLab group").never_says("unknown-ticket");
     assert_eq!(asked(&sandbox), NOTHING);
 }
+
+#[test]
+fn an_old_gh_is_asked_in_another_way_why_an_issue_was_closed() {
+    for (reason, next) in [("not_planned", json!(["Mend #7"])), ("completed", json!([]))] {
+        let sandbox = project("Mend #7");
+        let script = format!(
+            r#"case "$*" in
+            *stateReason*) echo 'Unknown JSON field: "stateReason"' >&2; exit 1;;
+            "api repos/acme/shop/issues/7") echo '{{"state_reason":"{reason}"}}';;
+            *) echo '{{"title":"Retries","state":"CLOSED"}}';;
+            esac"#
+        );
+        sandbox.script("../bin/gh", &script);
+        assert_eq!(sandbox.run("resume --tracker --json").json()["next"], next);
+    }
+}
