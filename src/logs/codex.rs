@@ -2,8 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use serde::de::IgnoredAny;
-
 use super::event::{Event, Tool, message, request, todos};
 use super::row::Row;
 
@@ -54,7 +52,8 @@ fn read_item(item: &Row, events: &mut Vec<Event>) {
             Tool::Shell(command_of(item))
         }
         "FileChange" => {
-            Tool::Write(item.value::<BTreeMap<String, IgnoredAny>>("changes").unwrap_or_default().into_keys().collect())
+            let changes: BTreeMap<String, Row> = item.value("changes").unwrap_or_default();
+            Tool::Write(changes.into_iter().flat_map(|(path, change)| [path, change.text("move_path")]).collect())
         }
         "McpToolCall" => {
             output = item.object("result").short_content("content");

@@ -65,6 +65,8 @@ pub enum Tool {
     /// Its result tells only that it has begun.
     Background(String),
     Write(Vec<String>),
+    /// Its writes are in a log of its own.
+    Subagent,
     /// The name of a tool of our MCP server.
     Ours(String),
     Other,
@@ -79,6 +81,9 @@ pub struct Todo {
 impl Tool {
     /// Each agent puts the server's name in front of the tool's in its own way.
     pub fn named(name: &str) -> Self {
+        if ["Task", "Agent", "task", "invoke_agent"].contains(&name) || name.ends_with("spawn_agent") {
+            return Self::Subagent;
+        }
         let tool = name.rsplit(['_', '-']).next().filter(|_| name.contains("checkpoint"));
         tool.map_or(Self::Other, |tool| Self::Ours(tool.to_owned()))
     }
@@ -101,15 +106,42 @@ impl Tool {
     pub fn is_ours(&self, command: &str) -> bool {
         match self {
             Self::Ours(name) => name == command,
-            Self::Shell(line) if line.contains("checkpoint-lsp") => line.split(['&', ';', '|', '\n']).any(|part| {
-                let mut words = part.split_whitespace().skip_while(|word| word.contains('='));
-                words.next().is_some_and(|program| program.trim_matches(['"', '\'']).ends_with("checkpoint-lsp"))
-                    && words.next() == Some(command)
-                    && !part.contains(" --help")
+            Self::Shell(line) if line.contains("checkpoint-lsp") => commands_in(line).iter().any(|words| {
+                matches!(words.as_slice(), [program, name, ..] if program.ends_with("checkpoint-lsp") && *name == command)
+                    && !words.iter().any(|word| ["--help", "-h"].contains(word))
             }),
             _ => false,
         }
     }
+
+    /// What it gives to `rm` or `mv`, which leave no file with a new time.
+    pub fn removed_or_moved(&self) -> Vec<&str> {
+        let Self::Shell(line) = self else { return Vec::new() };
+        let mut arguments = Vec::new();
+        for words in commands_in(line) {
+            if let ["rm" | "mv", rest @ ..] | ["git", "rm" | "mv", rest @ ..] = words.as_slice() {
+                arguments.extend(rest);
+            }
+        }
+        arguments
+    }
+}
+
+/// The words of each command in a shell's script, without its variables and the text of its here-documents.
+fn commands_in(script: &str) -> Vec<Vec<&str>> {
+    let (mut commands, mut lines) = (Vec::new(), script.lines());
+    while let Some(line) = lines.next() {
+        for part in line.split(['&', ';', '|']) {
+            let words = part.split_whitespace().skip_while(|word| word.contains('='));
+            commands.push(words.map(|word| word.trim_matches(['"', '\''])).collect());
+        }
+        let after = line.split_once("<<").map(|(_, after)| after.trim_start_matches(['-', ' ', '"', '\'']));
+        let end = after.and_then(|after| after.split(|c: char| !c.is_alphanumeric() && c != '_').next());
+        if let Some(end) = end.filter(|end| end.starts_with(char::is_alphabetic)) {
+            lines.find(|line| line.trim() == end);
+        }
+    }
+    commands
 }
 
 /// An aside if none of it is the user's.

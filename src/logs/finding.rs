@@ -1,7 +1,7 @@
 //! Which logs are about a folder. Of any other, no more is read than the folder that it names.
 
 use std::fs;
-use std::io::{BufRead, BufReader, Read};
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -12,6 +12,7 @@ use crate::workspace::{Environment, file_name};
 
 /// A log names its folder within this much.
 const MAX_OPENING_BYTES: u64 = 4 * 1024 * 1024;
+const ENDING_BYTES: u64 = 256 * 1024;
 /// Claude Code cuts a longer name of a folder short.
 const MAX_DASHED_CHARS: usize = 200;
 
@@ -42,14 +43,14 @@ pub struct Log {
     pub id: String,
     /// Empty for OpenCode, which has no file for it.
     pub path: PathBuf,
-    /// Where the session began.
+    /// Where the session began, or the worktree that it has entered since.
     pub folder: PathBuf,
     pub last_active: SystemTime,
 }
 
 type IsHere<'a> = &'a (dyn Fn(&Path) -> bool + Sync);
 
-/// The logs that were written `since`, of sessions in a folder that `is_here`. All such folders lie in one of `roots`.
+/// The logs that were written `since`, of sessions in a folder that `is_here`. Each began in one of `roots`.
 pub fn find(environment: &Environment, roots: &[PathBuf], is_here: IsHere, since: SystemTime) -> Vec<Log> {
     let home = |variable: &str, folder: &str| {
         (environment.variable)(variable).map(PathBuf::from).or_else(|| Some(environment.home.as_ref()?.join(folder)))
@@ -81,13 +82,10 @@ pub fn find(environment: &Environment, roots: &[PathBuf], is_here: IsHere, since
         let last_active = metadata.modified().ok().filter(|modified| *modified >= since)?;
         let (id, folder) = identify(agent, &path, roots)?;
         let id = id.or_else(|| Some(path.file_stem()?.to_string_lossy().into_owned()))?;
-        (roots.iter().any(|root| folder.starts_with(root)) && is_here(&folder)).then_some(Log {
-            agent,
-            id,
-            path,
-            folder,
-            last_active,
-        })
+        roots.iter().find(|root| folder.starts_with(root))?;
+        // Claude Code can enter a worktree, and each of its rows names the folder.
+        let folder = if agent == Agent::Claude && !is_here(&folder) { last_folder(&path)? } else { folder };
+        is_here(&folder).then_some(Log { agent, id, path, folder, last_active })
     };
     files.into_par_iter().filter_map(log).collect()
 }
@@ -119,6 +117,13 @@ fn opening(path: &Path, name: &str) -> Option<Vec<u8>> {
         return Some(start.to_vec());
     }
     reader.split(b'\n').map_while(Result::ok).find(|row| member(row, name).is_some())
+}
+
+fn last_folder(path: &Path) -> Option<PathBuf> {
+    let (mut file, mut ending) = (fs::File::open(path).ok()?, Vec::new());
+    file.seek(SeekFrom::Start(file.metadata().ok()?.len().saturating_sub(ENDING_BYTES))).ok()?;
+    file.take(ENDING_BYTES).read_to_end(&mut ending).ok()?;
+    ending.rsplit(|byte| *byte == b'\n').find_map(|row| member(row, "cwd")).map(PathBuf::from)
 }
 
 /// Its session's id, if that is not the file's name, and its folder. `None` for a subagent's log.

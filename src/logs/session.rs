@@ -56,12 +56,14 @@ pub struct Session {
     /// The last command that failed, and the end of its output.
     pub failure: Option<(String, String)>,
     pub files: BTreeSet<PathBuf>,
+    /// The arguments of its `rm` and `mv` commands, as paths.
+    pub removed_or_moved: BTreeSet<PathBuf>,
     pub error: Option<String>,
     /// It has saved, and this is what that save answered or wrote.
     pub last_save: Option<String>,
     /// Nothing in the log was understood if this is zero.
     pub events: usize,
-    /// From the start of each command to the agent's next word, if it has said one.
+    /// From the start of each command or subagent to the agent's next word, if it has said one.
     pub busy_times: VecDeque<(DateTime<Utc>, Option<DateTime<Utc>>)>,
     /// Its to-do list has changed since the save.
     pub are_todos_new: bool,
@@ -159,7 +161,11 @@ impl Session {
         }
         let is_busy = self.busy_times.back().is_some_and(|(_, end)| end.is_none());
         // What `pull` writes comes with its checkpoint.
-        if matches!(event, Event::Call { tool: tool @ Tool::Shell(_), .. } if !tool.is_only_ours("pull")) && !is_busy {
+        let may_write = matches!(
+            event,
+            Event::Call { tool: tool @ (Tool::Shell(_) | Tool::Subagent), .. } if !tool.is_only_ours("pull")
+        );
+        if may_write && !is_busy {
             self.busy_times.push_back((time, None));
             self.busy_times.drain(..self.busy_times.len().saturating_sub(MAX_LISTED));
         }
@@ -223,6 +229,9 @@ impl Session {
         if is_save && exit.map_or(is_ok, |exit| exit == 0) && !is_refused {
             return self.note_save(Some(beginning(output.to_owned())));
         }
+        let room = if is_ok { MAX_LISTED.saturating_sub(self.removed_or_moved.len()) } else { 0 };
+        let named = tool.removed_or_moved().into_iter().filter(|path| !path.is_empty()).take(room);
+        self.removed_or_moved.extend(named.map(|path| absolute(&self.folder, Path::new(path))));
         match tool {
             Tool::Shell(command) => {
                 // It has answered with its file, and what failed came behind it.
@@ -262,6 +271,7 @@ impl Session {
         self.requests.drain(..self.requests.len().saturating_sub(1));
         self.commands.clear();
         self.files.clear();
+        self.removed_or_moved.clear();
         (self.skipped_requests, self.skipped_commands, self.is_request_earlier) = (0, 0, true);
         self.busy_times.clear();
         (self.last_message, self.failure, self.error) = (None, None, None);

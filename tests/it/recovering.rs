@@ -412,3 +412,58 @@ fn what_a_pull_has_written_is_no_unsaved_work() {
         assert_eq!(sandbox.run("recover --json").json()["status"] == "recovered", is_unsaved);
     }
 }
+
+#[test]
+fn to_read_or_write_about_a_save_is_no_save() {
+    for command in ["checkpoint-lsp save -h", "cat >notes.txt <<'END'\ncheckpoint-lsp save --goal X\nEND"] {
+        let sandbox = Sandbox::repository();
+        Log::new(&sandbox, "a").asks("Cap it").writes("queue.py").runs(command, "").meets_its_limit().keep();
+        assert_has(&recovered(&sandbox), json!({ "files": ["queue.py"], "follows_save": false }));
+    }
+    let sandbox = Sandbox::repository();
+    let command = "cat >../text <<END\nHalf done\nEND\ncheckpoint-lsp save --from ../text";
+    Log::new(&sandbox, "a").asks("Cap it").writes("queue.py").runs(command, "").meets_its_limit().keep();
+    assert_eq!(recovered(&sandbox), Value::Null);
+}
+
+#[test]
+fn what_a_subagent_wrote_and_what_was_removed_or_moved_is_the_sessions_work() {
+    let sandbox = Sandbox::repository().with("old/a.py", "a").with("b.py", "b").with("users.py", "c");
+    sandbox.commit();
+    std::fs::remove_file(sandbox.path("users.py")).unwrap();
+    std::fs::remove_dir_all(sandbox.path("old")).unwrap();
+    std::fs::rename(sandbox.path("b.py"), sandbox.path("c.py")).unwrap();
+    let moved = std::fs::File::options().write(true).open(sandbox.path("c.py")).unwrap();
+    moved.set_modified(std::time::UNIX_EPOCH).unwrap();
+    let log = Log::new(&sandbox, "a").asks("Tidy up").begins("Task", json!({ "prompt": "Write it" }));
+    sandbox.write("new.py", "new");
+    log.says("Written.").runs("rm -r old build && mv b.py c.py", "").says("Done.").keep();
+    assert_eq!(recovered(&sandbox)["files"], json!(["b.py", "c.py", "new.py", "old/a.py"]));
+}
+
+#[test]
+fn a_session_is_found_in_the_worktree_that_it_has_entered() {
+    let sandbox = Sandbox::repository();
+    sandbox.git("worktree add -q ../entered");
+    sandbox.git("worktree add -q ../other");
+    let mut log = Log::new(&sandbox, "a").asks("Cap it");
+    log.folder = sandbox.root.with_file_name("entered");
+    sandbox.write("../entered/queue.py", "new");
+    let path = log.folder.join("queue.py");
+    log = log.calls("Write", json!({ "file_path": path }), "written").meets_its_limit();
+    log.folder = sandbox.root.clone();
+    log.keep();
+    let session = sandbox.run_in("../entered", "recover --json").json()["session"].take();
+    assert_has(&session, json!({ "requests": ["Cap it"], "files": ["queue.py"] }));
+    sandbox.run_in("../other", "recover --list").never_says("Cap it");
+}
+
+#[test]
+fn to_recover_one_session_hides_no_other() {
+    let sandbox = Sandbox::repository();
+    cut_off(&sandbox, "earlier").keep();
+    Log::new(&sandbox, "later").asks("Are you there?").meets_its_limit().keep();
+    std::thread::sleep(std::time::Duration::from_millis(1100));
+    sandbox.run("recover later --save").exits(0);
+    assert_eq!(each(&sandbox.run("resume --json").json()["unsaved_sessions"], "id"), ["earlier"]);
+}

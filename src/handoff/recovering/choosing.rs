@@ -1,6 +1,7 @@
 //! The logged sessions of a worktree, and which of them left work unsaved.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
@@ -11,7 +12,9 @@ use crate::handoff::{Project, UnsavedSession};
 use crate::logs::{self, Extent, FileKind, Log, Session};
 use crate::syntax::Parser;
 use crate::syntax::date::DateTime;
-use crate::workspace::{Error, File, Result, modified, project_identity, real_path, relative, repository_of};
+use crate::workspace::{
+    Error, File, Result, main_worktree, modified, project_identity, real_path, relative, repository_of,
+};
 
 /// Nobody is told of an older session. It can still be recovered.
 const TOLD_FOR: Duration = Duration::from_secs(14 * 24 * 3600);
@@ -54,8 +57,9 @@ impl<'a> Logs<'a> {
 
     /// The newest first, without OpenCode's.
     pub fn in_files(&self, since: SystemTime) -> Vec<Log> {
-        let mut found =
-            logs::find(&self.project.workspace.environment, &self.spellings(), &|folder| self.is_here(folder), since);
+        let mut roots = self.spellings();
+        roots.extend(Some(main_worktree(&self.top)).filter(|main| *main != self.top));
+        let mut found = logs::find(&self.project.workspace.environment, &roots, &|folder| self.is_here(folder), since);
         found.sort_by_key(|log| Reverse(log.last_active));
         found
     }
@@ -127,7 +131,8 @@ impl<'a> Logs<'a> {
         uses::own_session(self.project) == Some(session_key(&log.id))
     }
 
-    /// The files that it wrote, and the uncommitted ones that were last written while one of its commands ran.
+    /// The files that it wrote, and the uncommitted ones that it removed or moved, or that were last written while one of
+    /// its commands ran.
     pub fn files_of(&self, logged: &LoggedSession) -> Vec<String> {
         let LoggedSession { log, session, .. } = logged;
         let mut files: Vec<String> = session.files.iter().filter_map(|path| self.name_of(path)).collect();
@@ -137,7 +142,13 @@ impl<'a> Logs<'a> {
                     SystemTime::from(*start) <= time + SLACK && time <= end.map_or(log.last_active, Into::into) + SLACK
                 })
             };
-            files.extend(self.uncommitted().into_iter().filter(|name| self.written(name).is_some_and(was_busy)));
+            let named: HashSet<PathBuf> =
+                session.removed_or_moved.iter().filter_map(|path| Some(self.name_of(path)?.into())).collect();
+            let is_own = |name: &String| match self.written(name) {
+                Some(time) => was_busy(time) || (time < log.last_active && named.contains(Path::new(name))),
+                None => Path::new(name).ancestors().any(|path| named.contains(path)),
+            };
+            files.extend(self.uncommitted().into_iter().filter(is_own));
         }
         files.sort();
         files.dedup();
