@@ -156,7 +156,10 @@ impl<'a> Hook<'a> {
         let mut is_own = !paths.is_empty();
         if let Some(command) = self.event.shell_command() {
             is_own |= shell_writes::may_write(&command);
-            let since = session.last_event.unwrap_or(SystemTime::from(self.now) - JUST_NOW);
+            // With no event before it, nothing tells when the command began.
+            let since = session
+                .last_event
+                .unwrap_or(SystemTime::from(self.now) - if is_own { JUST_NOW } else { Duration::ZERO });
             let found = shell_writes::find(workspace, &command, &session.record.folders, since);
             paths.extend(found.into_iter().filter(|path| self.is_new_text(path)));
         }

@@ -14,7 +14,7 @@ const MAX_ENTRIES_A_FOLDER: usize = 300;
 const MAX_WORDS: usize = 2000;
 /// The times of files come from a coarser clock than ours.
 const CLOCK_TICK: Duration = Duration::from_millis(10);
-const WRITING_WORDS: &[&str] = &[">", "tee ", "sed ", "cp ", "mv ", "perl ", "python", "Set-Content", "Out-File"];
+const WRITING_WORDS: &[&str] = &[">", "tee ", "cp ", "mv ", "perl ", "python", "Set-Content", "Out-File"];
 
 /// Where the project keeps checkpoints, or would by convention. Found once, when a session starts.
 pub fn folders_to_watch(project: &Project, current: Option<&Path>) -> Vec<PathBuf> {
@@ -34,7 +34,9 @@ pub fn folders_to_watch(project: &Project, current: Option<&Path>) -> Vec<PathBu
 
 pub fn may_write(command: &str) -> bool {
     let command = command.replace("2>&1", "").replace("> /dev/null", "").replace(">/dev/null", "");
+    let edits_in_place = |word: &str| word.starts_with('-') && word.contains('i');
     WRITING_WORDS.iter().any(|word| command.contains(word))
+        || (command.contains("sed ") && command.split(' ').any(edits_in_place))
 }
 
 /// Each file that may be a checkpoint and has been modified `since`: those that `command` names, and those in `folders`.

@@ -6,7 +6,8 @@ use super::new_file::{new_file, recorded_topic};
 use super::wish::{Goal, Wish};
 use crate::formats::{Format, Update};
 use crate::handoff::saving::{self, Start, Target, Writing, storage_of};
-use crate::handoff::{Destination, Project, SetAside, Tasks, task_name, topic_of, uses};
+use crate::handoff::uses::{self, Away};
+use crate::handoff::{Destination, Project, SetAside, Tasks, goal_of, task_name, topic_of};
 use crate::syntax::Parser;
 use crate::workspace::slug::slug;
 use crate::workspace::{Error, File, Result};
@@ -64,16 +65,8 @@ fn task(
         return Ok(Some(named));
     }
     // The task that is current now may be another session's.
-    if topic.is_none()
-        && !has_goal
-        && wish.current.is_none()
-        && !goal.writing.is_draft
-        && only.is_none()
-        && uses::has_closed_own_task(project, |name| tasks.has_topic(name))
-    {
-        return Err(Error::Refused(
-            "this session's task is closed; give a goal for new work, or the topic of an open task".into(),
-        ));
+    if topic.is_none() && !has_goal && wish.current.is_none() && !goal.writing.is_draft && only.is_none() {
+        refuse_anothers_task(project, tasks)?;
     }
     let given = wish.current.map(|path| project.open(&project.workspace.locate_target(path), &mut Parser::default()));
     let given = given.transpose()?.flatten().filter(|file| only.is_none_or(|only| only.id == file.format().id));
@@ -87,10 +80,13 @@ fn task(
     };
     let may_be_meant = |file: &File| {
         let is_draft_of_its_own = goal.writing.is_draft && goal.words(file.format()).is_none();
-        let fits = goal.fits(file) && !is_draft_of_its_own && file.format().storage.is_some();
+        let is_written = file.format().storage.is_some();
+        let fits = goal.fits(file) && !is_draft_of_its_own && is_written;
+        // A task that has no goal yet takes any but another task's.
+        let is_anothers_goal = || has_goal && goal_of(&file.checkpoint).is_none() && matches!(with_goal(), Ok(Some(_)));
         match topic {
             Some(_) => fits && topic_of(project, file).is_none() && goal.gives_topic_to(file, wish),
-            None => fits || wish.is_current_task || is_reworded(file),
+            None => wish.is_current_task || (fits && !is_anothers_goal()) || (is_written && is_reworded(file)),
         }
     };
     match current {
@@ -99,6 +95,18 @@ fn task(
         Err(ambiguity) if wish.is_current_task || (!has_goal && !goal.writing.is_draft) => Err(ambiguity),
         _ => Ok(with_goal()?.filter(|file| file.format().storage.is_some())),
     }
+}
+
+/// For a save that names no task, and so means the one that its session used last.
+fn refuse_anothers_task(project: &Project, tasks: &Tasks) -> Result<()> {
+    let why = match uses::why_own_task_is_away(project, |name| tasks.has_topic(name)) {
+        None => return Ok(()),
+        Some(Away::Closed) => "is closed",
+        Some(_) if matches!(tasks.current(), Ok(None)) => return Ok(()),
+        Some(Away::Gone) => "is no longer in this worktree",
+        Some(Away::InAnotherWorktree) => "is another worktree's, and can be saved to only there",
+    };
+    Err(Error::Refused(format!("this session's task {why}; give a goal for new work, or the topic of an open task")))
 }
 
 /// A task goes on in its own file. In a series, and with a briefing on another day, it gets the next one.

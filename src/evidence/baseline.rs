@@ -60,14 +60,15 @@ impl Subject<'_> {
 
     /// The files that its stamp names as uncommitted, where that work has not reached this clone.
     pub fn never_committed(&self) -> Answer<Vec<String>> {
-        let work = self.file.stamp().and_then(|stamp| stamp.fingerprints.work).filter(|_| self.uncommitted.is_none());
-        let Some(Work::Files(named)) = work else { return Ok(Vec::new()) };
+        let named =
+            self.file.stamp().filter(|_| self.uncommitted.is_none()).map(|stamp| stamp.fingerprints.named_files());
+        let Some(named) = named.filter(|named| !named.is_empty()) else { return Ok(Vec::new()) };
         // Without its commit, that cannot be told.
         if self.baseline.source == Source::Stamp && self.baseline.commit.is_none() && self.start.is_some() {
             return Ok(Vec::new());
         }
         let since = self.repository.changes_since(self.start.as_deref())?;
-        Ok(named.into_keys().filter(|name| since.iter().all(|change| change.path != *name)).collect())
+        Ok(named.into_iter().filter(|name| since.iter().all(|change| change.path != *name)).collect())
     }
 
     /// Whether a stash has been made on its branch since, which may hold work that no record knows of.
@@ -171,8 +172,9 @@ impl Evidence {
         };
         let named: Vec<String> = named.iter().filter_map(|path| repository.name_of(path)).collect();
         let subject = Subject { workspace, file, repository, start, uncommitted, baseline };
-        let unwatched = subject.edited_unwatched(&named.iter().map(String::as_str).collect::<Vec<_>>()).ok()?;
-        let files: BTreeSet<String> = subject.files_since().ok()?.paths().cloned().chain(unwatched).collect();
+        let named: Vec<&str> = named.iter().map(String::as_str).collect();
+        let beyond_git = [subject.edited_unwatched(&named).ok()?, subject.edited_ignored(&named, origin.time).ok()?];
+        let files: BTreeSet<String> = subject.files_since().ok()?.paths().cloned().chain(beyond_git.concat()).collect();
         Some(files.into_iter().collect())
     }
 }

@@ -9,6 +9,7 @@ use super::renames::MAX_PATHSPECS;
 use super::repository::once;
 use super::uncommitted::Uncommitted;
 use crate::external::Answer;
+use crate::syntax::date::DateTime;
 use crate::workspace::modified;
 
 /// Git pairs up moved and changed files only among this many.
@@ -130,7 +131,9 @@ impl Subject<'_> {
         for (path, now) in repository.contents(self.workspace, on_disk.iter().copied(), saved)? {
             let committed = Content::of_blob(committed_then.next().flatten());
             // A partial clone may lack the blob, and still knows its id from the commits since.
-            let committed = files.remove(&path).map_or(committed, |(then, _)| then);
+            let (committed, in_head) = files.remove(&path).unwrap_or((committed.clone(), committed));
+            let is_left_out = now == Content::Absent && repository.outside_cone()?.contains(&path);
+            let now = if is_left_out { in_head } else { now };
             files.insert(path.clone(), (saved.files.get(&path).cloned().unwrap_or(committed), now));
         }
 
@@ -171,6 +174,24 @@ impl Subject<'_> {
             .iter()
             .zip(blobs)
             .filter(|(_, (now, committed))| now != committed)
+            .map(|(name, _)| (*name).to_owned())
+            .collect())
+    }
+
+    /// Those of `names` that git ignores, and that were written after the second `since`.
+    pub(super) fn edited_ignored(&self, names: &[&str], since: DateTime) -> Answer<Vec<String>> {
+        let root = self.repository.root();
+        let is_edited = |name: &&str| {
+            modified(&root.join(name)).is_some_and(|time| time.timestamp() > since.timestamp())
+                && self.workspace.ignored_part(root, &root.join(name)).is_some()
+                && !self.is_checkpoint(name)
+        };
+        let edited: Vec<&str> = names.iter().copied().filter(is_edited).collect();
+        let committed = self.repository.git.blob_ids("HEAD", &edited)?;
+        Ok(edited
+            .iter()
+            .zip(committed)
+            .filter(|(_, blob)| blob.is_none())
             .map(|(name, _)| (*name).to_owned())
             .collect())
     }
@@ -227,13 +248,33 @@ impl Subject<'_> {
                 _ => {}
             }
         }
-        for (from, to) in by_blob.into_values() {
+        for (from, to) in by_blob.values() {
             if let ([from], [to]) = (from.as_slice(), to.as_slice())
                 && repository.root().join(to).metadata().is_ok_and(|metadata| metadata.len() > 0)
             {
                 renames.insert((*from).clone(), (*to).clone());
             }
         }
+        // Files that are empty or alike tell nothing by themselves, and go where the others of their folder went.
+        let folders: BTreeMap<&str, &str> = renames.iter().map(|(from, to)| moved_folder(from, to)).collect();
+        let with_its_folder = |from: &String| {
+            let splits = from.match_indices('/').filter_map(|(slash, _)| from.split_at_checked(slash));
+            let mut places = splits.filter_map(|(folder, rest)| Some(format!("{}{rest}", folders.get(folder)?)));
+            Some((from.clone(), places.find(|to| is_new(to) && files.has_only_moved(from, to))?))
+        };
+        let unpaired = by_blob.values().flat_map(|(from, _)| from).filter(|from| !renames.contains_key(**from));
+        let moved_along: Vec<(String, String)> = unpaired.filter_map(|from| with_its_folder(from)).collect();
+        renames.extend(moved_along);
         Ok(renames)
     }
+}
+
+/// Two paths without the parts that both end in.
+fn moved_folder<'a>(mut from: &'a str, mut to: &'a str) -> (&'a str, &'a str) {
+    while let (Some((old, one)), Some((new, other))) = (from.rsplit_once('/'), to.rsplit_once('/'))
+        && one == other
+    {
+        (from, to) = (old, new);
+    }
+    (from, to)
 }

@@ -59,7 +59,7 @@ pub struct Repository {
     head: OnceLock<Answer<Head>>,
     /// With the files that a filter keeps from being compared.
     status: OnceLock<Answer<(Vec<FileChange>, Vec<String>)>>,
-    sparse: OnceLock<Answer<Vec<String>>>,
+    sparse: OnceLock<Answer<HashSet<String>>>,
     worktrees: OnceLock<Answer<Vec<PathBuf>>>,
     reflog: OnceLock<Answer<Vec<(i64, Commit)>>>,
     /// Of the branch that is checked out.
@@ -171,9 +171,12 @@ impl Repository {
 
     /// Whether a sparse checkout leaves out the file or folder of this `name`, or one that ends as it is `written`.
     pub fn is_outside_cone(&self, name: Option<&str>, written: &str) -> Answer<bool> {
-        let left_out = once(&self.sparse, || self.git.files_outside_cone())?;
         let is_meant = |path: &Path| name.is_some_and(|name| path.starts_with(name)) || path.ends_with(written);
-        Ok(left_out.iter().any(|path| is_meant(Path::new(path))))
+        Ok(self.outside_cone()?.iter().any(|path| is_meant(Path::new(path))))
+    }
+
+    pub(super) fn outside_cone(&self) -> Answer<&HashSet<String>> {
+        once(&self.sparse, || Ok(self.git.files_outside_cone()?.into_iter().collect()))
     }
 
     pub fn newest_stash(&self) -> Answer<Option<String>> {
@@ -214,6 +217,12 @@ impl Repository {
             log.iter().filter(|(time, _)| *time >= saved).find_map(|(_, former)| former.as_ref())
         };
         Some(if name_at_the_save() == Some(&recorded) { now.clone() } else { recorded })
+    }
+
+    /// Whether `name` is that of the branch which a checkpoint records, or which is checked out.
+    pub fn is_branch_of(&self, file: &File, name: &str) -> bool {
+        file.branch_and_commit().0.as_deref() == Some(name)
+            || self.head().is_ok_and(|head| head.branch.as_deref() == Some(name))
     }
 
     pub(super) fn reflog(&self) -> Answer<&Vec<(i64, Commit)>> {

@@ -57,8 +57,8 @@ impl Uncommitted {
     }
 
     /// As a stamp has it.
-    pub fn as_work(&self) -> Option<Work> {
-        Work::of(self.files.iter().map(|(path, content)| (path.clone(), content.short_hash())).collect())
+    pub fn short_hashes(&self) -> BTreeMap<String, String> {
+        self.files.iter().map(|(path, content)| (path.clone(), content.short_hash())).collect()
     }
 
     /// The work that a stamp names, if a commit since holds all of it. So it has reached this clone too.

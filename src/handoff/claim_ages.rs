@@ -5,10 +5,10 @@ use serde::Serialize;
 use super::drift::existing_named_files;
 use super::{Drift, Project};
 use crate::checkpoint::{CLAIM_ROLES, Checkpoint, Claim, Origin, Stamp};
-use crate::evidence::Baseline;
+use crate::evidence::{Baseline, Source};
 use crate::formats::Role;
 use crate::syntax::date::DateTime;
-use crate::workspace::{File, Resolver, serialize};
+use crate::workspace::{File, Resolver, decoded, serialize};
 
 #[derive(Serialize)]
 pub struct Outdated {
@@ -76,7 +76,7 @@ impl Project<'_> {
                     }
                     Outdated { role, saved: origin.time, commit: origin.commit, files }
                 }
-                (None, Some(saved)) if drift.unknown.is_none() => {
+                (None, Some(saved)) if drift.unknown.is_none() && !self.is_claim_later(file, role, baseline, drift) => {
                     Outdated { role, saved, commit: baseline.commit.clone(), files: Some(drift.differing.clone()) }
                 }
                 (None, _) => continue,
@@ -86,6 +86,23 @@ impl Project<'_> {
             }
         }
         outdated
+    }
+
+    /// A small edit leaves a committed file's baseline where it was, and may have brought a new claim.
+    fn is_claim_later(&self, file: &File, role: Role, baseline: &Baseline, drift: &Drift) -> bool {
+        let commit =
+            baseline.commit.as_ref().filter(|_| baseline.source == Source::Commit && !drift.differing.is_empty());
+        let then = commit.and_then(|commit| self.text_at(file, commit));
+        then.is_some_and(|then| then.checkpoint.sum_of(role) != file.checkpoint.sum_of(role))
+    }
+
+    /// The file as a commit has it.
+    pub(super) fn text_at(&self, file: &File, commit: &str) -> Option<File> {
+        let repository = self.evidence.repository(&file.root)?;
+        let name = format!("{commit}:{}", repository.name_of(file.path())?);
+        let (text, _) =
+            repository.git.read_objects(&[name], |_, content| decoded(content, file.path()).ok()).ok()?.pop()???;
+        Some(file.with_text(text))
     }
 }
 

@@ -393,7 +393,9 @@ fn missing_files(subject: &Subject, named: &Named, files: &FilesSince, baseline:
             missing.names.push(gone.clone());
             continue;
         }
-        if repository.is_outside_cone(name.as_deref(), &absent.written)? {
+        if repository.is_outside_cone(name.as_deref(), &absent.written)?
+            || repository.is_branch_of(subject.file, &absent.written)
+        {
             continue;
         }
         // A path that never existed is a mistake in the file, and no change.

@@ -18,6 +18,8 @@ use crate::workspace::{File, Record, Result, SessionFolder, modified, repository
 const USED: &str = "used-";
 const SAVED: &str = "saved-";
 const RECOVERED: &str = "recovered-";
+/// The session's last use was to read a task of another worktree.
+const VISITED: &str = "visited-";
 const PROCESS: &str = "process-";
 /// The one save that releases up to format version 2 recorded, for all sessions.
 const RELEASED_SAVE: &str = "last-save";
@@ -43,6 +45,13 @@ impl TaskId {
     fn key(&self) -> String {
         format!("{} {}", self.format, self.name.clone().unwrap_or_else(|| self.path.display().to_string()))
     }
+}
+
+pub enum Away {
+    Closed,
+    /// As after a switch to a branch that lacks its file.
+    Gone,
+    InAnotherWorktree,
 }
 
 /// A resume or a save.
@@ -193,18 +202,26 @@ pub fn is_own_task(project: &Project, file: &File) -> bool {
     own_task(project).is_some_and(|own| own.is(&TaskId::of(project, file)))
 }
 
-/// Whether the calling session's last task has been closed. Another may have taken its `.checkpoint` since.
-pub fn has_closed_own_task(project: &Project, is_open: impl Fn(&str) -> bool) -> bool {
-    let Some(own) = own_task(project) else { return false };
-    let Ok(Some(file)) = project.open(&project.workspace.locate(&own.path), &mut Parser::default()) else {
-        return false;
-    };
-    if own.is(&TaskId::of(project, &file)) {
-        return file.checkpoint.closing_comment().is_some();
+/// Why the calling session cannot save to the task that it used last. `is_open` knows this worktree's tasks by name.
+pub fn why_own_task_is_away(project: &Project, is_open: impl Fn(&str) -> bool) -> Option<Away> {
+    let folder = project.workspace.session_folder(&project.root)?;
+    let by = caller(project, &folder).0.filter(|_| project.workspace.environment.caller.is_agent())?;
+    if folder.modified(&format!("{VISITED}{by}")).is_some() {
+        return Some(Away::InAnotherWorktree);
     }
-    file.location.is_session_file()
-        && topic_of(project, &file).is_some()
-        && own.name.is_some_and(|name| !is_open(&name))
+    let own = last_task_of(&folder, &by)?;
+    let is_open = own.name.as_deref().is_some_and(is_open);
+    match project.open(&project.workspace.locate(&own.path), &mut Parser::default()) {
+        Ok(Some(file)) if own.is(&TaskId::of(project, &file)) => {
+            file.checkpoint.closing_comment().map(|_| Away::Closed)
+        }
+        _ if is_open => None,
+        // Another task has taken its `.checkpoint`, and would have set it aside if it had been open.
+        Ok(Some(file)) if file.location.is_session_file() && own.name.is_some() => {
+            topic_of(project, &file).map(|_| Away::Closed)
+        }
+        _ => (!own.path.exists()).then_some(Away::Gone),
+    }
 }
 
 fn note(project: &Project, file: &File, is_by_caller: bool, saved: impl FnOnce() -> Option<WorkState>) {
@@ -217,6 +234,11 @@ fn note(project: &Project, file: &File, is_by_caller: bool, saved: impl FnOnce()
     let is_here = file.knows_project && repository_of(&file.root) == repository_of(&project.root);
     if is_here && file.checkpoint.closing_comment().is_none() {
         used.write(&folder);
+    }
+    match used.by.as_ref().map(|by| format!("{VISITED}{by}")) {
+        Some(name) if is_here => folder.remove(&name),
+        Some(name) if file.knows_project => folder.write(&name, &()),
+        _ => {}
     }
     used.saved = saved();
     if used.saved.is_some() {

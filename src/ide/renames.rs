@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::checkpoint::{PathMention, has_extension, is_absolute, may_be_a_name, split_location};
 use crate::handoff::Project;
 use crate::lexicon::Concept;
-use crate::syntax::{InlineKind, name_key};
+use crate::syntax::{InlineKind, Line, LineKind, name_key};
 use crate::text::{Edit, Span};
 use crate::workspace::{
     File, Resolution, Resolver, Workspace, absolute, file_name, from_folder, path_in_text, relative,
@@ -56,13 +56,17 @@ fn other_words(file: &File) -> Vec<PathMention> {
     let (checkpoint, mut mentions) = (&file.checkpoint, Vec::new());
     let known = &checkpoint.mentions().paths;
     let lines = checkpoint.document.lines_in(checkpoint.own_text()).iter();
-    for line in lines.filter(|line| line.is_prose() && !checkpoint.log.is_earlier(line.span.start)) {
+    let is_text = |line: &&Line| line.is_prose() || line.kind == LineKind::Code;
+    for line in lines.filter(is_text).filter(|line| !checkpoint.log.is_earlier(line.span.start)) {
+        let is_code = line.kind == LineKind::Code;
         for word in checkpoint.raw(line.content).split(|c: char| c.is_whitespace() || "`,;()[]*\"'|".contains(c)) {
             let (path, line) = split_location(word.trim_end_matches(['.', ':']));
             let span = Span::locate(&checkpoint.text, path);
             let kind = checkpoint.document.inline_at(span.start).map(|inline| inline.kind);
             let around = known.get(known.partition_point(|other| other.span.end <= span.start));
+            // In code, `config.yaml` may be an expression.
             if may_be_a_name(path)
+                && (!is_code || (has_extension(path) && path.contains('/')))
                 && kind != Some(InlineKind::Comment)
                 && around.is_none_or(|other| !other.span.overlaps(span))
             {
@@ -103,8 +107,7 @@ fn is_surely_a_path(project: &Project, resolver: &Resolver, file: &File, mention
     let is_a_branch = || {
         file.branch_and_commit().0.as_deref() == Some(path)
             || project.repository().is_some_and(|repository| {
-                repository.head().is_ok_and(|head| head.branch.as_deref() == Some(path))
-                    || matches!(repository.git.tip_of(path), Ok(Some(_)))
+                repository.is_branch_of(file, path) || matches!(repository.git.tip_of(path), Ok(Some(_)))
             })
     };
     mention.is_link || (resolver.expected(path).exists() && !is_in_a_command && !is_called_a_branch && !is_a_branch())
@@ -195,6 +198,10 @@ mod tests {
                 "`lib/log in/token.ts:12`, `node 'lib/log in/index.ts'`",
             ),
             ("`git push origin src/auth`, branch src/auth", "`git push origin src/auth`, branch src/auth"),
+            (
+                "Run:\n```sh\nnode src/auth/index.ts src/auth\n```",
+                "Run:\n```sh\nnode 'lib/log in/index.ts' src/auth\n```",
+            ),
             ("Write `src/auth/new.ts`", "Write `lib/log in/new.ts`"),
             ("`src/authors.ts` on fix/auth, `index.ts`", "`src/authors.ts` on fix/auth, `index.ts`"),
         ] {

@@ -193,6 +193,8 @@ pub enum Concept {
 
     // A step that cannot be taken back: a verb, and soon after it what is at stake.
     DestructiveVerb,
+    /// Most often harmless, so it counts only before "all" or what is at stake.
+    RemovingVerb,
     DestructiveObject,
     OutwardVerb,
     OutwardObject,

@@ -103,6 +103,8 @@ fn ask_git(project: &Project, job: &Job, known: &mut KnownTickets) -> Option<Git
     let file = &job.file;
     tracing::debug!("asking git about {}", file.path().display());
     let (baseline, drift) = project.drift(file);
+    // The user's next save, if only of a mended typo, will renew the file's time.
+    project.note_file_time(file);
     let mut facts = GitFacts::gather(project.workspace, project.evidence, file, project.now);
     if !project.evidence.trackers.are_on(project.workspace) {
         known.clear();

@@ -161,7 +161,8 @@ impl GitFacts {
 
         for mention in doubts.possible.iter().filter(|_| baseline.unknown.is_none()) {
             let name = repository.name_of(&resolver.expected(&mention.path));
-            if name.as_ref().is_some_and(|name| files.had_folder(name)) {
+            if name.as_ref().is_some_and(|name| files.had_folder(name) && !repository.is_branch_of(file, &mention.path))
+            {
                 self.gone_paths.insert(mention.path.clone());
             } else if files.find_gone(name.as_deref(), &mention.path).is_some() && is_missing(file, &resolver, mention)
             {

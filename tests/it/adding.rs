@@ -190,3 +190,22 @@ fn prose_beside_a_list_does_not_become_open_work() {
         assert_eq!(sandbox.run("save --add --next Ship --json").json()["next"], json!(["Ship"]));
     }
 }
+
+#[test]
+fn a_step_may_be_due_twice() {
+    let sandbox = Sandbox::repository();
+    for _ in 0..2 {
+        let saved = sandbox.run("save --json --goal Upgrade --next Test --next Upgrade --next Test --next Ship").json();
+        assert_eq!(saved["next"], json!(["Test", "Upgrade", "Test", "Ship"]));
+    }
+}
+
+#[test]
+fn a_new_step_stays_clear_of_a_list_of_prohibitions() {
+    let text = "# Export\n\n## Next steps\n\n- Show ✅ on success\n\nDo not:\n- push to main\n";
+    let sandbox = Sandbox::repository().with("HANDOFF.md", text);
+    assert_eq!(sandbox.run("save --next Ship --json").json()["next"], json!(["Show ✅ on success", "Ship"]));
+    assert_eq!(sandbox.run("save --done 1 --done 2 --json").json()["next"], json!([]));
+    assert_eq!(sandbox.run("save --next Rest --json").json()["next"], json!(["Rest"]));
+    assert!(sandbox.read("HANDOFF.md").contains("Do not:\n- push to main\n"));
+}

@@ -242,3 +242,35 @@ fn a_file_that_is_moved_keeps_its_time_and_counts_all_the_same() {
     std::fs::rename(sandbox.path("src/a.rs"), sandbox.path("src/z.rs")).unwrap();
     assert_eq!(resumed(&sandbox)["drift"]["renamed"], json!([{ "from": "src/a.rs", "to": "src/z.rs" }]));
 }
+
+#[test]
+fn an_ignored_file_outdates_a_claim_beyond_the_next_save() {
+    let sandbox = Sandbox::repository().with(".gitignore", "local.toml").with("local.toml", "a = 1");
+    sandbox.run("save --goal Export --test '83 passed' --file local.toml").exits(0);
+    std::thread::sleep(std::time::Duration::from_millis(1100));
+    sandbox.write("local.toml", "a = 2");
+    sandbox.run("save --note lunch").exits(0);
+    assert_eq!(resumed(&sandbox)["outdated"][0]["files"], json!(["local.toml"]));
+}
+
+#[test]
+fn a_claim_that_was_committed_later_is_not_as_old_as_its_file() {
+    let text = format!("{HANDOFF}\n## State\n\nThe worker runs\n\n## Tests\n\n83 passed\n");
+    let sandbox = Sandbox::repository().with("HANDOFF.md", &text);
+    sandbox.commit();
+    sandbox.write("src/a.rs", "changed");
+    sandbox.commit();
+    assert_eq!(each(&resumed(&sandbox)["outdated"], "role"), ["state", "tests"]);
+    sandbox.write("HANDOFF.md", text.replace("83 passed", "91 passed, 2 failed"));
+    sandbox.commit();
+    assert_eq!(each(&resumed(&sandbox)["outdated"], "role"), ["state"]);
+}
+
+#[test]
+fn a_first_command_that_only_reads_is_no_write() {
+    let sandbox = Sandbox::repository().with("HANDOFF.md", HANDOFF);
+    std::thread::sleep(std::time::Duration::from_millis(100));
+    sandbox.write("src/a.rs", "changed");
+    hook_after(&sandbox, "sed -n 1,50p HANDOFF.md");
+    assert_eq!(resumed(&sandbox)["drift"]["changed"], json!(["src/a.rs"]));
+}

@@ -146,3 +146,16 @@ fn a_search_without_matches_says_that_notes_were_skipped() {
     sandbox.run("search budget").exits(1).says("Notes of .checkpoint were skipped");
     sandbox.run("search budget --notes").exits(1).never_says("skipped");
 }
+
+#[test]
+fn a_typo_that_is_mended_in_an_editor_leaves_the_drift() {
+    let text = "# Export all invoces of a customer\n\n## Next steps\n\n- Add retries to `src/a.rs`\n";
+    let sandbox = Sandbox::repository().with("HANDOFF.md", text);
+    std::thread::sleep(std::time::Duration::from_millis(100));
+    sandbox.write("src/a.rs", "changed");
+    let mut client = Client::start(&sandbox, VSCODE);
+    client.open("HANDOFF.md", text);
+    client.request("textDocument/codeLens", json!({ "textDocument": { "uri": client.uri("HANDOFF.md") } }));
+    sandbox.write("HANDOFF.md", text.replace("invoces", "invoices"));
+    assert_eq!(sandbox.run("resume --json").json()["drift"]["changed"], json!(["src/a.rs"]));
+}

@@ -136,3 +136,24 @@ fn work_in_a_file_that_git_no_longer_watches_is_not_lost() {
         sandbox.run("resume").says("modified: src/a.rs").never_says("LOST");
     }
 }
+
+#[test]
+fn work_that_was_committed_outside_the_cone_is_not_gone() {
+    let sandbox = Sandbox::repository().with("lib/x.rs", "at work");
+    sandbox.run("save --format handoff --goal Export --state Half --file lib/x.rs").exits(0);
+    sandbox.commit();
+    sandbox.git("sparse-checkout set src");
+    assert_has(&drift(&sandbox), json!({ "missing": [], "files": 0 }));
+}
+
+#[test]
+fn a_moved_folder_takes_its_empty_files_along_and_leaves_a_branch_of_its_name() {
+    let sandbox = Sandbox::repository().with("docs/api/__init__.py", "").with("docs/api/index.py", "text");
+    sandbox.commit();
+    sandbox.git("switch -qc docs/api");
+    sandbox.run("save --goal Export --next 'Run `git push origin docs/api`' --state 'On docs/api'").exits(0);
+    std::fs::rename(sandbox.path("docs/api"), sandbox.path("docs/ref")).unwrap();
+    let resumed = sandbox.run("resume --json").json();
+    assert_eq!(each(&resumed["drift"]["renamed"], "to"), ["docs/ref/__init__.py", "docs/ref/index.py"]);
+    assert_eq!((&resumed["drift"]["missing"], &resumed["findings"]), (&json!([]), &json!([])));
+}

@@ -165,10 +165,13 @@ impl Model {
                 let is_gone = |old: &String| given.iter().all(|text| on_one_line(text) != *old);
                 ended.extend(list.drain(..).filter(|old| !is_standing && is_gone(old)));
             }
+            let (old, mut last) = (list.clone(), None);
             for text in given.iter().filter(|text| *text != "None").map(|text| on_one_line(text)) {
-                if is_standing || !list.contains(&text) {
-                    list.push(text);
+                let is_due_again = *flag == "next" && !old.contains(&text) && last.as_ref() != Some(&text);
+                if is_standing || is_due_again || !list.contains(&text) {
+                    list.push(text.clone());
                 }
+                last = Some(text);
             }
         }
         if let Some(first) = save.first {

@@ -58,3 +58,15 @@ fn a_merge_conflict_in_the_stamp_alone_is_fixed() {
         assert!(desk.read(path).contains("Its words"));
     }
 }
+
+#[test]
+fn of_many_uncommitted_files_the_first_twenty_are_named() {
+    let (laptop, desk) = two_clones();
+    (10..40).for_each(|number| laptop.write(&format!("{number}.py"), "new"));
+    laptop.run("save --format handoff --goal Retry").exits(0);
+    laptop.git("add HANDOFF.md");
+    laptop.git("commit -qm handoff");
+    laptop.git("push -q");
+    desk.git("pull -q");
+    desk.run("resume").says("30 uncommitted files").says("knows: 10.py, ").says("29.py").never_says("30.py");
+}

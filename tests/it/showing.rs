@@ -75,7 +75,13 @@ fn a_suspicious_step_and_a_conflict_are_named_and_not_shown() {
 #[test]
 fn a_task_plan_goes_on_after_its_first_phase() {
     let plan = "# Task plan: Export\n\n## Goal\n\nExport invoices\n\n## Phases\n\n### Phase 1\n\n- [x] Read\n- **Status:** complete\n\n### Phase 2\n\n- [ ] Write\n- **Status:** pending\n";
-    for path in ["task_plan.md", ".planning/export/task_plan.md"] {
+    let flat = plan.replace("## Phases\n\n", "").replace("###", "##");
+    let (named, begun) =
+        (flat.replace("Phase 1", "Research").replace("Phase 2", "Build"), flat.replace("- **Status:** pending\n", ""));
+    let others = [flat, named, begun].map(|plan| ("task_plan.md", plan));
+    for (path, plan) in
+        ["task_plan.md", ".planning/export/task_plan.md"].map(|path| (path, plan.to_owned())).into_iter().chain(others)
+    {
         let sandbox = Sandbox::repository().with(path, plan);
         sandbox.run("resume").says("- [ ] Write").says("Goal: Export invoices");
         assert_has(&sandbox.run("list --json").json()["checkpoints"][0], json!({ "status": null, "current": true }));

@@ -578,3 +578,64 @@ fn a_task_that_a_worktree_has_only_read_does_not_come_back() {
     sandbox.run("close").exits(0);
     assert_eq!(sandbox.run("resume --json").json()["status"], "absent");
 }
+
+#[test]
+fn a_save_whose_own_task_is_away_goes_to_no_other() {
+    let done = json!({ "done": ["1"] });
+    let refuses = |sandbox: &Sandbox, session: &mut Mcp, why: &str| {
+        let answer = session.call("save", done.clone()).to_string();
+        assert!(answer.contains(why), "{answer}");
+        assert_eq!(resumed(sandbox, "", "retry")["next"], json!(["R"]));
+        session.call("resume", json!({ "name": "retry" }));
+        assert_eq!(session.call("save", done.clone())["structuredContent"]["removed"], json!(["R"]));
+    };
+    for (format, departure) in [("timestamped", "switch -q -"), ("session", "clean -qfdx")] {
+        let sandbox = Sandbox::repository();
+        sandbox.run(&format!("save retry --format {format} --goal Retry --next R")).exits(0);
+        sandbox.commit();
+        sandbox.git("switch -qc pause");
+        let mut session = Mcp::start(sandbox.command("mcp"));
+        session.call("save", json!({ "topic": "pause", "goal": "Pause", "next": ["P"] }));
+        sandbox.commit();
+        sandbox.git(departure);
+        refuses(&sandbox, &mut session, "no longer in this worktree");
+    }
+    let sandbox = Sandbox::repository();
+    sandbox.git("worktree add -q ../pause");
+    sandbox.run("save retry --goal Retry --next R").exits(0);
+    sandbox.run_in("../pause", "save pause --goal Pause --next P").exits(0);
+    let mut session = Mcp::start(sandbox.command("mcp"));
+    session.call("resume", json!({ "name": "pause" }));
+    refuses(&sandbox, &mut session, "another worktree's");
+}
+
+#[test]
+fn a_task_in_a_format_that_is_only_read_goes_on_through_mcp() {
+    let text = "<original_task>\nExport\n</original_task>\n<work_remaining>\n- A\n- B\n</work_remaining>\n";
+    let sandbox = Sandbox::repository().with("whats-next.md", text);
+    let mut session = Mcp::start(sandbox.command("mcp"));
+    session.call("resume", json!({}));
+    assert_eq!(session.call("save", json!({ "done": ["1"] }))["structuredContent"]["next"], json!(["B"]));
+}
+
+#[test]
+fn a_task_without_a_goal_does_not_take_anothers() {
+    let sandbox = Sandbox::repository();
+    sandbox.run("save retry --goal Retry --next R");
+    sandbox.run("save pause --next P");
+    assert_has(
+        &sandbox.run("save --goal Retry --next S --json").json(),
+        json!({ "topic": "retry", "next": ["R", "S"] }),
+    );
+}
+
+#[test]
+fn new_work_in_a_closed_file_does_not_answer_to_the_old_topic() {
+    let sandbox = Sandbox::repository();
+    sandbox.run("save retry --format handoff --goal Retry --next Wait").exits(0);
+    sandbox.run("close").exits(0);
+    let theirs = sandbox.read("HANDOFF.md").replace("Retry", "Move billing").replace("Wait", "Verify signatures");
+    sandbox.write("HANDOFF.md", &theirs);
+    assert_eq!(sandbox.run("save retry --goal Retry --next R --json").json()["next"], json!(["R"]));
+    assert_eq!(sandbox.read("HANDOFF.md"), theirs);
+}

@@ -3,7 +3,7 @@
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 
 use crate::checkpoint::{Checkpoint, PathMention};
-use crate::syntax::InlineKind;
+use crate::syntax::{InlineKind, LineKind};
 use crate::text::{Edit, Span};
 
 const NOT_IN_A_LINK: &AsciiSet =
@@ -31,8 +31,11 @@ impl Checkpoint {
     pub fn path_edit(&self, mention: &PathMention, new: &str) -> Edit {
         let span = mention.span;
         let code = self.document.inline_at(span.start).filter(|inline| inline.kind == InlineKind::Code);
-        let is_argument = code.is_some_and(|code| self.raw(code.inner.until(span.start)).ends_with(' '));
-        let is_prose = code.is_none() && !self.format.is_data && self.document.line_at(span.start).is_some();
+        let line = self.document.line_at(span.start);
+        let code =
+            code.map(|code| code.inner).or(line.filter(|line| line.kind == LineKind::Code).map(|line| line.content));
+        let is_argument = code.is_some_and(|code| self.raw(code.until(span.start)).ends_with(' '));
+        let is_prose = code.is_none() && !self.format.is_data && line.is_some();
         if mention.is_link {
             Edit::replace(span, link_target(new))
         } else if is_argument {

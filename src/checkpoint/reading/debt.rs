@@ -56,6 +56,10 @@ pub fn outermost(mut entries: Vec<Entry>) -> Vec<Entry> {
 
 /// A word in lower case, without its inflection.
 pub fn stem(word: &str) -> String {
+    // In "re-ran", the last part takes the tense.
+    if let Some((front, last)) = word.rsplit_once('-') {
+        return format!("{front}-{}", stem(last));
+    }
     let base = Concept::IrregularForm.words().find_map(|pair| pair.strip_prefix(word)?.strip_prefix(' '));
     let mut stem = Stemmer::create(Algorithm::English).stem(base.unwrap_or(word)).trim_end_matches('e').to_owned();
     // The stemmer turns "added" into "ad", and leaves "add".

@@ -37,7 +37,27 @@ pub fn is_marked_done(text: &str) -> bool {
         || ((is_mark(first) || is_mark(last) || is_tagged) && !Concept::NotDoneMark.is_part_of(text))
 }
 
+/// Not so in "Show ✅ on success" and "Stop when it is DONE". "✅ merged" says what became of a step.
+fn has_mark_beside_its_words(step: &str) -> bool {
+    let words: Vec<&str> = step.split(' ').collect();
+    let is_in_sentence = |index: usize, word: &str| {
+        let before = index.checked_sub(1).and_then(|index| words.get(index)).copied().unwrap_or_default();
+        let after = words.get(index + 1).copied().unwrap_or_default().trim_end_matches(['.', ',', ':']);
+        let goes_on =
+            after.starts_with(char::is_lowercase) && !after.ends_with("ed") && !Concept::FinishedStatus.has(after);
+        (word.starts_with(TICKS) && before.ends_with(char::is_alphabetic) && goes_on)
+            || (Concept::DoneMark.has(word.trim_end_matches('.')) && Concept::Filler.has(before))
+    };
+    let others = words.iter().enumerate().map(|(index, word)| if is_in_sentence(index, word) { "it" } else { word });
+    is_marked_done(&others.collect::<Vec<_>>().join(" "))
+}
+
 impl Checkpoint {
+    /// `text` is that of the entry at `start`.
+    fn says_done(&self, text: &str, start: usize) -> bool {
+        is_marked_done(text) && (self.role_at(start) != Some(Role::Next) || has_mark_beside_its_words(text))
+    }
+
     /// A line's text within `section`, masked and without its comments.
     pub(in crate::checkpoint) fn line_text(&self, line: &Line, from: usize) -> String {
         let mut span = line.content.from(from);
@@ -79,8 +99,10 @@ impl Checkpoint {
             let mut below = self.document.items_in(item.span.from(item.content.start + 1)).iter().peekable();
             below.peek().is_some() && below.all(|child| child.checked == Some(true))
         };
-        let is_resolved =
-            item.checked == Some(true) || has_ticked_all() || is_ticked || (is_marked_done(&text) && !is_said_open());
+        let is_resolved = item.checked == Some(true)
+            || has_ticked_all()
+            || is_ticked
+            || (self.says_done(&text, item.content.start) && !is_said_open());
         Entry { text, content: item.content, span: item.span, is_resolved, is_item: true }
     }
 
@@ -112,7 +134,8 @@ impl Checkpoint {
             let (first, last) = (lines.first().filter(|line| is_text(line))?, lines.last()?);
             let text = self.joined(lines.iter(), start);
             Some(Entry {
-                is_resolved: is_marked_done(&text) && !self.raw(first.content).ends_with(OPEN_COMMENT),
+                is_resolved: self.says_done(&text, first.content.start.max(start))
+                    && !self.raw(first.content).ends_with(OPEN_COMMENT),
                 text,
                 content: first.content.from(start),
                 span: first.span.until(last.span.end).from(start),
@@ -244,6 +267,18 @@ impl Checkpoint {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_step_may_speak_of_a_mark() {
+        for text in
+            ["Add retries ✅ merged", "Add retries ✅ done", "Fix it: DONE", "Show ✓ on success ✅", "Ship DONE"]
+        {
+            assert!(has_mark_beside_its_words(text), "{text}");
+        }
+        for text in ["Show ✅ on success", "Replace ✓ with an icon", "Stop when the status is DONE."] {
+            assert!(!has_mark_beside_its_words(text), "{text}");
+        }
+    }
 
     #[test]
     fn done_is_a_mark_and_not_a_word() {

@@ -4,7 +4,7 @@ use crate::checkpoint::{Checkpoint, Section};
 use crate::formats::{FieldKind, FieldSpec, Format, Role, is_checkpoint_name};
 use crate::lexicon::Concept;
 use crate::syntax::date::{self, DateTime, Timestamp};
-use crate::syntax::{Document, Field, LineKind, label, name_key};
+use crate::syntax::{Document, Field, Heading, LineKind, label, name_key};
 use crate::text::Span;
 
 /// Fields stand near the top; further down, `Status:` is about something else.
@@ -31,10 +31,10 @@ pub(in crate::checkpoint) fn find(
             .filter(|section| line.span.start < section.end);
         let in_header =
             section.is_none_or(|section| section.role.is_none_or(|role| format.is_free_form && role == Role::State));
-        // A `Status:` below one of several headings of a level, such as "Phase 1", is about that part.
+        // A `Status:` below a subheading, or below one such as "Phase 1", is about that part.
         let above = document.headings.iter().take_while(|heading| heading.span.start < line.span.start).skip(1).last();
-        let is_of_a_part =
-            above.is_some_and(|heading| heading.level > 2) && section.is_none_or(|section| section.role.is_none());
+        let is_part = |heading: &Heading| heading.level > 2 || is_numbered_part(heading.title.of(text));
+        let is_of_a_part = above.is_some_and(is_part) && section.is_none_or(|section| section.role.is_none());
         let is_nested = is_of_a_part || document.item_of(line).is_some_and(|item| item.parent.is_some());
         if in_header
             && !is_nested
@@ -45,7 +45,19 @@ pub(in crate::checkpoint) fn find(
             fields.push(Field { key: name_key(label.name.of(text)), name: label.name, value, span });
         }
     }
+    // So is each of several that differ.
+    let mut statuses = fields.iter().filter(|field| field.key == "status").map(|field| name_key(&field.value));
+    if format.is_free_form && statuses.next().is_some_and(|first| statuses.any(|other| other != first)) {
+        let parts = document.headings.get(1).map_or(text.len(), |heading| heading.span.start);
+        fields.retain(|field| field.key != "status" || field.name.start < parts);
+    }
     fields
+}
+
+fn is_numbered_part(title: &str) -> bool {
+    let key = name_key(title);
+    let (word, rest) = key.split_once(' ').unwrap_or_default();
+    Concept::StepNumbering.has(word) && rest.starts_with(char::is_numeric)
 }
 
 /// What a file's name tells. A briefing is named by its folder.

@@ -1,6 +1,6 @@
 //! The part of a stamp that tells what the text and the uncommitted files held, also in another clone.
 //!
-//! It is one word: `words:SAMPLE;work:FILES;tests:SUM@TIME@COMMIT@FILES`, of which each part may be absent.
+//! It is one word: `words:SAMPLE;work:FILES;some:FILES;tests:SUM@TIME@COMMIT@FILES`, of which each part may be absent.
 
 use std::collections::BTreeMap;
 
@@ -25,6 +25,8 @@ pub struct Fingerprints {
     pub words: Option<Sample>,
     /// `None` if nothing was uncommitted.
     pub work: Option<Work>,
+    /// The first of its files, where `work` has too many to name.
+    some: Option<Work>,
     pub claims: Vec<Claim>,
 }
 
@@ -62,7 +64,7 @@ pub fn is_within_repository(path: &str) -> bool {
 }
 
 impl Work {
-    pub fn of(files: BTreeMap<String, String>) -> Option<Self> {
+    fn of(files: BTreeMap<String, String>) -> Option<Self> {
         let count = files.len();
         let named = Self::Files(files);
         match count {
@@ -98,6 +100,21 @@ impl Work {
 }
 
 impl Fingerprints {
+    /// `files` are the uncommitted ones, each with a short hash.
+    pub fn set_work(&mut self, files: BTreeMap<String, String>) {
+        let first = || files.clone().into_iter().take(MAX_NAMED_FILES).collect();
+        self.some = (files.len() > MAX_NAMED_FILES).then(|| Work::Files(first()));
+        self.work = Work::of(files);
+    }
+
+    /// The uncommitted files that it names, which may not be all.
+    pub fn named_files(&self) -> Vec<String> {
+        match self.some.as_ref().or(self.work.as_ref()) {
+            Some(Work::Files(files)) => files.keys().cloned().collect(),
+            _ => Vec::new(),
+        }
+    }
+
     pub fn claim(&self, role: Role) -> Option<&Claim> {
         self.claims.iter().find(|claim| claim.role == role)
     }
@@ -105,6 +122,7 @@ impl Fingerprints {
     pub(super) fn word(&self) -> Option<String> {
         let mut parts = Vec::from_iter(self.words.as_ref().map(|words| format!("words:{words}")));
         parts.extend(self.work.as_ref().map(|work| format!("work:{}", work.word())));
+        parts.extend(self.some.as_ref().map(|some| format!("some:{}", some.word())));
         for (role, name) in CLAIM_ROLES {
             let Some(Claim { sum, origin, .. }) = self.claim(role) else { continue };
             let origin = origin.as_ref().map(|Origin { time, commit, work }| {
@@ -130,6 +148,7 @@ impl Fingerprints {
         Self {
             words: part("words").and_then(|sample| sample.parse().ok()),
             work: part("work").map(Work::read),
+            some: part("some").map(Work::read),
             claims: CLAIM_ROLES.into_iter().filter_map(claim).collect(),
         }
     }
@@ -173,7 +192,7 @@ mod tests {
         let time = Local.timestamp_opt(1_772_470_000, 0).unwrap().fixed_offset();
         let origin = Some(Origin { time, commit: None, work: Some(Work::Many(30, "ab".into())) });
         let claims = vec![Claim { role: Role::Tests, sum: "12".into(), origin }];
-        let written = Fingerprints { words: Some(Wording::of_text("Add retries").sample()), work, claims };
+        let written = Fingerprints { words: Some(Wording::of_text("Add retries").sample()), work, some: None, claims };
         assert_eq!(Fingerprints::read(&written.word().unwrap()), written);
         assert_eq!(Fingerprints::read("work:0a~../../etc/passwd").work, Some(Work::Unknown));
     }

@@ -65,14 +65,29 @@ impl Checkpoint {
             return titled;
         }
         let lines = self.document.lines_in(section.body).iter().filter(|line| line.span.start >= section.body.start);
-        let titles: Vec<(usize, &str)> =
-            lines.filter_map(|line| Some((line.span.start, self.part_title(line)?))).collect();
+        // Where each part or list begins, and whether it has steps.
+        let (mut parts, mut is_under_steps) = (Vec::new(), true);
+        for line in lines {
+            if let Some(title) = self.part_title(line) {
+                is_under_steps = self.may_head_steps(title);
+                parts.push((line.span.start, is_under_steps));
+            } else if line.kind == LineKind::Text && line.item.is_none() {
+                parts.push((line.span.start, is_under_steps && !self.leads_to_other_list(line)));
+            }
+        }
         let mut steps = self.section_entries(section);
         steps.retain(|step| {
-            let above = titles.partition_point(|(start, _)| *start <= step.span.start).checked_sub(1);
-            above.and_then(|index| titles.get(index)).is_none_or(|(_, title)| self.may_head_steps(title))
+            let above = parts.partition_point(|(start, _)| *start <= step.span.start).checked_sub(1);
+            above.and_then(|index| parts.get(index)).is_none_or(|(_, has_steps)| *has_steps)
         });
         steps
+    }
+
+    /// Such as "Do not:" or "Done:", on a line of its own among the steps.
+    pub fn leads_to_other_list(&self, line: &Line) -> bool {
+        let lead_in =
+            self.shown(line.content).strip_suffix(':').filter(|_| line.kind == LineKind::Text && line.item.is_none());
+        lead_in.is_some_and(|words| Concept::ProhibitionOpening.has(&name_key(words)) || !self.may_head_steps(words))
     }
 
     pub(super) fn role_of_title(&self, title: &str) -> Option<Role> {
@@ -190,6 +205,8 @@ mod tests {
             "## Next steps (completed)\n\n- Worker\n\n## To do\n\n- Add retries\n",
             "## Pending PRs merged\n\n- Worker\n\n## Next\n\nAdd\nretries\n",
             "## Next\n\n### Shipped\n\n- Worker\n\n### Soon\n\n- Add retries\n",
+            "## Next\n\n- Add retries\n\nDo not:\n- push to main\n\n### Already done\n\n- Worker\n",
+            "## Next\n\n- ~~Worker~~\n\nNever:\n- push to main\n\nThen:\n- Add retries\n",
             "## Next\n\n- Worker\n  - [x] a\n  - [x] b\n- Add retries\n",
             "## Next\n\n| Step | State |\n|---|---|\n| Worker | Done |\n| Add retries | |\n",
             "- State:\n  - Done:\n    - Worker\n  - Next:\n    - Add retries\n- Open questions:\n  - Why\n",

@@ -37,7 +37,11 @@ impl Checkpoint {
     /// Those, and any that begins with a destroying verb. A mark in a summary costs less than a finding.
     pub fn steps_to_mark(&self) -> Vec<Span> {
         self.unrelated_steps(|step| {
-            is_irreversible(step) || Concept::DestructiveVerb.strip_from(&name_key(step)).is_some()
+            let key = name_key(step);
+            let removed = Concept::RemovingVerb.strip_from(&key).map(str::trim_start);
+            is_irreversible(step)
+                || Concept::DestructiveVerb.strip_from(&key).is_some()
+                || removed.is_some_and(|what| what.starts_with("all ") || Concept::DestructiveObject.is_among(what))
         })
     }
 

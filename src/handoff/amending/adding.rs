@@ -52,9 +52,16 @@ fn add_values(checkpoint: Checkpoint, place: Place, given: &[String]) -> Checkpo
     let name = |value: &str| {
         values::identity(if role == Role::Debt { value.trim_start().trim_start_matches("TODO:") } else { value })
     };
-    let news = given.iter().filter(|value| known.insert(name(value)));
-    let news: Vec<New> =
-        news.map(|value| New { text: values::identity(value), item: values::item(value, role, format) }).collect();
+    let (mut news, mut last) = (Vec::new(), None);
+    for value in given {
+        let name = name(value);
+        // Steps have an order, so one may be due again after others.
+        let is_new = if role == Role::Next { !known.contains(&name) } else { known.insert(name.clone()) };
+        if is_new && last.as_ref() != Some(&name) {
+            news.push(New { text: values::identity(value), item: values::item(value, role, format) });
+        }
+        last = Some(name);
+    }
     insert(&checkpoint, place, &news)
 }
 
@@ -230,7 +237,11 @@ fn before_subheadings(checkpoint: &Checkpoint, section: &Section) -> Span {
     let written = checkpoint.written_body(section);
     let is_heading = |line: &&Line| {
         let is_bold = line.is_prose() && bold_line(checkpoint.raw(line.content)).is_some();
-        line.item.is_none() && (line.kind == LineKind::Heading || is_bold) && section.role != Some(Role::Notes)
+        let is_lead_in =
+            section.role == Some(Role::Next) && checkpoint.format.is_lenient && checkpoint.leads_to_other_list(line);
+        line.item.is_none()
+            && (line.kind == LineKind::Heading || is_bold || is_lead_in)
+            && section.role != Some(Role::Notes)
     };
     let Some(first) = checkpoint.document.lines_in(written).iter().find(is_heading) else { return written };
     let before = written.until(first.span.start);

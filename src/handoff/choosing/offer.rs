@@ -86,7 +86,9 @@ pub struct Offer {
 
 /// The name of a file's task, as a slug: what its stamp records, or else what its name tells.
 pub fn topic_of(project: &Project, file: &File) -> Option<String> {
-    let recorded = file.checkpoint.written_stamp().and_then(|(stamp, _)| stamp.topic);
+    // Other work has been written over a task that was closed.
+    let is_over = file.checkpoint.is_written_in_since_closing() && file.checkpoint.leftover_stamp().is_some();
+    let recorded = file.checkpoint.written_stamp().and_then(|(stamp, _)| stamp.topic).filter(|_| !is_over);
     let is_named_by_topic = file.format().storage.as_ref().is_some_and(|storage| storage.name.contains("{topic}"));
     let named = match project.workspace.history_of(file) {
         Some(history) => Some(history.topic(file.location.file_name())),

@@ -87,14 +87,6 @@ fn date_new_claims(project: &Project, file: &File, stamp: &Stamp) -> Result<()> 
 fn earlier_text(project: &Project, file: &File) -> Option<File> {
     match project.workspace.versions(file.path()).first().and_then(|version| version.bytes()) {
         Some(bytes) => Some(file.with_text(decoded(&bytes, file.path()).ok()?.0)),
-        None => committed_text(project, file),
+        None => project.text_at(file, "HEAD"),
     }
-}
-
-pub(super) fn committed_text(project: &Project, file: &File) -> Option<File> {
-    let repository = project.evidence.repository(&file.root)?;
-    let name = format!("HEAD:{}", repository.name_of(file.path())?);
-    let (text, _) =
-        repository.git.read_objects(&[name], |_, content| decoded(content, file.path()).ok()).ok()?.pop()???;
-    Some(file.with_text(text))
 }

@@ -25,7 +25,7 @@ impl Project<'_> {
         if let Ok(head) = repository.head() {
             (stamp.branch, stamp.commit) = (head.branch.clone(), head.commit.clone());
             if let Ok(files) = Uncommitted::now(self.workspace, &repository) {
-                stamp.fingerprints.work = files.as_work();
+                stamp.fingerprints.set_work(files.short_hashes());
                 (stamp.uncommitted, uncommitted) = (UncommittedCount::Files(files.files.len()), files);
             }
         }

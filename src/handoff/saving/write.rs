@@ -2,7 +2,6 @@
 
 use std::cell::Cell;
 
-use super::adopting::committed_text;
 use super::drafting::{draft, underway};
 use super::spare::keep_spare;
 use super::stamping::Stamping;
@@ -126,7 +125,7 @@ pub fn restamp(project: &Project, file: &File) -> Result<Written> {
     }
     // In a chain, the date and the time are those of the file's name.
     let checkpoint = if file.format().is_chain() { checkpoint } else { header::dated(checkpoint, &stamp) };
-    let earlier = committed_text(project, file);
+    let earlier = project.text_at(file, "HEAD");
     let stamp = with_fingerprints(&stamp, &checkpoint, |role| project.origin_before_edit(file, earlier.as_ref(), role));
     let (text, destination) = (checkpoint.stamped(&stamp).text, Destination::of(file));
     let transform = |(), stored: &Stored| {

@@ -16,8 +16,8 @@ use crate::workspace::disk_pass::Version;
 use crate::workspace::memo::settled_version;
 use crate::workspace::{File, Workspace, disk, slug};
 
-/// Fields stand at the top, so this much of each file tells its place.
-const HEAD_BYTES: u64 = 4096;
+/// Fields stand at the top, so this much of each file tells its place. A stamp may name 60 long paths.
+const HEAD_BYTES: u64 = 32 * 1024;
 const HEAD_LINES: usize = 40;
 const MIN_FILES_FOR_TWO_THREADS: usize = 200;
 
