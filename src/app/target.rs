@@ -10,7 +10,7 @@ use crate::handoff::uses::{self, Away};
 use crate::handoff::{Destination, Project, SetAside, Tasks, goal_of, task_name, topic_of};
 use crate::syntax::Parser;
 use crate::workspace::slug::slug;
-use crate::workspace::{Error, File, Result};
+use crate::workspace::{Error, File, Result, real_path, repository_of};
 
 pub fn resolve(project: &Project, wish: &Wish, writing: &Writing) -> Result<Target> {
     let format = wish.format.map(|id| project.workspace.config(&project.root)?.format(id)).transpose()?;
@@ -42,6 +42,9 @@ pub fn resolve(project: &Project, wish: &Wish, writing: &Writing) -> Result<Targ
             format_for_new_task(project, wish, &goal).map(|(format, hint)| (format, hint, earlier))?
         }
     };
+    if let Some(topic) = topic.as_deref().filter(|_| !has_goal && earlier.is_none() && !writing.is_draft) {
+        refuse_namesake(project, topic)?;
+    }
     let follows = tasks.current().ok().flatten().filter(|_| earlier.is_none());
     let topic = topic.or_else(|| topic_of(project, earlier.as_ref()?));
     let mut target = new_file(project, &tasks, wish, format, topic, &goal, earlier)?;
@@ -107,6 +110,20 @@ fn refuse_anothers_task(project: &Project, tasks: &Tasks) -> Result<()> {
         Some(Away::InAnotherWorktree) => "is another worktree's, and can be saved to only there",
     };
     Err(Error::Refused(format!("this session's task {why}; give a goal for new work, or the topic of an open task")))
+}
+
+/// With no goal, a save that names another worktree's task means that one, and not a blank one here.
+fn refuse_namesake(project: &Project, topic: &str) -> Result<()> {
+    let listed = project.list_worktrees(false).map(|(listed, _)| listed).unwrap_or_default();
+    let open = listed.iter().filter(|task| task.topic == topic && !task.closed && !task.superseded);
+    let own = repository_of(&project.root).and_then(|top| real_path(&top).ok());
+    let Some(worktree) = open.filter_map(|task| task.worktree.as_ref()).find(|top| real_path(top).ok() != own) else {
+        return Ok(());
+    };
+    let worktree = worktree.display();
+    Err(Error::Refused(format!(
+        "the task {topic} is open in {worktree}; save to it there, or give a goal to begin one here"
+    )))
 }
 
 /// A task goes on in its own file. In a series, and with a briefing on another day, it gets the next one.

@@ -1,5 +1,6 @@
 //! Writes a rename's new paths to the disk ourselves, since an editor that saves a file also reformats it.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use tower_lsp_server::ls_types::{FileRename, MessageType};
@@ -9,7 +10,7 @@ use super::renames::{moves_of, patient_workspace};
 use super::state::State;
 use crate::handoff::{Project, rewrite};
 use crate::ide::{self, Move};
-use crate::syntax::Parser;
+use crate::syntax::{Parser, list_marker};
 use crate::text::locked;
 use crate::workspace::{Cause, Error, Result, Workspace, file_name, refuse_invalid};
 
@@ -22,9 +23,9 @@ pub fn write(state: &State, renames: &[FileRename]) -> Vec<(MessageType, String)
     for Rewrite { path, before, after } in renames.take(&moves) {
         let path = ide::moved(&path, &moves).unwrap_or(path);
         match write_one(state, &workspace, &path, &before, &after) {
-            Ok(()) => {
+            Ok(way_back) => {
                 written.push(file_name(&path).to_owned());
-                ways_back.push(Rewrite { path, before: after, after: before });
+                ways_back.push(way_back);
             }
             Err(error) => messages.push((MessageType::WARNING, format!("A checkpoint keeps its old paths: {error}"))),
         }
@@ -36,13 +37,31 @@ pub fn write(state: &State, renames: &[FileRename]) -> Vec<(MessageType, String)
     messages
 }
 
-fn write_one(state: &State, workspace: &Workspace, path: &Path, before: &str, after: &str) -> Result<()> {
+/// Gives the way back.
+fn write_one(state: &State, workspace: &Workspace, path: &Path, before: &str, after: &str) -> Result<Rewrite> {
     let file = workspace.open(&workspace.locate(path), &mut Parser::default())?;
     let file = file.ok_or_else(|| Error::NotACheckpoint(path.to_owned()))?;
     refuse_invalid("write", path, file.encoding)?;
-    if file.checkpoint.text != before {
+    let old = file.checkpoint.text.clone();
+    let new = if old == before { after.to_owned() } else { with_lines_changed(&old, before, after) };
+    if new == old {
         return Err(Error::Changed(path.to_owned()));
     }
     let evidence = state.evidence();
-    rewrite(&Project::at(workspace, &evidence, &file.root, (state.clock)()), &file, after, Cause::Fixed).map(|_| ())
+    rewrite(&Project::at(workspace, &evidence, &file.root, (state.clock)()), &file, &new, Cause::Fixed)?;
+    Ok(Rewrite { path: path.to_owned(), before: new, after: old })
+}
+
+/// For a file that has been saved to between a move and its undo. Its steps may have other numbers by now.
+fn with_lines_changed(text: &str, before: &str, after: &str) -> String {
+    fn unnumbered(line: &str) -> &str {
+        list_marker(line.trim()).map_or(line, |(_, rest)| rest).trim()
+    }
+    let pairs = before.lines().zip(after.lines()).filter(|(old, new)| old != new);
+    let changed: HashMap<&str, &str> = pairs.map(|(old, new)| (unnumbered(old), unnumbered(new))).collect();
+    let change = |line: &str| match changed.get_key_value(unnumbered(line)) {
+        Some((old, new)) => line.replacen(old, new, 1),
+        None => line.to_owned(),
+    };
+    text.split_inclusive('\n').map(change).collect()
 }

@@ -132,6 +132,17 @@ fn a_rename_changes_the_paths_and_no_other_byte_and_can_be_undone() {
 }
 
 #[test]
+fn a_move_is_undone_also_after_a_save() {
+    let sandbox =
+        Sandbox::repository().with("HANDOFF.md", "# Export\n\n## Next steps\n\n1. Rest\n2. Mend `src/a.rs`\n");
+    let mut client = reloading_client(&sandbox);
+    rename(&mut client, &sandbox, ["src/a.rs", "src/z.rs"], true);
+    sandbox.run("save --done 1").says("1. Mend `src/z.rs`");
+    rename(&mut client, &sandbox, ["src/z.rs", "src/a.rs"], false);
+    assert_eq!(sandbox.run("resume --json").json()["next"], json!(["Mend `src/a.rs`"]));
+}
+
+#[test]
 fn a_copy_as_latest_follows_a_rename() {
     let sandbox = Sandbox::repository();
     sandbox.run("save --format timestamped --goal Export --next 'Mend src/a.rs'");

@@ -604,6 +604,7 @@ fn a_save_whose_own_task_is_away_goes_to_no_other() {
     sandbox.git("worktree add -q ../pause");
     sandbox.run("save retry --goal Retry --next R").exits(0);
     sandbox.run_in("../pause", "save pause --goal Pause --next P").exits(0);
+    sandbox.run("save pause --done 1").exits(2).says("is open in");
     let mut session = Mcp::start(sandbox.command("mcp"));
     session.call("resume", json!({ "name": "pause" }));
     refuses(&sandbox, &mut session, "another worktree's");
