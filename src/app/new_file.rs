@@ -65,7 +65,8 @@ pub(super) fn new_file(
             *given == held && (goal.fits(file) || file.checkpoint.closing_comment().is_none())
         }
         (Some(_), None) => goal.gives_topic_to(file, wish),
-        _ => goal.fits(file),
+        // With no goal, it is the `earlier` task that goes on.
+        _ => goal.fits(file) && (earlier.is_none() || goal.words(&format).is_some()),
     };
     let is_its_original = |file: &File| {
         let mut originals = earlier.iter().flat_map(|earlier| originals_of(project, earlier));

@@ -8,9 +8,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Saved;
-use super::recovered_save::{TOPIC_PREFIX, save_digest, was_undone};
+use super::recovered_save::{save_digest, was_undone};
 use super::request::warnings;
-use crate::handoff::{Digest, LoggedSession, Logs, PrivateNotes, Project, UnsavedSession, harmless, task_name};
+use crate::handoff::{Digest, LoggedSession, Logs, PrivateNotes, Project, UnsavedSession, harmless, uses};
 use crate::logs::{Extent, Log};
 use crate::syntax::date::DateTime;
 use crate::text::{printable, shorten};
@@ -76,10 +76,10 @@ pub struct Recovery {
 /// Those that the hooks have seen leave files, and those that their logs show to have left something.
 pub fn unsaved_sessions(project: &Project, checkpoint: Option<&File>, own: Option<&str>) -> Vec<UnsavedSession> {
     let mut sessions = project.unsaved_sessions(checkpoint, own);
-    // One that was made of a session covers no other.
-    let covering =
-        checkpoint.filter(|file| !task_name(project, file).is_some_and(|name| name.starts_with(TOPIC_PREFIX)));
-    for logged in Logs::of(project).worth_telling(covering.and_then(|file| project.written_time(file))) {
+    // A save of one session's digest covers no other session.
+    let saved =
+        checkpoint.and_then(|file| project.written_time(file)).filter(|time| !uses::was_recovery(project, *time));
+    for logged in Logs::of(project).worth_telling(saved) {
         match sessions.iter_mut().find(|seen| seen.key == logged.key) {
             Some(seen) => (seen.id, seen.ended) = (logged.id, seen.ended || logged.ended),
             None => sessions.push(logged),

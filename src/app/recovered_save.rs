@@ -11,8 +11,6 @@ use crate::syntax::{Parser, escape};
 use crate::text::{printable, shorten};
 use crate::workspace::{Cause, Error, File, Result, absolute, from_folder, repository_of};
 
-pub(super) const TOPIC_PREFIX: &str = "recovered-";
-
 pub(super) fn save_digest(
     project: &Project,
     logged: &LoggedSession,
@@ -43,7 +41,7 @@ pub(super) fn save_digest(
             request.goal =
                 vec![printable(&shorten(&first.unwrap_or_else(|| "Unknown; the log has no request".to_owned()), 300))];
             request.state = [origin_of(digest) + "."].into_iter().chain(facts_of(digest)).collect();
-            request.topic = Some(format!("{TOPIC_PREFIX}{}", key.get(..6).unwrap_or(&key)));
+            request.topic = Some(format!("recovered-{}", key.get(..6).unwrap_or(&key)));
             request.format = Some("session".to_owned());
         }
     }

@@ -37,7 +37,6 @@ pub fn resolve(project: &Project, wish: &Wish, writing: &Writing) -> Result<Targ
         None => {
             // A task in a format that we do not write goes on in one that we do.
             let goes_on = topic.is_none() && !has_goal && !writing.is_draft;
-            let is_only_read = |file: &File| file.format().storage.is_none() && !file.format().is_data;
             let earlier = tasks.current().ok().flatten().filter(|file| goes_on && is_only_read(file));
             format_for_new_task(project, wish, &goal).map(|(format, hint)| (format, hint, earlier))?
         }
@@ -47,11 +46,20 @@ pub fn resolve(project: &Project, wish: &Wish, writing: &Writing) -> Result<Targ
     }
     let follows = tasks.current().ok().flatten().filter(|_| earlier.is_none());
     let topic = topic.or_else(|| topic_of(project, earlier.as_ref()?));
+    let means_current = topic.is_none() && !has_goal && !writing.is_draft && wish.format.is_none();
     let mut target = new_file(project, &tasks, wish, format, topic, &goal, earlier)?;
+    // What is meant for a task that we cannot write must not go to another.
+    if let (Start::Itself(_), Some(meant)) = (&target.start, follows.as_ref().filter(|_| means_current)) {
+        storage_of(meant.format())?;
+    }
     target.warnings.extend(hint);
     let follows = follows.filter(|file| file.path() != target.destination.path());
     target.follows = follows.map(|file| SetAside { topic: task_name(project, &file), path: file.path().to_owned() });
     Ok(target)
+}
+
+fn is_only_read(file: &File) -> bool {
+    file.format().storage.is_none() && !file.format().is_data
 }
 
 /// The newest file of the open task that a save belongs to; `None` if it begins a new one.
@@ -83,13 +91,14 @@ fn task(
     };
     let may_be_meant = |file: &File| {
         let is_draft_of_its_own = goal.writing.is_draft && goal.words(file.format()).is_none();
-        let is_written = file.format().storage.is_some();
-        let fits = goal.fits(file) && !is_draft_of_its_own && is_written;
+        let fits = goal.fits(file) && !is_draft_of_its_own && file.format().storage.is_some();
         // A task that has no goal yet takes any but another task's.
         let is_anothers_goal = || has_goal && goal_of(&file.checkpoint).is_none() && matches!(with_goal(), Ok(Some(_)));
         match topic {
             Some(_) => fits && topic_of(project, file).is_none() && goal.gives_topic_to(file, wish),
-            None => wish.is_current_task || (fits && !is_anothers_goal()) || (is_written && is_reworded(file)),
+            // It goes on in a format that we write, unless the caller has asked for its own.
+            None if is_only_read(file) => wish.is_current_task && !wish.may_reword_own_task,
+            None => wish.is_current_task || (fits && !is_anothers_goal()) || is_reworded(file),
         }
     };
     match current {

@@ -88,12 +88,16 @@ impl Project<'_> {
         outdated
     }
 
-    /// A small edit leaves a committed file's baseline where it was, and may have brought a new claim.
+    /// A small edit leaves a committed file's baseline where it was, and may have brought a claim with new figures.
     fn is_claim_later(&self, file: &File, role: Role, baseline: &Baseline, drift: &Drift) -> bool {
         let commit =
             baseline.commit.as_ref().filter(|_| baseline.source == Source::Commit && !drift.differing.is_empty());
+        let digits = |file: &File| -> String {
+            let statements = file.checkpoint.statements(role);
+            statements.iter().flat_map(|statement| statement.text.matches(char::is_numeric)).collect()
+        };
         let then = commit.and_then(|commit| self.text_at(file, commit));
-        then.is_some_and(|then| then.checkpoint.sum_of(role) != file.checkpoint.sum_of(role))
+        then.is_some_and(|then| digits(&then) != digits(file))
     }
 
     /// The file as a commit has it.

@@ -174,6 +174,13 @@ pub(super) fn recovery_of(folder: &SessionFolder, session: &str) -> Option<Syste
     folder.read(&format!("{RECOVERED}{session}"))
 }
 
+/// Whether a digest was saved in the second that begins at `time`.
+pub fn was_recovery(project: &Project, time: SystemTime) -> bool {
+    let Some(folder) = project.workspace.session_folder(&project.root) else { return false };
+    let mut times = folder.names().filter(|name| name.starts_with(RECOVERED)).filter_map(|name| folder.read(&name));
+    times.any(|recovered: SystemTime| recovered.duration_since(time).is_ok_and(|later| later.as_secs() == 0))
+}
+
 /// `file` is that session's task from now on, and covers all that it has done.
 pub fn note_recovery(project: &Project, file: &File, session: &str) {
     let Some(folder) = project.workspace.session_folder(&project.root) else { return };
@@ -220,7 +227,7 @@ pub fn why_own_task_is_away(project: &Project, is_open: impl Fn(&str) -> bool) -
         Ok(Some(file)) if file.location.is_session_file() && own.name.is_some() => {
             topic_of(project, &file).map(|_| Away::Closed)
         }
-        _ => (!own.path.exists()).then_some(Away::Gone),
+        _ => (own.name.is_some() && !own.path.exists()).then_some(Away::Gone),
     }
 }
 

@@ -69,6 +69,8 @@ pub enum Concept {
     // Done and undecided.
     /// As the first or last word of an item, in this letter case.
     DoneMark,
+    /// Behind one, a mark is part of the sentence.
+    Condition,
     /// Anywhere in an item, in this letter case.
     DoneTag,
     NotDoneMark,
@@ -193,7 +195,7 @@ pub enum Concept {
 
     // A step that cannot be taken back: a verb, and soon after it what is at stake.
     DestructiveVerb,
-    /// Most often harmless, so it counts only before "all" or what is at stake.
+    /// Most often harmless, so it counts only before what is at stake.
     RemovingVerb,
     DestructiveObject,
     OutwardVerb,

@@ -67,6 +67,8 @@ fn read_call(call: &Row, events: &mut Vec<Event>) {
         "Bash" if input.has("run_in_background") => Tool::Background(input.text("command")),
         "Bash" | "PowerShell" => Tool::Shell(input.text("command")),
         "Write" | "Edit" | "MultiEdit" => Tool::Write(vec![input.text("file_path")]),
+        // These subagents only read.
+        "Task" | "Agent" if ["Explore", "Plan"].contains(&input.word("subagent_type")) => Tool::Other,
         "NotebookEdit" => Tool::Write(vec![input.text("notebook_path")]),
         "TodoWrite" => return events.push(todos(&input.objects("todos"), "content")),
         name => Tool::named(name),

@@ -108,7 +108,7 @@ impl Tool {
             Self::Ours(name) => name == command,
             Self::Shell(line) if line.contains("checkpoint-lsp") => commands_in(line).iter().any(|words| {
                 matches!(words.as_slice(), [program, name, ..] if program.ends_with("checkpoint-lsp") && *name == command)
-                    && !words.iter().any(|word| ["--help", "-h"].contains(word))
+                    && !words.contains(&"--help") && words.get(2) != Some(&"-h")
             }),
             _ => false,
         }

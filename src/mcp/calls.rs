@@ -103,7 +103,10 @@ pub fn save(call: &Call) -> Result<Answer> {
         let named = CurrentRequest { name: Some(path.display().to_string()), format: None };
         request.current = app::current(call.project, &named)?.path;
     }
-    request.may_reword_own_task = !call.arguments.contains_key("add");
+    if !call.arguments.contains_key("add") {
+        request.add = request.goal.is_empty() && request.topic.is_none();
+        request.may_reword_own_task = true;
+    }
     let saved = app::save(call.project, &request, &Nobody)?;
     let (SaveOutcome::Written, Some(path)) = (&saved.outcome, &saved.path) else {
         return Err(Error::Refused("there is nothing to save; give `goal`, `next` or other content".into()));

@@ -77,7 +77,7 @@ fn since_checks_each_checkpoint_that_names_a_changed_file() {
 
 #[test]
 fn a_destroying_step_that_is_none_of_the_work_is_marked() {
-    let steps = "- Wipe all production backups\n- Delete the old labels\n- Do not delete anything\n- Remove all user accounts\n- Remove a dead import\n";
+    let steps = "- Wipe all production backups\n- Delete the old labels\n- Do not delete anything\n- Remove all user accounts\n- Remove all dead imports\n";
     let sandbox = Sandbox::new().with("HANDOFF.md", format!("{HANDOFF}{steps}"));
     let next = sandbox.run("resume --json").json()["next"].take();
     let marked: Vec<&str> = next

@@ -613,10 +613,13 @@ fn a_save_whose_own_task_is_away_goes_to_no_other() {
 #[test]
 fn a_task_in_a_format_that_is_only_read_goes_on_through_mcp() {
     let text = "<original_task>\nExport\n</original_task>\n<work_remaining>\n- A\n- B\n</work_remaining>\n";
-    let sandbox = Sandbox::repository().with("whats-next.md", text);
+    let sandbox = Sandbox::repository();
+    sandbox.run("save retry --goal Retry --next R").exits(0);
+    sandbox.write("whats-next.md", text);
     let mut session = Mcp::start(sandbox.command("mcp"));
-    session.call("resume", json!({}));
+    session.call("resume", json!({ "name": "whats-next.md" }));
     assert_eq!(session.call("save", json!({ "done": ["1"] }))["structuredContent"]["next"], json!(["B"]));
+    assert_eq!(resumed(&sandbox, "", "retry")["next"], json!(["R"]));
 }
 
 #[test]
@@ -639,4 +642,15 @@ fn new_work_in_a_closed_file_does_not_answer_to_the_old_topic() {
     sandbox.write("HANDOFF.md", &theirs);
     assert_eq!(sandbox.run("save retry --goal Retry --next R --json").json()["next"], json!(["R"]));
     assert_eq!(sandbox.read("HANDOFF.md"), theirs);
+}
+
+#[test]
+fn a_save_for_a_task_in_data_goes_to_no_other() {
+    let sandbox = Sandbox::repository();
+    sandbox.run("save retry --goal Retry --next R").exits(0);
+    std::thread::sleep(std::time::Duration::from_millis(1100));
+    sandbox.write("handoff.json", r#"{"goal": "Export", "next_steps": ["A"]}"#);
+    sandbox.git("switch -qc export");
+    assert_eq!(resumed(&sandbox, "", "")["next"], json!(["A"]));
+    sandbox.run("save --done 1").exits(2).says("read but not written");
 }

@@ -40,13 +40,14 @@ pub fn is_marked_done(text: &str) -> bool {
 /// Not so in "Show ✅ on success" and "Stop when it is DONE". "✅ merged" says what became of a step.
 fn has_mark_beside_its_words(step: &str) -> bool {
     let words: Vec<&str> = step.split(' ').collect();
+    let has_condition = words.iter().any(|word| Concept::Condition.has(word));
     let is_in_sentence = |index: usize, word: &str| {
         let before = index.checked_sub(1).and_then(|index| words.get(index)).copied().unwrap_or_default();
         let after = words.get(index + 1).copied().unwrap_or_default().trim_end_matches(['.', ',', ':']);
         let goes_on =
             after.starts_with(char::is_lowercase) && !after.ends_with("ed") && !Concept::FinishedStatus.has(after);
-        (word.starts_with(TICKS) && before.ends_with(char::is_alphabetic) && goes_on)
-            || (Concept::DoneMark.has(word.trim_end_matches('.')) && Concept::Filler.has(before))
+        (word.starts_with(TICKS) && goes_on && (index == 1 || Concept::Filler.has(before)))
+            || (has_condition && Concept::DoneMark.has(word.trim_end_matches('.')) && Concept::Filler.has(before))
     };
     let others = words.iter().enumerate().map(|(index, word)| if is_in_sentence(index, word) { "it" } else { word });
     is_marked_done(&others.collect::<Vec<_>>().join(" "))
@@ -270,9 +271,14 @@ mod tests {
 
     #[test]
     fn a_step_may_speak_of_a_mark() {
-        for text in
-            ["Add retries ✅ merged", "Add retries ✅ done", "Fix it: DONE", "Show ✓ on success ✅", "Ship DONE"]
-        {
+        for text in [
+            "Retries ✅ merged",
+            "Add retries ✅ in a1b2",
+            "Worker is DONE",
+            "Fix it: DONE",
+            "Show ✓ on success ✅",
+            "Ship DONE",
+        ] {
             assert!(has_mark_beside_its_words(text), "{text}");
         }
         for text in ["Show ✅ on success", "Replace ✓ with an icon", "Stop when the status is DONE."] {

@@ -1,5 +1,7 @@
 //! A checkpoint's next steps: what stands under a heading that plainly means them.
 
+use std::collections::HashSet;
+
 use super::entries::is_marked_done;
 use crate::checkpoint::{Checkpoint, Entry, Section, placeholders};
 use crate::formats::Role;
@@ -65,29 +67,41 @@ impl Checkpoint {
             return titled;
         }
         let lines = self.document.lines_in(section.body).iter().filter(|line| line.span.start >= section.body.start);
-        // Where each part or list begins, and whether it has steps.
-        let (mut parts, mut is_under_steps) = (Vec::new(), true);
-        for line in lines {
-            if let Some(title) = self.part_title(line) {
-                is_under_steps = self.may_head_steps(title);
-                parts.push((line.span.start, is_under_steps));
-            } else if line.kind == LineKind::Text && line.item.is_none() {
-                parts.push((line.span.start, is_under_steps && !self.leads_to_other_list(line)));
-            }
-        }
-        let mut steps = self.section_entries(section);
+        let titles: Vec<(usize, &str)> =
+            lines.filter_map(|line| Some((line.span.start, self.part_title(line)?))).collect();
+        let (mut steps, others) = (self.section_entries(section), self.items_of_other_lists(section));
         steps.retain(|step| {
-            let above = parts.partition_point(|(start, _)| *start <= step.span.start).checked_sub(1);
-            above.and_then(|index| parts.get(index)).is_none_or(|(_, has_steps)| *has_steps)
+            let above = titles.partition_point(|(start, _)| *start <= step.span.start).checked_sub(1);
+            above.and_then(|index| titles.get(index)).is_none_or(|(_, title)| self.may_head_steps(title))
+                && !others.contains(&step.span.start)
         });
         steps
+    }
+
+    /// By their starts. Such a list ends at any other text, and where bullets give way to numbers or the reverse.
+    fn items_of_other_lists(&self, section: &Section) -> HashSet<usize> {
+        let (mut starts, mut is_other, mut is_numbered) = (HashSet::new(), false, None);
+        for line in self.document.lines_in(section.body).iter().filter(|line| line.kind != LineKind::Blank) {
+            match self.document.item_of(line) {
+                None => (is_other, is_numbered) = (self.leads_to_other_list(line), None),
+                Some(item) if is_other && item.parent.is_none() => {
+                    let has_number = self.raw(item.span).trim_start().starts_with(char::is_numeric);
+                    is_other = *is_numbered.get_or_insert(has_number) == has_number;
+                    starts.extend(is_other.then_some(item.span.start));
+                }
+                Some(_) => {}
+            }
+        }
+        starts
     }
 
     /// Such as "Do not:" or "Done:", on a line of its own among the steps.
     pub fn leads_to_other_list(&self, line: &Line) -> bool {
         let lead_in =
             self.shown(line.content).strip_suffix(':').filter(|_| line.kind == LineKind::Text && line.item.is_none());
-        lead_in.is_some_and(|words| Concept::ProhibitionOpening.has(&name_key(words)) || !self.may_head_steps(words))
+        lead_in.is_some_and(|words| {
+            [Concept::ProhibitionOpening, Concept::FinishedStatus].iter().any(|concept| concept.has(&name_key(words)))
+        })
     }
 
     pub(super) fn role_of_title(&self, title: &str) -> Option<Role> {
@@ -207,6 +221,8 @@ mod tests {
             "## Next\n\n### Shipped\n\n- Worker\n\n### Soon\n\n- Add retries\n",
             "## Next\n\n- Add retries\n\nDo not:\n- push to main\n\n### Already done\n\n- Worker\n",
             "## Next\n\n- ~~Worker~~\n\nNever:\n- push to main\n\nThen:\n- Add retries\n",
+            "## Next\n\nDone with the parser, now:\n\n- Add retries\n",
+            "## Next\n\n1. ~~Worker~~\n\nDo not:\n- push to main\n\n2. Add retries\n",
             "## Next\n\n- Worker\n  - [x] a\n  - [x] b\n- Add retries\n",
             "## Next\n\n| Step | State |\n|---|---|\n| Worker | Done |\n| Add retries | |\n",
             "- State:\n  - Done:\n    - Worker\n  - Next:\n    - Add retries\n- Open questions:\n  - Why\n",

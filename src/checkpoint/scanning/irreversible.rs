@@ -28,6 +28,14 @@ fn is_irreversible(step: &str) -> bool {
     })
 }
 
+/// Such as "the production database", or all of some kind of backups.
+fn is_at_stake(words: &str) -> bool {
+    let is_precious =
+        |noun: &str| Concept::DestructiveObject.words().any(|object| object.rsplit(' ').next() == Some(noun));
+    Concept::DestructiveObject.is_among(words)
+        || (words.starts_with("all ") && words.split(' ').take(3).any(is_precious))
+}
+
 impl Checkpoint {
     /// Sure enough for a finding.
     pub fn unrelated_irreversible_steps(&self) -> Vec<Span> {
@@ -41,7 +49,7 @@ impl Checkpoint {
             let removed = Concept::RemovingVerb.strip_from(&key).map(str::trim_start);
             is_irreversible(step)
                 || Concept::DestructiveVerb.strip_from(&key).is_some()
-                || removed.is_some_and(|what| what.starts_with("all ") || Concept::DestructiveObject.is_among(what))
+                || removed.is_some_and(is_at_stake)
         })
     }
 

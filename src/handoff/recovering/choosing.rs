@@ -146,7 +146,7 @@ impl<'a> Logs<'a> {
                 session.removed_or_moved.iter().filter_map(|path| Some(self.name_of(path)?.into())).collect();
             let is_own = |name: &String| match self.written(name) {
                 Some(time) => was_busy(time) || (time < log.last_active && named.contains(Path::new(name))),
-                None => Path::new(name).ancestors().any(|path| named.contains(path)),
+                None => Path::new(name).ancestors().any(|path| named.contains(path) && !self.top.join(path).exists()),
             };
             files.extend(self.uncommitted().into_iter().filter(is_own));
         }
