@@ -96,8 +96,8 @@ fn task(
         let is_anothers_goal = || has_goal && goal_of(&file.checkpoint).is_none() && matches!(with_goal(), Ok(Some(_)));
         match topic {
             Some(_) => fits && topic_of(project, file).is_none() && goal.gives_topic_to(file, wish),
-            // It goes on in a format that we write, unless the caller has asked for its own.
-            None if is_only_read(file) => wish.is_current_task && !wish.may_reword_own_task,
+            // It goes on in a format that we write, unless the caller has asked for this very file.
+            None if is_only_read(file) => wish.is_current_task && (!wish.may_reword_own_task || wish.current.is_some()),
             None => wish.is_current_task || (fits && !is_anothers_goal()) || is_reworded(file),
         }
     };

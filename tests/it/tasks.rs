@@ -617,6 +617,7 @@ fn a_task_in_a_format_that_is_only_read_goes_on_through_mcp() {
     sandbox.run("save retry --goal Retry --next R").exits(0);
     sandbox.write("whats-next.md", text);
     let mut session = Mcp::start(sandbox.command("mcp"));
+    assert_eq!(session.call("save", json!({ "path": "whats-next.md", "done": ["1"] }))["isError"], true);
     session.call("resume", json!({ "name": "whats-next.md" }));
     assert_eq!(session.call("save", json!({ "done": ["1"] }))["structuredContent"]["next"], json!(["B"]));
     assert_eq!(resumed(&sandbox, "", "retry")["next"], json!(["R"]));

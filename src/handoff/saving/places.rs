@@ -78,12 +78,14 @@ pub fn named_file(
     let is_usable =
         |path: &PathBuf| !storage.name.contains("{topic}") || path.symlink_metadata().is_err() || may_take(path);
     let paths = || slug::numbered(slug).map(|name| path_of(format, storage, &folder, &name, time));
-    // A pulled file comes without those before it, whose names are taken all the same.
-    let history = format.is_chain().then(|| project.workspace.history(&bound, &folder, format));
-    let is_there = |path: PathBuf| history.as_ref().is_some_and(|history| history.member(file_name(&path)).is_some());
-    let searched = if history.is_some() { MAX_FILES_A_MINUTE } else { 0 };
-    let taken = paths().take(searched).map(is_there).collect::<Vec<_>>().iter().rposition(|is_there| *is_there);
-    let path = paths().skip(taken.unwrap_or(0)).find(is_usable);
+    let mut first = 0;
+    if format.is_chain() {
+        // A pulled file comes without those before it, whose names are taken all the same.
+        let history = project.workspace.history(&bound, &folder, format);
+        let names = paths().take(MAX_FILES_A_MINUTE).enumerate();
+        first = names.filter(|(_, path)| history.member(file_name(path)).is_some()).last().map_or(0, |(last, _)| last);
+    }
+    let path = paths().skip(first).find(is_usable);
     let path = path.ok_or_else(|| Error::file("write in", &folder, "no name is free"))?;
     Ok(Destination { location: project.workspace.locate_as(&path, Arc::clone(format)), bound })
 }
