@@ -11,9 +11,10 @@ test("findings, completion and search", async (context) => {
   const { page, see, pick, palette, picture, typeAfter, told, press } = await open(context, { folder: shop.root, file: shop.path(".checkpoint") });
   const suggested = (text) => see(".suggest-widget.visible .monaco-list-row", text);
   await see(".squiggly-warning");
+  // VS Code drops its request for lenses when the editor loses the focus.
+  await see(".codelens-decoration a", "Resume");
   await page.click('[id="status.problems"]');
   await see(".markers-panel .monaco-list-row", "missing-path");
-  await see(".codelens-decoration a", "Resume");
   await page.click('.pane-header[aria-label="Checkpoints Section"]');
   await see(".pane-body .monaco-list-row", "Moving invoice export");
 

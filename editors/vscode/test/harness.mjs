@@ -97,8 +97,8 @@ export function project(changes = {}, name = "shop") {
 }
 
 /** VS Code begins to watch a folder some seconds after its window opens, and never learns of a write before that. */
-async function awaitWatcher(page, folder) {
-  for (let round = 0; round < 60; round++) {
+async function comesToWatch(page, folder) {
+  for (let round = 0; round < 20; round++) {
     const name = `a-probe-${round}`;
     const row = page.locator(".explorer-item").getByText(name, { exact: true });
     const becomes = (state) => row.waitFor({ state, timeout: 1500 }).then(() => true, () => false);
@@ -107,10 +107,10 @@ async function awaitWatcher(page, folder) {
     rmSync(join(folder, name));
     // The explorer's first listing may show the file, so only its going proves a watcher.
     if (appeared && (await becomes("hidden"))) {
-      return;
+      return true;
     }
   }
-  assert.fail(`VS Code does not watch ${folder}`);
+  return false;
 }
 
 /** Opens a window on `folder` or on a `workspace` file, or on neither, with `file` in an editor. */
@@ -124,7 +124,6 @@ export async function open(context, { folder, workspace, file, host = trusting }
   });
   const query = new URLSearchParams(folder ? { folder } : workspace ? { workspace } : { ew: "true" });
   query.set("payload", JSON.stringify(file ? [["openFile", `vscode-remote://${host}${file}`]] : []));
-  await page.goto(`http://${host}/?${query}`);
   const find = (selector, hasText) => page.locator(selector, { hasText }).first();
   const see = (selector, hasText) => find(selector, hasText).waitFor();
   const pick = (text) => find(".quick-input-list .monaco-list-row", text).click();
@@ -156,10 +155,16 @@ export async function open(context, { folder, workspace, file, host = trusting }
       await fromMenu(row, title, tries - 1);
     }
   };
-  await (file ? see(".tab.active") : see(".statusbar-item"));
   const watched = workspace ? JSON.parse(readFileSync(workspace, "utf8")).folders[0].path : folder;
-  if (watched) {
-    await awaitWatcher(page, watched);
+  // Now and then a window never shows a change on disk. No journey has begun yet, so it is opened anew.
+  for (let windows = 1; ; windows++) {
+    await page.goto(`http://${host}/?${query}`);
+    await (file ? see(".tab.active") : see(".statusbar-item"));
+    if (!watched || (await comesToWatch(page, watched))) {
+      break;
+    }
+    context.diagnostic(`VS Code does not watch ${watched}`);
+    assert.ok(windows < 3, `VS Code does not watch ${watched}`);
   }
   return {
     page,
