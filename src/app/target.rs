@@ -17,6 +17,8 @@ pub fn resolve(project: &Project, wish: &Wish, writing: &Writing) -> Result<Targ
     let topic = wish.topic.map(|topic| slug(Some(topic), None, None)).transpose()?;
     let goal = Goal::of(writing);
     let has_goal = goal.words(&crate::formats::free_form()).is_some();
+    let begins_nothing = !has_goal && !writing.is_draft;
+    let goes_on = begins_nothing && topic.is_none();
     let tasks_in = |only: Option<&Format>| match wish.filed_under {
         Some(_) => Ok(Tasks::none(project)),
         // A file that cannot be read must not keep new work from being saved.
@@ -36,20 +38,20 @@ pub fn resolve(project: &Project, wish: &Wish, writing: &Writing) -> Result<Targ
         }
         None => {
             // A task in a format that we do not write goes on in one that we do.
-            let goes_on = topic.is_none() && !has_goal && !writing.is_draft;
             let earlier = tasks.current().ok().flatten().filter(|file| goes_on && is_only_read(file));
             format_for_new_task(project, wish, &goal).map(|(format, hint)| (format, hint, earlier))?
         }
     };
-    if let Some(topic) = topic.as_deref().filter(|_| !has_goal && earlier.is_none() && !writing.is_draft) {
+    if let Some(topic) = topic.as_deref().filter(|_| begins_nothing && earlier.is_none()) {
         refuse_namesake(project, topic)?;
     }
     let follows = tasks.current().ok().flatten().filter(|_| earlier.is_none());
     let topic = topic.or_else(|| topic_of(project, earlier.as_ref()?));
-    let means_current = topic.is_none() && !has_goal && !writing.is_draft && wish.format.is_none();
     let mut target = new_file(project, &tasks, wish, format, topic, &goal, earlier)?;
     // What is meant for a task that we cannot write must not go to another.
-    if let (Start::Itself(_), Some(meant)) = (&target.start, follows.as_ref().filter(|_| means_current)) {
+    if let (Start::Itself(_), Some(meant)) =
+        (&target.start, follows.as_ref().filter(|_| goes_on && wish.format.is_none()))
+    {
         storage_of(meant.format())?;
     }
     target.warnings.extend(hint);

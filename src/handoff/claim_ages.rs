@@ -1,5 +1,7 @@
 //! How old a checkpoint's state and test results are. A save that does not write them leaves them as old as they were.
 
+use std::cell::LazyCell;
+
 use serde::Serialize;
 
 use super::drift::existing_named_files;
@@ -57,6 +59,11 @@ impl Project<'_> {
 
     pub fn outdated_claims(&self, file: &File, baseline: &Baseline, drift: &Drift) -> Vec<Outdated> {
         let (checkpoint, stamp) = (&file.checkpoint, file.stamp());
+        // A small edit leaves a committed file's baseline where it was, and may have brought a claim with new figures.
+        let commit =
+            baseline.commit.as_ref().filter(|_| baseline.source == Source::Commit && !drift.differing.is_empty());
+        let at_baseline = LazyCell::new(|| self.text_at(file, commit?));
+        let has_new_figures = |role| at_baseline.as_ref().is_some_and(|then| digits(then, role) != digits(file, role));
         let mut outdated = Vec::new();
         for (role, _) in CLAIM_ROLES.into_iter().filter(|(role, _)| checkpoint.sum_of(*role).is_some()) {
             let origin = stamp_of_claim(file, role).map(|stamp| stamp.origin_of(role, checkpoint));
@@ -76,7 +83,7 @@ impl Project<'_> {
                     }
                     Outdated { role, saved: origin.time, commit: origin.commit, files }
                 }
-                (None, Some(saved)) if drift.unknown.is_none() && !self.is_claim_later(file, role, baseline, drift) => {
+                (None, Some(saved)) if drift.unknown.is_none() && !has_new_figures(role) => {
                     Outdated { role, saved, commit: baseline.commit.clone(), files: Some(drift.differing.clone()) }
                 }
                 (None, _) => continue,
@@ -88,18 +95,6 @@ impl Project<'_> {
         outdated
     }
 
-    /// A small edit leaves a committed file's baseline where it was, and may have brought a claim with new figures.
-    fn is_claim_later(&self, file: &File, role: Role, baseline: &Baseline, drift: &Drift) -> bool {
-        let commit =
-            baseline.commit.as_ref().filter(|_| baseline.source == Source::Commit && !drift.differing.is_empty());
-        let digits = |file: &File| -> String {
-            let statements = file.checkpoint.statements(role);
-            statements.iter().flat_map(|statement| statement.text.matches(char::is_numeric)).collect()
-        };
-        let then = commit.and_then(|commit| self.text_at(file, commit));
-        then.is_some_and(|then| digits(&then) != digits(file))
-    }
-
     /// The file as a commit has it.
     pub(super) fn text_at(&self, file: &File, commit: &str) -> Option<File> {
         let repository = self.evidence.repository(&file.root)?;
@@ -108,6 +103,10 @@ impl Project<'_> {
             repository.git.read_objects(&[name], |_, content| decoded(content, file.path()).ok()).ok()?.pop()???;
         Some(file.with_text(text))
     }
+}
+
+fn digits(file: &File, role: Role) -> String {
+    file.checkpoint.statements(role).iter().flat_map(|statement| statement.text.matches(char::is_numeric)).collect()
 }
 
 /// One that recorded this very claim. It dates the claim even where the rest of the text has outlived it.

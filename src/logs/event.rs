@@ -116,7 +116,11 @@ impl Tool {
 
     /// What it gives to `rm` or `mv`, which leave no file with a new time.
     pub fn removed_or_moved(&self) -> Vec<&str> {
-        let Self::Shell(line) = self else { return Vec::new() };
+        // Most commands are neither, and a log may have very many.
+        let line = match self {
+            Self::Shell(line) if line.contains("rm") || line.contains("mv") => line,
+            _ => return Vec::new(),
+        };
         let mut arguments = Vec::new();
         for words in commands_in(line) {
             if let ["rm" | "mv", rest @ ..] | ["git", "rm" | "mv", rest @ ..] = words.as_slice() {

@@ -45,7 +45,7 @@ pub(in crate::checkpoint) fn find(
             fields.push(Field { key: name_key(label.name.of(text)), name: label.name, value, span });
         }
     }
-    // So is each of several that differ.
+    // Where statuses differ, only one above the first section is about the whole file.
     let mut statuses = fields.iter().filter(|field| field.key == "status").map(|field| name_key(&field.value));
     if format.is_free_form && statuses.next().is_some_and(|first| statuses.any(|other| other != first)) {
         let parts = document.headings.get(1).map_or(text.len(), |heading| heading.span.start);

@@ -102,7 +102,7 @@ impl Work {
 impl Fingerprints {
     /// `files` are the uncommitted ones, each with a short hash.
     pub fn set_work(&mut self, files: BTreeMap<String, String>) {
-        let first = || files.clone().into_iter().take(MAX_NAMED_FILES).collect();
+        let first = || files.iter().take(MAX_NAMED_FILES).map(|(path, hash)| (path.clone(), hash.clone())).collect();
         self.some = (files.len() > MAX_NAMED_FILES).then(|| Work::Files(first()));
         self.work = Work::of(files);
     }

@@ -85,6 +85,7 @@ mod tests {
             ("Validate retry() arguments", "Validate retry() arguments: raise an error for a negative delay"),
             ("Added tests", "**Add tests:** unit and load"),
             ("Port std::io", "Port `std::io` - it blocks"),
+            ("Re-ran the import", "Re-ran the import — twice"),
             ("Re-ran the import", "Re-run the import — twice"),
         ] {
             assert!(closes(done, step), "{done}");
